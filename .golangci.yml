@@ -1,0 +1,8 @@
+version: "2"
+run:
+  build-tags: [peers]
+linters:
+  default: standard
+  enable: [errorlint, misspell, unconvert, copyloopvar, nolintlint]
+  exclusions:
+    presets: [std-error-handling]
