@@ -1,0 +1,42 @@
+// Command sinter compiles, links, inspects and packs shaders and materials.
+// Each subcommand is a thin call into the public packages.
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/alecthomas/kong"
+)
+
+// commandLine has a field for each subcommand. A subcommand's Help method
+// gives its example, and its Run method takes the *console.
+type commandLine struct {
+	Version kong.VersionFlag `help:"Print the version and exit."`
+}
+
+// console is where a subcommand prints.
+type console struct{ out, err io.Writer }
+
+func main() {
+	ctx := kong.Parse(new(commandLine),
+		kong.Name("sinter"),
+		kong.Description("Compile, link, inspect and pack Vulkan shaders and materials."),
+		kong.Vars{"version": "sinter " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	if err := ctx.Run(&console{out: os.Stdout, err: os.Stderr}); err != nil {
+		// No prefix: errors start with FILE:LINE, which editors jump to.
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,122 @@
+package shaderlink
+
+import "github.com/sinter/sinter/spirv"
+
+// Options adjust [LinkWith]. The zero value links as [Link] does. A link only
+// reads them, so concurrent links may share one.
+type Options struct {
+	// StripDebug leaves out names, source text, line numbers and debug information.
+	StripDebug bool
+	// AssignFree moves a resource or a specialisation constant that disagrees
+	// with an earlier one at the same binding or id to a free one, instead of
+	// refusing. Result.Assignments reports each move.
+	AssignFree bool
+	// MaxVersion refuses a result above this SPIR-V version. Zero allows any.
+	MaxVersion spirv.Version
+
+	// Hooks names the imports that Layers supply. A void hook calls each
+	// layer's version in order, or does nothing if no layer has one. A hook
+	// that returns a value calls the one layer that supplies it or, if none
+	// does, a library's.
+	Hooks []string
+	// Layers each get a private copy of their unit's functions and variables.
+	// Only their hooks are visible to other modules.
+	Layers []Layer
+
+	// Layout moves variables and constants to where the caller wants them.
+	Layout Layout
+}
+
+// Layer is one private copy of a unit. Several layers may share a unit.
+type Layer struct {
+	Name string // not empty, and unique within a link
+	Unit *Unit
+}
+
+// Global identifies a variable or a specialisation constant in one input.
+type Global struct {
+	Unit  *Unit
+	Layer string // the layer's name, or "" in the main module and libraries
+	ID    spirv.ID
+}
+
+// Slot is a descriptor's place in a pipeline layout.
+type Slot struct{ Set, Binding uint32 }
+
+// Layout overrides where the inputs put things. Entries for globals that turn
+// out to be dead are ignored, so one Layout serves every stage of a material.
+type Layout struct {
+	// Slots moves resources.
+	Slots map[Global]Slot
+	// Packed gathers uniform blocks into one, at PackedSlot. Each keeps its own
+	// layout and starts at the given byte offset, a multiple of 16.
+	Packed     map[Global]uint32
+	PackedSlot Slot
+	// Varyings gives Private variables a location. A vertex entry point outputs
+	// the variable's last value there, and a fragment entry point starts with
+	// the interpolated one (flat, for integers and doubles).
+	Varyings map[Global]uint32
+	// ConstantIDs renumbers specialisation constants.
+	ConstantIDs map[Global]uint32
+}
+
+// Result is a linked module and an account of how it was made.
+type Result struct {
+	Module *spirv.Module
+	// Assignments lists what the link moved to a free binding or constant id.
+	Assignments []Assignment
+	// Calls lists each live import with the module that supplied it. A chained
+	// hook appears once for each layer, in order.
+	Calls []Call
+	// Variables lists the inputs' global variables that are live.
+	Variables []Variable
+}
+
+// Assignment reports a binding or a constant id that the link chose.
+type Assignment struct {
+	Global
+	Name string
+	// IsConstant tells which of Slot and ConstantID holds the choice.
+	IsConstant bool
+	Slot       Slot
+	ConstantID uint32
+}
+
+// Call reports that an import was bound to an export.
+type Call struct {
+	Symbol   string
+	Importer *Unit
+	Provider *Unit
+	Layer    string // the provider's layer, if it is one
+}
+
+// Variable reports a live global variable.
+type Variable struct {
+	Global
+	// Read and Written say what live code does to a Private variable.
+	// Initialisers and the copying of varyings do not count.
+	Read, Written bool
+}
+
+// Linkage gives imports and exports to a module whose compiler cannot write
+// them. See [PrepareWith].
+type Linkage struct {
+	// Exports names functions or entry points to export.
+	Exports []Rename
+	// Imports names placeholder functions, whose bodies are then ignored.
+	Imports []Rename
+}
+
+// Rename picks a module's functions by their name in the source, all overloads
+// together, and gives the symbol to link them as. An empty Symbol keeps the name.
+type Rename struct{ Function, Symbol string }
+
+// Symbol is an import or an export of a [Unit].
+type Symbol struct {
+	Name string
+	ID   spirv.ID
+	// Signature is the declaration in GLSL spelling.
+	Signature string
+	// Source is "FILE:LINE" if the module records it.
+	Source string
+}

@@ -1,0 +1,4 @@
+package shaderlink
+
+// Unit is a module indexed for linking.
+type Unit struct{}
