@@ -1,0 +1,9 @@
+#version 450
+// The vertex stage of the forward pass of sinter/lit and sinter/unlit.
+#include <sinter/mesh.glsl>
+
+void interpolate(Vertex v);
+
+void main() {
+    interpolate(meshVertex());
+}

@@ -1,0 +1,50 @@
+// The body of the vertex main modules: the engine's mesh and push constants in,
+// what interpolants.glsl lists out.
+#include <sinter/frame.glsl>
+#include <sinter/surface.glsl>
+
+#define INTERPOLANT out
+#include <sinter/interpolants.glsl>
+
+layout(push_constant) uniform Object {
+    mat4 model;
+} object;
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 tangent;
+layout(location = 3) in vec2 uv;
+
+// Equal in every pass, so that the depth pass can serve as a prepass.
+invariant gl_Position;
+
+void displace(inout Vertex v);
+
+Vertex meshVertex() {
+    mat3 m = mat3(object.model);
+    // The cofactors turn normals as the inverse transpose does, up to scale and sign.
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    float mirrored = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+
+    Vertex v;
+    v.position = (object.model * vec4(position, 1.0)).xyz;
+    v.normal = normalize(cofactors * normal) * mirrored;
+    vec3 t = m * tangent.xyz;
+    v.tangent = vec4(t * inversesqrt(max(dot(t, t), 1e-30)), tangent.w * mirrored);
+    v.uv = uv;
+    v.localPosition = position;
+    v.model = object.model;
+    v.time = frame.time;
+    v.instance = gl_InstanceIndex;
+    v.index = gl_VertexIndex;
+    displace(v);
+
+    gl_Position = frame.viewProjection * vec4(v.position, 1.0);
+    worldPosition = v.position;
+    worldNormal = v.normal;
+    worldTangent = v.tangent;
+    meshUV = v.uv;
+    meshPosition = position;
+    meshInstance = gl_InstanceIndex;
+    return v;
+}

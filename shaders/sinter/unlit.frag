@@ -1,0 +1,22 @@
+#version 450
+// The fragment stage of sinter/unlit: baseColor, with no lighting or tone mapping.
+#include <sinter/fragment.glsl>
+#include <sinter/output.glsl>
+
+layout(location = 0) out vec4 outColor;
+
+void surface(inout Surface s);
+void finish(Surface s, inout vec3 color);
+
+void main() {
+    Surface s = bareSurface();
+    bool cut = isCut(s);
+    surface(s);
+    vec3 color = s.baseColor;
+    finish(s, color);
+    // Last, because derivatives are undefined once a neighbour has been discarded.
+    if (cut) {
+        discard;
+    }
+    outColor = targetColor(color, s.alpha);
+}
