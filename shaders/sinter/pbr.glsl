@@ -17,7 +17,7 @@ uniform Params {
 };
 uniform sampler2D baseColorMap;          // @default white @color
 uniform sampler2D metallicRoughnessMap;  // @default white
-uniform sampler2D normalMap;             // @default normal
+uniform sampler2D normalMap;             // @default flat-normal
 uniform sampler2D occlusionMap;          // @default white
 uniform sampler2D emissiveMap;           // @default white @color
 

@@ -15,7 +15,7 @@ uniform Params {
     float slope;        // @default 180 @range 0 180
 };
 uniform sampler2D baseColorMap;  // @default white @color
-uniform sampler2D normalMap;     // @default normal
+uniform sampler2D normalMap;     // @default flat-normal
 
 void surface(inout Surface s) {
     vec3 n = s.geometricNormal, p = s.position * scale;
