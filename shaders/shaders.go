@@ -11,6 +11,8 @@ package shaders
 
 import "embed"
 
+//go:generate go run ../internal/precompiled/gen sinter
+
 // FS holds the built-in files under "sinter/". It is read-only and safe for
 // concurrent use.
 //

@@ -67,7 +67,7 @@ func Knot() *Mesh {
 		point, outward := spine(u)
 		ahead, _ := spine(u + 0.005)
 		behind, _ := spine(u - 0.005)
-		side := outward.Cross(ahead.Sub(behind)).Normalize()
+		side := ahead.Sub(behind).Cross(outward).Normalize()
 		sin, cos := sincos(v)
 		return point.Add(outward.Mul(0.22 * cos)).Add(side.Mul(0.22 * sin))
 	})
@@ -113,4 +113,12 @@ func Tuft() *Mesh {
 		})
 	}
 	return m
+}
+
+// Band is the front part of a drum's side, from y = 0 to 1 at radius 1, that
+// spans a fraction of a turn.
+func Band(turns float32) *Mesh {
+	return new(Mesh).add(24, 1, mgl32.Vec2{1, 1}, func(u, v float32) mgl32.Vec3 {
+		return around(0.5+(u-0.5)*turns, 1, 1-v)
+	})
 }

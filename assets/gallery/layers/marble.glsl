@@ -1,0 +1,23 @@
+#version 450
+// Veins that wander through solid stone.
+#include <sinter/surface.glsl>
+
+uniform Params {
+    vec3  color;  // @default 0.03 0.035 0.05 @color
+    float scale;  // @default 1.3 @range 0 100
+    float width;  // @default 0.12 @range 0.001 1
+    float metal;  // @default 0 @range 0 1
+    float seed;   // @default 0
+};
+
+float fbmOctaves(vec3 p, int octaves);
+
+void surface(inout Surface s) {
+    vec3 p = s.localPosition * scale + seed;
+    float wander = fbmOctaves(p, 5);
+    float away = abs(sin(dot(p, vec3(1.1, 1.6, 0.5)) + 11.0 * wander));
+    float vein = 1.0 - smoothstep(0.3 * width, width + fwidth(away), away);
+    float haze = (1.0 - metal) * 0.55 * pow(1.0 - away, 2.0);
+    s.baseColor = mix(s.baseColor, color, max(vein, haze));
+    s.metallic = mix(s.metallic, metal, vein);
+}
