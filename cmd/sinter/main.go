@@ -14,6 +14,7 @@ import (
 // commandLine has a field for each subcommand. A subcommand's Help method
 // gives its example, and its Run method takes the *console.
 type commandLine struct {
+	Compile compileCommand   `cmd:"" help:"Compile GLSL to a linkable module."`
 	Version kong.VersionFlag `help:"Print the version and exit."`
 }
 

@@ -22,7 +22,10 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", oracle.Testdata(t))
-			for _, name := range []string{"VK_ICD_FILENAMES", "VK_LAYER_PATH", "SINTER_DEVICE"} {
+			if cache, err := os.UserCacheDir(); err == nil {
+				env.Setenv("XDG_CACHE_HOME", cache) // where libshaderc may be
+			}
+			for _, name := range []string{"VK_ICD_FILENAMES", "VK_LAYER_PATH", "SINTER_DEVICE", "SINTER_SHADERC", "SINTER_TOOLS"} {
 				if value, ok := os.LookupEnv(name); ok {
 					env.Setenv(name, value)
 				}

@@ -1,0 +1,158 @@
+package glsl
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/internal/shaderc"
+)
+
+// Error is one fault in a source file.
+type Error struct {
+	File    string
+	Line    int // 0 for a fault of the whole file
+	Message string
+
+	cause error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.File + ": " + e.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+}
+
+// Unwrap returns the reason that a file could not be read, if that is the fault.
+func (e *Error) Unwrap() error { return e.cause }
+
+// ErrorList is the faults that one compile found, in order. It is not empty.
+type ErrorList []*Error
+
+// Error returns one line for each fault.
+func (l ErrorList) Error() string { return errors.Join(l.Unwrap()...).Error() }
+
+// Unwrap returns the faults.
+func (l ErrorList) Unwrap() []error {
+	list := make([]error, len(l))
+	for i, e := range l {
+		list[i] = e
+	}
+	return list
+}
+
+func (u *unit) newError(pos glslscan.Pos, message string) *Error {
+	if f := u.files.byLabel[pos.File]; f != nil {
+		pos.File = f.path
+	} else if pos.File == "" || pos.File == standInLabel {
+		pos = glslscan.Pos{File: u.files.root().path}
+	}
+	return &Error{File: pos.File, Line: pos.Line, Message: message}
+}
+
+func (u *unit) errorAt(pos glslscan.Pos, format string, args ...any) error {
+	return ErrorList{u.newError(pos, fmt.Sprintf(format, args...))}
+}
+
+// message is one error in the compiler's log.
+type message struct {
+	pos  glslscan.Pos
+	text string
+}
+
+var (
+	logLine     = regexp.MustCompile(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
+	logNoise    = regexp.MustCompile(`^'' : +|^Linking [a-z -]+ stage: `)
+	mangledName = regexp.MustCompile(`(\w+)\([\w;\[\]<>-]*`)
+)
+
+func parseLog(log shaderc.Log) (list []message) {
+	for line := range strings.Lines(string(log)) {
+		if m := logLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+			number, _ := strconv.Atoi(m[2]) // 0 if there is none
+			list = append(list, message{glslscan.Pos{File: m[1], Line: max(number, 0)}, logNoise.ReplaceAllString(m[3], "")})
+		} else if len(list) > 0 && line[0] == ' ' {
+			list[len(list)-1].text += " " + mangledName.ReplaceAllString(strings.TrimSpace(line), "$1")
+		}
+	}
+	return slices.DeleteFunc(list, func(m message) bool { return m.text == "compilation terminated" })
+}
+
+func (m message) wantsLaterSPIRV() bool {
+	return strings.Contains(m.text, "targeted SPIR-V version") || strings.Contains(m.text, "requires SPIR-V")
+}
+
+// explain turns the compiler's log into faults in the user's files. s is the
+// stand-ins that were compiled with them, or nil.
+func (u *unit) explain(err error, s *standIns) error {
+	log, ok := errors.AsType[shaderc.Log](err)
+	if !ok {
+		return err
+	}
+	messages := parseLog(log)
+	if s != nil {
+		messages = u.withoutStandIns(messages, s)
+	}
+	var list ErrorList
+	for _, m := range messages {
+		if strings.Contains(m.text, errInclude.Error()) {
+			list = append(list, u.newError(m.pos, u.files.failure.Error()))
+			list[len(list)-1].cause = u.files.failure
+			break // what follows is the result of the missing text
+		}
+		list = append(list, u.newError(u.improve(m)))
+	}
+	if len(list) == 0 {
+		return u.errorAt(glslscan.Pos{}, "the compiler failed: %s", strings.TrimSpace(string(log)))
+	}
+	return slices.CompactFunc(list, func(a, b *Error) bool { return *a == *b })
+}
+
+// withoutStandIns returns the messages that are about the user's text.
+func (u *unit) withoutStandIns(messages []message, s *standIns) []message {
+	inStandIn := func(m message) bool { return m.pos.File == standInLabel }
+	first := slices.IndexFunc(messages, inStandIn)
+	if first < 0 {
+		return messages
+	}
+	if first > 0 {
+		return messages[:first]
+	}
+	// A source that ends in the middle of something fails in what comes next.
+	_, err := u.library.Compile(u.job(u.files.root().text, nil), "")
+	if log, ok := errors.AsType[shaderc.Log](err); ok {
+		if own := slices.DeleteFunc(parseLog(log), func(m message) bool { return m.pos.Line == 0 }); len(own) > 0 {
+			return own
+		}
+	}
+	m := messages[0]
+	if f := s.byLine[m.pos.Line]; f != nil {
+		_, cause, _ := strings.Cut(m.text, "' : ")
+		return []message{{f.Pos, fmt.Sprintf("'%s' : a function with these parameters cannot be linked: %s", f.Name, strings.TrimSpace(cause))}}
+	}
+	if strings.Contains(m.text, standInPrefix) {
+		m.text = "names that start with " + standInPrefix + " are reserved"
+	}
+	return []message{m}
+}
+
+// improve adds a place or a remedy to messages that lack one.
+func (u *unit) improve(m message) (glslscan.Pos, string) {
+	switch {
+	case u.source == nil:
+	case strings.HasPrefix(m.text, "Recursion detected: "):
+		caller, _, _ := strings.Cut(strings.TrimPrefix(m.text, "Recursion detected: "), " ")
+		if i := slices.IndexFunc(u.source.Functions, func(f *glslscan.Function) bool { return f.HasBody && f.Name == caller }); i >= 0 {
+			m.pos = u.source.Functions[i].Pos
+		}
+	case u.stageIsDefault && (strings.Contains(m.text, "this stage") || strings.Contains(m.text, "no such layout identifier") ||
+		strings.HasPrefix(m.text, "'gl_") && strings.Contains(m.text, "undeclared")):
+		m.text += " (this file is compiled as a fragment shader; #pragma shader_stage(...) chooses another stage)"
+	}
+	return m.pos, strings.Join(strings.Fields(m.text), " ")
+}

@@ -1,0 +1,335 @@
+package glsl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/spirv"
+)
+
+// editor turns the compiler's module into a linkable one. It writes the
+// functions first, which tells what of the rest to keep.
+type editor struct {
+	*unit
+	*standIns
+	m     *spirv.Module
+	main  spirv.Span
+	spans map[spirv.ID]spirv.Span // of each function
+
+	names       map[spirv.ID]string
+	memberNames map[spirv.ID][]string
+	specIDs     map[spirv.ID]uint32
+
+	live    []bool                // by id
+	initial map[spirv.ID]spirv.ID // the constant that a Private variable starts with
+	// bindings holds the bindings chosen for resources that name none.
+	bindings map[spirv.ID]uint32
+	notes    []notes.Note
+
+	out   [spirv.SectionCount][]uint32
+	bound spirv.ID
+	// needsLink is set if the module has linkage or initialisers to run.
+	needsLink, linksOnce bool
+}
+
+func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error) {
+	e := &editor{
+		unit: u, standIns: s, m: m, bound: spirv.ID(m.Bound()), needsLink: s.isLibrary,
+		live: make([]bool, m.Bound()), initial: map[spirv.ID]spirv.ID{}, bindings: map[spirv.ID]uint32{},
+	}
+	e.index()
+	symbols, err := e.matchFunctions()
+	if err != nil {
+		return nil, err
+	}
+	e.writeFunctions(symbols)
+	e.writeGlobals()
+	if err := e.describeVariables(); err != nil {
+		return nil, err
+	}
+	e.writeDescriptions()
+	e.writeSources()
+	if err := e.writeNotes(); err != nil {
+		return nil, err
+	}
+	e.writePreamble()
+	header := []uint32{spirv.Magic, uint32(m.Version()), m.Generator(), uint32(e.bound), 0}
+	return spirv.FromWords(m.Name(), slices.Concat(append([][]uint32{header}, e.out[:]...)...))
+}
+
+func (e *editor) index() {
+	m := e.m
+	e.names, e.memberNames, e.specIDs = map[spirv.ID]string{}, map[spirv.ID][]string{}, map[spirv.ID]uint32{}
+	for _, in := range m.Insts(m.Section(spirv.SectionNames)) {
+		if id := in.ID(1); in.Op() == spirv.OpName {
+			e.names[id], _ = in.Text(2)
+		} else {
+			name, _ := in.Text(3)
+			e.memberNames[id] = append(e.memberNames[id], name)
+		}
+	}
+	e.specIDs = e.decorations(spirv.DecorationSpecId)
+	e.spans = make(map[spirv.ID]spirv.Span, len(m.Functions()))
+	for _, span := range m.Functions() {
+		e.spans[m.At(span.Start).Result()] = span
+	}
+	e.main = e.spans[m.At(m.Section(spirv.SectionEntryPoints).Start).ID(2)]
+}
+
+// decorations returns the operand of each decoration of one kind, by target.
+func (e *editor) decorations(d spirv.Decoration) map[spirv.ID]uint32 {
+	values := map[spirv.ID]uint32{}
+	for _, in := range e.m.Insts(e.m.Section(spirv.SectionAnnotations)) {
+		if decorates(in, d) {
+			values[in.ID(1)] = in.Word(3)
+		}
+	}
+	return values
+}
+
+func decorates(in spirv.Inst, d spirv.Decoration) bool {
+	return in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == d
+}
+
+func (e *editor) newID() spirv.ID {
+	e.bound++
+	return e.bound - 1
+}
+
+func (e *editor) emit(section spirv.Section, op spirv.Op, operands ...uint32) {
+	e.out[section] = spirv.AppendInst(e.out[section], op, operands...)
+}
+
+func (e *editor) isStandIn(id spirv.ID) bool { return strings.HasPrefix(e.names[id], standInPrefix) }
+
+// symbol is an import or an export.
+type symbol struct {
+	*glslscan.Function
+	id spirv.ID
+}
+
+// matchFunctions pairs the module's functions with the source's. Both are in
+// the order of their bodies.
+func (e *editor) matchFunctions() ([]symbol, error) {
+	symbols := make([]symbol, 0, len(e.functions))
+	for _, span := range e.m.Functions() {
+		head := e.m.At(span.Start)
+		if span == e.main || e.isStandIn(head.Result()) {
+			continue
+		}
+		name, _, _ := strings.Cut(e.names[head.Result()], "(")
+		const wordsBeforeParams = 3
+		if n := len(symbols); n == len(e.functions) || e.functions[n].Name != name ||
+			len(e.functions[n].Params) != len(e.m.Def(head.ID(4)))-wordsBeforeParams {
+			break
+		}
+		symbols = append(symbols, symbol{e.functions[len(symbols)], head.Result()})
+	}
+	if n := len(symbols); n < len(e.functions) {
+		return nil, e.errorAt(e.functions[n].Pos, "'%s' : this function cannot be linked: its overloads cannot be told apart", e.functions[n].Name)
+	}
+	if len(e.m.Functions()) != len(symbols)+2 {
+		return nil, e.errorAt(glslscan.Pos{}, "a function is declared in a form that Sinter does not know")
+	}
+	return symbols, nil
+}
+
+// mark keeps all that a span refers to.
+func (e *editor) mark(span spirv.Span) {
+	words := e.m.Words()
+	for at := range e.m.IDs(span) {
+		e.live[words[at]] = true
+	}
+}
+
+// appendLive copies the instruction at an offset, unless it is a line of the
+// stand-ins, and keeps all that it refers to.
+func (e *editor) appendLive(words []uint32, at int) []uint32 {
+	in := e.m.At(at)
+	if in.Op() == spirv.OpLine {
+		if label, _ := e.m.Def(in.ID(1)).Text(2); label == standInLabel {
+			return words
+		}
+	}
+	e.mark(spirv.Span{Start: at, End: at + len(in)})
+	return append(words, in...)
+}
+
+// appendLineBefore copies the OpLine that precedes a function, if there is one.
+func (e *editor) appendLineBefore(words []uint32, function spirv.Span) []uint32 {
+	const lineWords = 4
+	at := function.Start - lineWords
+	if e.debug && e.m.Words()[at] == lineWords<<16|uint32(spirv.OpLine) && e.m.Def(e.m.At(at).ID(1)).Op() == spirv.OpString {
+		return e.appendLive(words, at)
+	}
+	return words
+}
+
+func (e *editor) writeFunctions(symbols []symbol) {
+	m := e.m
+	initializers, own := e.splitMain()
+	definitions := make([]uint32, 0, m.All().End-m.Section(spirv.SectionFunctions).Start)
+	head := m.At(e.main.Start)
+	if !e.isLibrary {
+		own.function, own.entry = head.Result(), e.newID()
+		e.live[own.function] = true
+		definitions = e.appendPiece(e.appendLineBefore(definitions, e.main), own)
+	}
+	for _, s := range symbols {
+		if span := e.spans[s.id]; s.HasBody {
+			e.mark(span)
+			definitions = append(e.appendLineBefore(definitions, span), m.Words()[span.Start:span.End]...)
+		}
+	}
+	for _, p := range initializers {
+		p.function, p.entry = e.newID(), e.newID()
+		definitions = e.appendPiece(definitions, p)
+		e.needsLink = true
+		e.note(p.function, notes.Initializer, "")
+		e.emit(spirv.SectionNames, spirv.OpName, spirv.AppendText([]uint32{uint32(p.function)}, "init_"+e.names[p.variable])...)
+	}
+	e.live[head.Type()] = true // void, which notes have as their type
+	if !e.isLibrary || len(initializers) > 0 {
+		e.live[head[4]] = true
+	}
+	var declarations []uint32
+	for _, s := range symbols {
+		if !e.live[s.id] {
+			continue // an overload that nothing calls
+		}
+		e.link(s)
+		if !s.HasBody {
+			declarations = e.appendDeclaration(declarations, e.spans[s.id])
+		}
+	}
+	e.out[spirv.SectionFunctions] = append(declarations, definitions...)
+}
+
+func (e *editor) appendDeclaration(words []uint32, function spirv.Span) []uint32 {
+	for at, in := range e.m.Insts(function) {
+		if op := in.Op(); op == spirv.OpFunction || op == spirv.OpFunctionParameter || op == spirv.OpFunctionEnd {
+			words = e.appendLive(words, at)
+		}
+	}
+	return words
+}
+
+func (e *editor) link(s symbol) {
+	linkage := spirv.LinkageTypeExport
+	if !s.HasBody {
+		linkage = spirv.LinkageTypeImport
+	} else if f := e.files.byLabel[s.Pos.File]; f != nil && f != e.files.root() {
+		linkage, e.linksOnce = spirv.LinkageTypeLinkOnceODR, true
+	}
+	e.needsLink = true
+	operands := spirv.AppendText([]uint32{uint32(s.id), uint32(spirv.DecorationLinkageAttributes)}, s.Name)
+	e.emit(spirv.SectionAnnotations, spirv.OpDecorate, append(operands, uint32(linkage))...)
+	e.note(s.id, notes.Signature, string(e.signature(s)))
+	e.note(s.id, notes.Source, e.place(s.Pos))
+}
+
+// markGlobals keeps every variable and specialisation constant that the source
+// declares, used or not, and all that the kept instructions are built on.
+func (e *editor) markGlobals() {
+	m := e.m
+	var offsets []int
+	for at, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
+		id := in.Result()
+		if _, specialised := e.specIDs[id]; specialised || in.Op() == spirv.OpVariable && !e.isStandIn(id) {
+			e.live[id] = true
+		}
+		if id != 0 {
+			offsets = append(offsets, at)
+		}
+	}
+	for _, constant := range e.initial {
+		e.live[constant] = true
+	}
+	if !e.isLibrary {
+		e.mark(m.Section(spirv.SectionExecutionModes))
+		for id := range e.decorations(spirv.DecorationBuiltIn) {
+			e.live[id] = true // the workgroup size
+		}
+	}
+	todo := slices.DeleteFunc(offsets, func(at int) bool { return !e.live[m.At(at).Result()] })
+	for ; len(todo) > 0; todo = todo[1:] {
+		for at := range m.IDs(spirv.Span{Start: todo[0], End: todo[0] + len(m.At(todo[0]))}) {
+			if id := spirv.ID(m.Words()[at]); !e.live[id] {
+				e.live[id] = true
+				todo = append(todo, m.Offset(id))
+			}
+		}
+	}
+}
+
+func (e *editor) writeGlobals() {
+	e.markGlobals()
+	var globals, initialised []uint32 // a variable must follow its initial value
+	for at, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
+		switch id := in.Result(); {
+		case e.initial[id] != 0:
+			initialised = spirv.AppendInst(initialised, spirv.OpVariable, in[1], in[2], in[3], uint32(e.initial[id]))
+		case e.live[id], in.Op() == spirv.OpTypeForwardPointer && e.live[in[1]]:
+			globals = e.appendLive(globals, at)
+		}
+	}
+	e.out[spirv.SectionGlobals] = append(globals, initialised...)
+}
+
+// writeDescriptions copies the names and decorations of what is kept.
+func (e *editor) writeDescriptions() {
+	for _, section := range []spirv.Section{spirv.SectionNames, spirv.SectionAnnotations} {
+		var words []uint32
+		for _, in := range e.m.Insts(e.m.Section(section)) {
+			id := in.ID(1)
+			binding, chosen := e.bindings[id]
+			switch {
+			case !e.live[id] || e.isStandIn(id):
+			case e.isLibrary && decorates(in, spirv.DecorationBuiltIn) && spirv.BuiltIn(in[3]) == spirv.BuiltInWorkgroupSize:
+				// It would override the size that the main module declares.
+			case chosen && decorates(in, spirv.DecorationBinding):
+				words = spirv.AppendInst(words, spirv.OpDecorate, in[1], in[2], binding)
+			default:
+				words = append(words, in...)
+			}
+		}
+		e.out[section] = append(words, e.out[section]...)
+	}
+}
+
+// writePreamble writes the sections up to the execution modes.
+func (e *editor) writePreamble() {
+	m := e.m
+	kept := []spirv.Section{spirv.SectionCapabilities, spirv.SectionExtensions, spirv.SectionImports, spirv.SectionMemoryModel}
+	if !e.isLibrary {
+		kept = append(kept, spirv.SectionExecutionModes)
+		entry := m.At(m.Section(spirv.SectionEntryPoints).Start)
+		_, first := entry.Text(3)
+		variables := slices.DeleteFunc(slices.Clone(entry[first:]), func(id uint32) bool { return !e.live[id] })
+		e.emit(spirv.SectionEntryPoints, spirv.OpEntryPoint, slices.Concat(entry[1:first], variables)...)
+	}
+	for _, section := range kept {
+		span := m.Section(section)
+		e.out[section] = slices.Concat(m.Words()[span.Start:span.End], e.out[section])
+	}
+	if e.needsLink {
+		e.emit(spirv.SectionCapabilities, spirv.OpCapability, uint32(spirv.CapabilityLinkage))
+	}
+	if e.linksOnce {
+		e.needExtension("SPV_KHR_linkonce_odr")
+	}
+	if len(e.notes) > 0 && m.Version() < spirv.Version1_6 {
+		e.needExtension("SPV_KHR_non_semantic_info")
+	}
+}
+
+func (e *editor) needExtension(name string) {
+	for _, in := range e.m.Insts(e.m.Section(spirv.SectionExtensions)) {
+		if declared, _ := in.Text(1); declared == name {
+			return
+		}
+	}
+	e.emit(spirv.SectionExtensions, spirv.OpExtension, spirv.AppendText(nil, name)...)
+}

@@ -1,0 +1,113 @@
+package glsl
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/internal/shaderc"
+	"github.com/sinter/sinter/spirv"
+)
+
+// unit is one compile in progress.
+type unit struct {
+	*Compiler
+	files  *fileSet
+	source *glslscan.Source
+	stage  *stage
+	// stageIsDefault is set if neither the name nor a pragma gave the stage.
+	stageIsDefault bool
+	target         spirv.Version
+}
+
+// scan finds the source's declarations, stage and target version.
+func (u *unit) scan() error {
+	root := u.files.root()
+	if u.stage = stageOfFile(root.path); u.stage == nil {
+		u.stage, u.stageIsDefault = stageNamed("fragment"), true
+	}
+	u.target = spirv.Version1_3
+	assumed := u.stage
+	if err := u.scanAsStage(); err != nil {
+		return err
+	}
+	if err := u.obeyStagePragmas(); err != nil {
+		return err
+	}
+	if u.stage != assumed && u.files.mentions(assumed.macro, u.stage.macro) {
+		if err := u.scanAsStage(); err != nil {
+			return err
+		}
+	}
+	if u.source.Operators > MaxOperators {
+		return u.errorAt(u.source.Longest, "an expression chains more than the limit of %d operators; split it", MaxOperators)
+	}
+	var comments []glslscan.Comment
+	for _, f := range u.files.list {
+		comments = append(comments, f.Comments...)
+	}
+	u.source.Annotate(comments)
+	u.target = max(u.target, neededVersion(u.stage, u.source))
+	return nil
+}
+
+func (u *unit) scanAsStage() error {
+	root := u.files.root()
+	text := root.text
+	if root.NeedsPreprocessing || len(u.macros) > 0 {
+		// shaderc preprocesses everything as a vertex shader, so the two stages'
+		// macros trade names.
+		const vertex = "GL_VERTEX_SHADER"
+		edit := func(text string) string {
+			if !strings.Contains(text, "_SHADER") {
+				return text
+			}
+			return strings.NewReplacer(vertex, u.stage.macro, u.stage.macro, vertex).Replace(text)
+		}
+		job := u.job(edit(text), edit)
+		job.Target = spirv.Version1_6 // no extension is refused for its version yet
+		var err error
+		if text, err = u.library.Preprocess(job); err != nil {
+			return u.explain(err, nil)
+		}
+	}
+	u.source = glslscan.Scan(root.label, text)
+	return nil
+}
+
+// job returns a job for text, whose includes pass through edit unless it is nil.
+func (u *unit) job(text string, edit func(string) string) shaderc.Job {
+	root := u.files.root()
+	job := shaderc.Job{
+		Name: root.label, Text: text, Stage: u.stage.kind, Target: u.target,
+		Macros: u.macros, Include: u.files.includer(edit), Debug: u.debug,
+	}
+	if root.Version[1] == 0 {
+		job.GLSLVersion = 450
+	}
+	return job
+}
+
+// compile runs the compiler on the source and its stand-ins. It tries again
+// where the compiler's complaint tells what the scanner could not know.
+func (u *unit) compile() (*spirv.Module, *standIns, error) {
+	root := u.files.root()
+	imports := importsOf(u.source)
+	for {
+		s := u.newStandIns(imports)
+		m, err := u.library.Compile(u.job(root.text+s.text.String(), nil), root.path)
+		log, refused := errors.AsType[shaderc.Log](err)
+		if !refused {
+			return m, s, err
+		}
+		messages := parseLog(log)
+		if defined := s.alreadyDefined(messages); len(defined) > 0 {
+			imports = slices.DeleteFunc(imports, func(f *glslscan.Function) bool { return defined[f] })
+		} else if u.target < spirv.Version1_6 && slices.ContainsFunc(messages, message.wantsLaterSPIRV) {
+			u.target += spirv.Version1_4 - spirv.Version1_3
+		} else {
+			return nil, nil, u.explain(log, s)
+		}
+	}
+}

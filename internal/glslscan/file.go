@@ -1,0 +1,155 @@
+package glslscan
+
+import (
+	"slices"
+	"strings"
+)
+
+// File is what one source file says before preprocessing.
+type File struct {
+	// Version is the offsets of the #version directive, or two zeros.
+	Version [2]int
+	// Once is set by #pragma once.
+	Once bool
+	// Defines names the macros that the file may define.
+	Defines []string
+	// NeedsPreprocessing is false if [Scan] can read the file as it is.
+	NeedsPreprocessing bool
+	// Comments holds the comments that have annotations, in order.
+	Comments []Comment
+}
+
+// Annotation is "@key value" in a comment.
+type Annotation struct{ Key, Value string }
+
+// Comment is the annotations in one line of a comment.
+type Comment struct {
+	// Pos is the line of code that the comment is about: its own, if it trails
+	// code, or else the one that follows it and any further comment-only lines.
+	Pos         Pos
+	Trails      bool
+	Annotations []Annotation
+}
+
+// ScanFile reads a file's directives and comments. Positions call it name.
+func ScanFile(name, text string) *File {
+	f := &File{NeedsPreprocessing: strings.Contains(text, "\\\n")}
+	var waiting []Comment // from the comment-only lines that end at last
+	var last Pos
+	l := lexer{src: text, pos: Pos{name, 1}}
+	l.onDirective = func(d directive) {
+		waiting = nil
+		f.directive(d)
+	}
+	l.onComment = func(text string, pos Pos, trails bool) {
+		if !trails {
+			if pos.Line > last.Line+1 {
+				waiting = nil
+			}
+			last = pos
+		}
+		switch c := (Comment{pos, trails, annotations(text)}); {
+		case c.Annotations == nil:
+		case trails:
+			f.Comments = append(f.Comments, c)
+		default:
+			waiting = append(waiting, c)
+		}
+	}
+	for t := l.next(); t.text != ""; t = l.next() {
+		if t.pos.Line <= last.Line+1 {
+			for _, c := range waiting {
+				c.Pos = t.pos
+				f.Comments = append(f.Comments, c)
+			}
+		}
+		waiting = nil
+	}
+	return f
+}
+
+func (f *File) directive(d directive) {
+	switch d.word(0) {
+	case "version":
+		if f.Version[1] == 0 {
+			f.Version = [2]int{d.start, d.end}
+		}
+	case "pragma":
+		f.Once = f.Once || d.word(1) == "once"
+	case "extension":
+	case "define":
+		f.Defines = append(f.Defines, d.word(1))
+		fallthrough
+	default:
+		f.NeedsPreprocessing = true
+	}
+}
+
+// annotations splits one line of a comment. A value runs to the next key, or to
+// a further "//". Nothing counts after that, so that a declaration that has
+// been commented out does not pass its annotations to the next one.
+func annotations(comment string) []Annotation {
+	if !strings.Contains(comment, "@") {
+		return nil
+	}
+	words := strings.Fields(strings.TrimLeft(strings.TrimSuffix(comment, "*/"), "/*!< \t"))
+	if n := slices.IndexFunc(words, endsAnnotations); n >= 0 {
+		words = words[:n]
+	}
+	var list []Annotation
+	end := len(words)
+	for i, word := range slices.Backward(words) {
+		if word[0] == '@' && (token{text: word[1:]}).isWord() {
+			list = append(list, Annotation{word, strings.Join(words[i+1:end], " ")})
+			end = i
+		}
+	}
+	slices.Reverse(list)
+	return list
+}
+
+func endsAnnotations(word string) bool {
+	return strings.HasPrefix(word, "//") || strings.Contains(word, ";//")
+}
+
+// Annotate gives each comment's annotations to the variables that it is about.
+func (s *Source) Annotate(comments []Comment) {
+	if len(comments) == 0 {
+		return
+	}
+	// A comment is about every declarator that one declaration has on the line.
+	before, after := map[Pos][]*Variable{}, map[Pos][]*Variable{}
+	visit := func(v *Variable) {
+		if list := before[v.start]; list == nil || list[0].declaration == v.declaration {
+			before[v.start] = append(list, v)
+		}
+		for _, pos := range slices.Compact([]Pos{v.Pos, v.end}) {
+			if list := after[pos]; list != nil && list[0].declaration == v.declaration {
+				after[pos] = append(list, v)
+			} else {
+				after[pos] = []*Variable{v}
+			}
+		}
+	}
+	for _, v := range s.Variables {
+		visit(v)
+		for _, member := range v.Members { // so the last member wins a line that it shares with its block
+			visit(member)
+		}
+	}
+	for _, c := range comments {
+		targets := before[c.Pos]
+		if c.Trails {
+			targets = after[c.Pos]
+		}
+		for _, v := range targets {
+			if len(v.Annotations) < MaxAnnotations+1 {
+				v.Annotations = append(v.Annotations, c.Annotations...)
+			}
+		}
+	}
+}
+
+// MaxAnnotations is how many annotations a variable may have. Annotate stops
+// adding to one that has more, which the caller should refuse.
+const MaxAnnotations = 256

@@ -1,0 +1,316 @@
+package glslscan
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxNesting bounds the recursion for structs declared inside each other.
+const maxNesting = 64
+
+// Scan reads the declarations of preprocessed text. Positions call it name
+// until a #line directive says otherwise.
+func Scan(name, text string) *Source {
+	s := &scanner{
+		Source: &Source{Called: map[string]bool{}, Layouts: map[string]bool{}, Extensions: map[string]bool{}},
+		lexer:  lexer{src: text, pos: Pos{name, 1}},
+		types:  map[string]bool{},
+	}
+	s.onDirective = s.noteDirective
+	s.advance()
+	s.advance()
+	for s.tok.text != "" {
+		s.Variables = append(s.Variables, s.declaration(0)...)
+	}
+	s.LineBias = s.lineBias
+	return s.Source
+}
+
+type scanner struct {
+	*Source
+	lexer
+	tok, ahead token
+	types      map[string]bool // the source's own types: is each opaque?
+	operators  int             // since the last comma or the end of a statement
+	enclosing  []int           // the same for each open bracket
+}
+
+func (s *scanner) advance() token {
+	t := s.tok
+	s.tok, s.ahead = s.ahead, s.next()
+	if len(t.text) == 1 {
+		s.measure(t)
+	}
+	return t
+}
+
+// measure keeps Operators up to date.
+func (s *scanner) measure(t token) {
+	switch t.text[0] {
+	case '(', '[', '{':
+		s.operators++
+		s.enclosing = append(s.enclosing, s.operators)
+	case ')', ']', '}':
+		if n := len(s.enclosing) - 1; n >= 0 {
+			s.operators, s.enclosing = s.enclosing[n], s.enclosing[:n]
+		}
+		if t.text[0] != '}' {
+			break
+		}
+		fallthrough
+	case ',', ';':
+		if s.operators = 0; len(s.enclosing) > 0 {
+			s.operators = s.enclosing[len(s.enclosing)-1]
+		}
+	case '+', '-', '*', '/', '%', '<', '>', '&', '|', '^', '?', '=', '!', '~', '.':
+		s.operators++
+	}
+	if s.operators > s.Operators {
+		s.Operators, s.Longest = s.operators, t.pos
+	}
+}
+
+func (s *scanner) noteDirective(d directive) {
+	switch d.word(0) {
+	case "version":
+		s.ES = d.word(2) == "es"
+	case "extension":
+		s.Extensions[d.word(1)] = d.word(3) != "disable"
+	case "pragma":
+		if d.word(1) == "shader_stage" {
+			s.Stages = append(s.Stages, Stage{d.word(3), s.pos})
+		}
+	}
+}
+
+// word is a qualifier, a type or a name, with the brackets that follow it.
+type word struct {
+	token
+	arguments string // (of a layout) or <of a type>
+	arrays    string
+}
+
+// words reads the run of words that starts a declaration or a parameter.
+func (s *scanner) words(depth int) []word {
+	var list []word
+	for s.skipAttributes(); s.tok.isWord(); s.skipAttributes() {
+		w := word{token: s.advance()}
+		switch {
+		case w.text == "struct":
+			if s.tok.isWord() {
+				w.text = s.advance().text
+			}
+			s.types[w.text] = slices.ContainsFunc(s.members(depth), func(v *Variable) bool { return v.opaque })
+		case s.tok.text == "<", s.tok.text == "(" && (w.text == "layout" || strings.HasPrefix(w.text, "spirv_")):
+			w.arguments = s.group()
+		}
+		var arrays []string
+		for s.tok.text == "[" && s.ahead.text != "[" {
+			arrays = append(arrays, s.group())
+		}
+		w.arrays = strings.Join(arrays, "")
+		list = append(list, w)
+	}
+	return list
+}
+
+func (s *scanner) skipAttributes() {
+	for s.tok.text == "[" && s.ahead.text == "[" {
+		s.group()
+	}
+}
+
+// group passes a bracket and all up to its partner, and returns that text on one line.
+func (s *scanner) group() string {
+	open := s.tok.text
+	end := ")]>"[strings.Index("([<", open):][:1]
+	var b strings.Builder
+	for depth, at := 0, s.tok.start; s.tok.text != ""; {
+		t := s.advance()
+		if t.start > at {
+			b.WriteByte(' ')
+		}
+		b.WriteString(t.text)
+		at = t.start + len(t.text)
+		if t.text == open {
+			depth++
+		} else if t.text == end {
+			if depth--; depth == 0 {
+				break
+			}
+		}
+	}
+	return b.String()
+}
+
+func (s *scanner) typeOf(w word) Type {
+	opaque, own := s.types[w.text]
+	return Type{w.text + w.arguments, w.arrays, opaque || !own && isOpaque(w.text)}
+}
+
+func (s *scanner) members(depth int) []*Variable {
+	if s.tok.text != "{" || depth >= maxNesting {
+		return nil
+	}
+	var list []*Variable
+	for s.advance(); s.tok.text != "}" && s.tok.text != ""; {
+		list = append(list, s.declaration(depth+1)...)
+	}
+	s.advance()
+	return list
+}
+
+// declaration reads at least one token, and returns the variables declared.
+func (s *scanner) declaration(depth int) []*Variable {
+	shared := Variable{declaration: s.tok.start, start: s.tok.pos}
+	words := s.words(depth)
+	if len(words) == 0 {
+		s.advance()
+		return nil
+	}
+	name, layouts := words[len(words)-1], layoutNames(words)
+	shared.HasSet, shared.HasBinding = slices.Contains(layouts, "set"), slices.Contains(layouts, "binding")
+	switch {
+	case s.tok.text == "(":
+		if s.function(words) {
+			s.body()
+		}
+		return nil
+	case s.tok.text == "{":
+		block := shared
+		block.Block, block.Pos, block.Members = name.text, name.pos, s.members(depth)
+		s.types[name.text] = false // a buffer reference is a type
+		if instance := s.words(maxNesting); len(instance) > 0 {
+			block.Name = instance[0].text
+		}
+		block.end = s.tok.pos
+		return []*Variable{&block}
+	case isQualifier(name.text):
+		for _, layout := range layouts {
+			s.Layouts[name.text+" "+layout] = true
+		}
+		return nil
+	case len(words) == 1 || words[0].text == "precision" || isQualifier(words[len(words)-2].text):
+		return nil // a struct alone, or a new qualifier for something declared before
+	}
+	shared.opaque = s.typeOf(words[len(words)-2]).Opaque
+	return s.declarators(shared, name)
+}
+
+func (s *scanner) declarators(shared Variable, name word) (list []*Variable) {
+	for {
+		v := shared
+		v.Name, v.Pos = name.text, name.pos
+		if s.tok.text == "=" {
+			s.initializer()
+		}
+		v.end = s.tok.pos
+		list = append(list, &v)
+		if s.tok.text != "," {
+			return list
+		}
+		s.advance()
+		next := s.words(maxNesting)
+		if len(next) == 0 {
+			return list
+		}
+		name = next[0]
+	}
+}
+
+// layoutNames returns the names in layout qualifiers, which ignore letter case.
+func layoutNames(words []word) (names []string) {
+	for _, w := range words {
+		if w.text != "layout" || w.arguments == "" {
+			continue
+		}
+		for item := range strings.SplitSeq(w.arguments[1:], ",") {
+			name, _, _ := strings.Cut(item, "=")
+			names = append(names, strings.ToLower(strings.Trim(name, " )")))
+		}
+	}
+	return names
+}
+
+// operand passes one token of an expression, and returns how it changes the
+// depth of brackets.
+func (s *scanner) operand() int {
+	switch t := s.advance(); t.text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	default:
+		if s.tok.text == "(" {
+			s.Called[t.text] = true
+		}
+		return 0
+	}
+}
+
+func (s *scanner) initializer() {
+	for depth := 0; s.tok.text != "" && s.tok.text != ";" && (depth > 0 || s.tok.text != ","); {
+		depth += s.operand()
+	}
+}
+
+// function reads a parameter list, and reports whether a body follows.
+func (s *scanner) function(head []word) bool {
+	name := head[len(head)-1]
+	f := &Function{Name: name.text, Pos: name.pos, Result: s.param(head)}
+	for more := true; more; more = s.tok.text == "," {
+		s.advance()
+		if p := s.param(s.words(maxNesting)); p.Type.Name != "" && p.Type.Name != "void" {
+			f.Params = append(f.Params, p)
+		}
+		if s.tok.text == "=" { // a default argument
+			for depth := 0; s.tok.text != "" && (depth > 0 || s.tok.text != "," && s.tok.text != ")"); {
+				depth += s.operand()
+			}
+		}
+	}
+	if s.tok.text != ")" {
+		return false
+	}
+	s.advance()
+	s.skipAttributes()
+	f.HasBody = s.tok.text == "{"
+	intrinsic := slices.ContainsFunc(head, func(w word) bool { return w.text == "spirv_instruction" })
+	if len(head) > 1 && !intrinsic && (f.HasBody || s.tok.text == ";") {
+		s.Functions = append(s.Functions, f)
+	}
+	return f.HasBody
+}
+
+// param splits qualifiers, a type and perhaps a name.
+func (s *scanner) param(words []word) (p Param) {
+	var name word
+	if n := len(words); n > 1 && !isQualifier(words[n-2].text) {
+		name, words = words[n-1], words[:n-1]
+	}
+	if len(words) == 0 {
+		return p
+	}
+	for _, w := range words[:len(words)-1] {
+		p.Qualifiers = append(p.Qualifiers, w.text+w.arguments)
+	}
+	p.Type = s.typeOf(words[len(words)-1])
+	p.Type.Arrays = name.arrays + p.Type.Arrays
+	return p
+}
+
+// body passes a function's body, in which it finds calls and local prototypes.
+func (s *scanner) body() {
+	depth := s.operand()
+	for depth > 0 && s.tok.text != "" {
+		if !s.tok.isWord() || !s.ahead.isWord() || startsStatement(s.tok.text) {
+			depth += s.operand()
+		} else if words := s.words(maxNesting); s.tok.text == "(" {
+			s.function(words)
+		}
+	}
+}
+
+func startsStatement(word string) bool {
+	return word == "return" || word == "else" || word == "do" || word == "case"
+}

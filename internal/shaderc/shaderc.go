@@ -1,0 +1,200 @@
+// Package shaderc calls libshaderc, which it loads at run time.
+package shaderc
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/cgo"
+	"strings"
+	"unsafe"
+
+	"github.com/sinter/sinter/internal/dynlib"
+	"github.com/sinter/sinter/spirv"
+)
+
+// Stage is a shaderc_shader_kind.
+type Stage int
+
+// The stages.
+const (
+	Vertex         Stage = 0
+	Fragment       Stage = 1
+	Compute        Stage = 2
+	Geometry       Stage = 3
+	TessControl    Stage = 4
+	TessEvaluation Stage = 5
+	RayGen         Stage = 14
+	AnyHit         Stage = 15
+	ClosestHit     Stage = 16
+	Miss           Stage = 17
+	Intersection   Stage = 18
+	Callable       Stage = 19
+	Task           Stage = 26
+	Mesh           Stage = 27
+)
+
+// Library is a loaded libshaderc. Its methods may be called concurrently. It
+// lasts as long as the process, and so do the tables of built-in functions
+// that its first compile spends a tenth of a second on.
+type Library struct {
+	api      *C.bridge_api
+	compiler unsafe.Pointer
+}
+
+// Open loads the library at path or, if that is empty, the one that
+// SINTER_SHADERC names or else the system's.
+func Open(path string) (*Library, error) {
+	if path == "" {
+		path = os.Getenv("SINTER_SHADERC")
+	}
+	names := []string{path}
+	if path == "" {
+		names = systemNames()
+	}
+	lib, err := dynlib.Open(names...)
+	if err != nil {
+		return nil, err
+	}
+	symbols := [...]string{
+		"compiler_initialize", "compile_options_initialize", "compile_options_release",
+		"compile_options_add_macro_definition", "compile_options_set_generate_debug_info",
+		"compile_options_set_forced_version_profile", "compile_options_set_include_callbacks",
+		"compile_options_set_suppress_warnings", "compile_options_set_target_env",
+		"compile_options_set_target_spirv", "compile_options_set_auto_bind_uniforms",
+		"compile_into_spv", "compile_into_preprocessed_text", "result_release", "result_get_length",
+		"result_get_compilation_status", "result_get_bytes", "result_get_error_message",
+	}
+	var table [C.sizeof_bridge_api / unsafe.Sizeof(uintptr(0))]unsafe.Pointer
+	for i, name := range symbols {
+		if table[i] = lib.Symbol("shaderc_" + name); table[i] == nil {
+			return nil, fmt.Errorf("%s has no shaderc_%s", strings.Join(names, " or "), name)
+		}
+	}
+	l := &Library{api: (*C.bridge_api)(unsafe.Pointer(&table))}
+	if l.compiler = C.bridge_start(l.api); l.compiler == nil {
+		return nil, errors.New("it failed to start")
+	}
+	return l, nil
+}
+
+func systemNames() []string {
+	names, folder := []string{"libshaderc.so.1", "libshaderc_shared.so.1", "libshaderc_shared.so"}, "lib"
+	switch runtime.GOOS {
+	case "windows":
+		names, folder = []string{"shaderc.dll", "libshaderc_shared.dll", "shaderc_shared.dll"}, "Bin"
+	case "darwin":
+		names = []string{"/opt/homebrew/lib/libshaderc_shared.dylib", "/usr/local/lib/libshaderc_shared.dylib", "libshaderc_shared.dylib"}
+	}
+	if sdk := os.Getenv("VULKAN_SDK"); sdk != "" {
+		names = append(names, filepath.Join(sdk, folder, names[len(names)-1]))
+	}
+	// `make` installs a copy here, for systems whose own cannot be loaded.
+	if cache, err := os.UserCacheDir(); err == nil {
+		names = append(names, filepath.Join(cmp.Or(os.Getenv("SINTER_TOOLS"), filepath.Join(cache, "sinter", "tools")), folder, names[0]))
+	}
+	return names
+}
+
+// Macro is a predefined macro.
+type Macro struct{ Name, Value string }
+
+// Includer answers an #include with the file's name and text. angled tells
+// <x> from "x", and depth is 1 for a directive in the job's own text.
+type Includer func(requested string, angled bool, depth int) (name, text string, err error)
+
+// Job is one source to compile for Vulkan, unoptimised and with automatic bindings.
+type Job struct {
+	Name, Text string
+	Stage      Stage
+	Target     spirv.Version
+	// GLSLVersion, unless zero, overrides the #version directive.
+	GLSLVersion int
+	Macros      []Macro
+	Include     Includer
+	// Debug adds OpSource and OpLine.
+	Debug bool
+}
+
+// Log is the error for a refused source: the compiler's messages, one a line.
+type Log string
+
+func (l Log) Error() string { return string(l) }
+
+// Preprocess returns the text with macros expanded, includes inserted between
+// #line directives, and comments gone. It always works as for a vertex shader.
+func (l *Library) Preprocess(job Job) (string, error) {
+	var text string
+	err := l.run(job, true, func(output []byte) { text = string(output) })
+	return text, err
+}
+
+// Compile returns the job's module under a name.
+func (l *Library) Compile(job Job, name string) (m *spirv.Module, err error) {
+	if err := l.run(job, false, func(output []byte) { m, err = spirv.Parse(name, output) }); err != nil {
+		return nil, err
+	}
+	return m, err
+}
+
+// run passes the output to use, which must not keep it.
+func (l *Library) run(job Job, preprocess bool, use func(output []byte)) error {
+	settings := C.bridge_job{
+		stage:          C.int(job.Stage),
+		glsl_version:   C.int(job.GLSLVersion),
+		spirv_version:  C.uint32_t(job.Target),
+		vulkan_version: C.uint32_t(vulkanVersion(job.Target)),
+		debug:          C.bool(job.Debug),
+		preprocess:     C.bool(preprocess),
+	}
+	if job.Include != nil {
+		handle := cgo.NewHandle(job.Include)
+		defer handle.Delete()
+		settings.includer = C.uintptr_t(handle)
+	}
+	var macros strings.Builder
+	for _, m := range job.Macros {
+		macros.WriteString(m.Name + "\x00" + m.Value + "\x00")
+	}
+	result := C.bridge_run(l.api, l.compiler, settings,
+		terminated(job.Name), terminated(job.Text), C.size_t(len(job.Text)), terminated(macros.String()))
+	if result.handle == nil {
+		return errors.New("libshaderc ran out of memory")
+	}
+	defer C.bridge_free(l.api, result.handle)
+	if result.status != 0 {
+		return Log(C.GoString(result.log))
+	}
+	use(unsafe.Slice((*byte)(unsafe.Pointer(result.bytes)), result.length))
+	return nil
+}
+
+func terminated(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00"))) }
+
+// vulkanVersion returns the oldest Vulkan, from 1.1, that can take a version.
+func vulkanVersion(v spirv.Version) uint32 {
+	const vulkan1 = 1 << 22
+	switch v {
+	case spirv.Version1_6:
+		return vulkan1 | 3<<12
+	case spirv.Version1_5:
+		return vulkan1 | 2<<12
+	}
+	return vulkan1 | 1<<12
+}
+
+//export sinterShadercInclude
+func sinterShadercInclude(includer C.uintptr_t, requested *C.char, angled C.int, depth C.size_t, out *C.bridge_include) {
+	name, text, err := cgo.Handle(includer).Value().(Includer)(C.GoString(requested), angled != 0, int(depth))
+	if err != nil {
+		name, text = "", err.Error() // how shaderc wants a failure
+	}
+	out.name, out.name_length = C.CString(name), C.size_t(len(name))
+	out.content, out.content_length = C.CString(text), C.size_t(len(text))
+}
