@@ -38,7 +38,9 @@ type Options struct {
 	// Debug keeps source text and line numbers for graphics debuggers.
 	Debug bool
 	// Library is the path of libshaderc. The default is the value of
-	// SINTER_SHADERC or, if that is empty, the system's copy.
+	// SINTER_SHADERC or, if that is empty, the system's copy. Where none can be
+	// loaded, or the path is glslc's, that program is run for each file, which
+	// is a hundred times slower.
 	Library string
 }
 
@@ -68,7 +70,7 @@ func New(options Options) (*Compiler, error) {
 	}
 	var err error
 	if c.library, err = shaderc.Open(options.Library); err != nil {
-		return nil, fmt.Errorf("%w: install Debian's libshaderc1 or the Vulkan SDK, or set SINTER_SHADERC to a copy (%w)", ErrNoShaderc, err)
+		return nil, fmt.Errorf("%w: install the Vulkan SDK or your system's glslc package, or set SINTER_SHADERC to a copy (%w)", ErrNoShaderc, err)
 	}
 	return c, nil
 }

@@ -100,9 +100,13 @@ func (u *unit) explain(err error, s *standIns) error {
 	}
 	var list ErrorList
 	for _, m := range messages {
-		if strings.Contains(m.text, errInclude.Error()) {
-			list = append(list, u.newError(m.pos, u.files.failure.Error()))
-			list[len(list)-1].cause = u.files.failure
+		if strings.Contains(m.text, errInclude.Error()) && (u.files.failure != nil || u.files.sites[m.pos.File].failure != nil) {
+			failed, ok := u.files.sites[m.pos.File]
+			if !ok {
+				failed = site{m.pos, u.files.failure}
+			}
+			list = append(list, u.newError(failed.pos, failed.failure.Error()))
+			list[len(list)-1].cause = failed.failure
 			break // what follows is the result of the missing text
 		}
 		list = append(list, u.newError(u.improve(m)))
@@ -124,7 +128,7 @@ func (u *unit) withoutStandIns(messages []message, s *standIns) []message {
 		return messages[:first]
 	}
 	// A source that ends in the middle of something fails in what comes next.
-	_, err := u.library.Compile(u.job(u.files.root().text, nil), "")
+	_, err := u.library.Compile(u.job("", unedited), "")
 	if log, ok := errors.AsType[shaderc.Log](err); ok {
 		if own := slices.DeleteFunc(parseLog(log), func(m message) bool { return m.pos.Line == 0 }); len(own) > 0 {
 			return own

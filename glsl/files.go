@@ -34,6 +34,19 @@ type file struct {
 	builtIn bool
 }
 
+// withoutVersion blanks the #version in the file's text. Only the root may state
+// one, but a library that is included has one too.
+func (f *file) withoutVersion(text string) string {
+	start, end := f.Version[0], f.Version[1]
+	return text[:start] + blank(text[start:end]) + text[end:]
+}
+
+// blank returns text that is as long and has as many lines, but says nothing.
+func blank(text string) string {
+	lines := strings.Count(text, "\n")
+	return strings.Repeat(" ", len(text)-lines) + strings.Repeat("\n", lines)
+}
+
 // fileSet holds the files of one compile. It reads each once, so that every
 // pass sees the same text even while an editor is saving.
 type fileSet struct {
@@ -45,6 +58,8 @@ type fileSet struct {
 	found   map[request]*file
 	// failure is why an #include failed. It ends the compile.
 	failure error
+	// sites is filled by snapshot.
+	sites map[string]site
 }
 
 type request struct {
@@ -180,14 +195,15 @@ func (s *fileSet) includer(edit func(string) string) shaderc.Includer {
 			return "", "", errInclude
 		}
 		if label, text, err = p.include(name, angled, depth); err != nil {
-			s.failure = fmt.Errorf(`cannot include "%s": %w`, name, err)
+			s.failure = cannotInclude(name, err)
 			return "", "", errInclude
 		}
-		if edit != nil {
-			text = edit(text)
-		}
-		return label, text, nil
+		return label, edit(text), nil
 	}
+}
+
+func cannotInclude(name string, cause error) error {
+	return fmt.Errorf(`cannot include "%s": %w`, name, cause)
 }
 
 // errInclude marks where in the compiler's log a fileSet's failure belongs.
@@ -208,9 +224,7 @@ func (p *includePass) include(name string, angled bool, depth int) (label, text 
 	}
 	p.open = append(p.open, f)
 	if !f.Once || !p.seen[f] {
-		// Only the root may state a version, but a library that is included has one too.
-		directive := f.text[f.Version[0]:f.Version[1]]
-		text = f.text[:f.Version[0]] + strings.Repeat("\n", strings.Count(directive, "\n")) + f.text[f.Version[1]:]
+		text = f.withoutVersion(f.text)
 	}
 	p.seen[f] = true
 	p.count, p.bytes = p.count+1, p.bytes+len(text)
@@ -231,12 +245,18 @@ func (p *includePass) tooDeep() error {
 	last := len(p.open) - 1
 	for i := last - 1; i >= 0; i-- {
 		if p.open[i] == p.open[last] {
-			var cycle []string
-			for _, f := range p.open[i:] {
-				cycle = append(cycle, f.path)
-			}
-			return fmt.Errorf("include cycle: %s; break it, or add #pragma once", strings.Join(cycle, " -> "))
+			return cycleError(p.open[i:])
 		}
 	}
-	return fmt.Errorf("includes nest deeper than the limit of %d", MaxIncludeDepth)
+	return errTooDeep
+}
+
+var errTooDeep = fmt.Errorf("includes nest deeper than the limit of %d", MaxIncludeDepth)
+
+func cycleError(cycle []*file) error {
+	paths := make([]string, len(cycle))
+	for i, f := range cycle {
+		paths[i] = f.path
+	}
+	return fmt.Errorf("include cycle: %s; break it, or add #pragma once", strings.Join(paths, " -> "))
 }

@@ -11,39 +11,36 @@ import (
 )
 
 type stage struct {
-	name      string // in #pragma shader_stage
-	extension string
-	kind      shaderc.Stage
-	macro     string
+	name  string // in #pragma shader_stage
+	kind  shaderc.Stage
+	macro string
 	// layouts lists what a whole shader of the stage must declare. Each entry
 	// is "in" or "out" and then the choices; a library is given the first.
 	layouts []string
 }
 
-const meshPrimitive = "out triangles lines points"
-
 var stages = [...]stage{
-	{"vertex", "vert", shaderc.Vertex, "GL_VERTEX_SHADER", nil},
-	{"fragment", "frag", shaderc.Fragment, "GL_FRAGMENT_SHADER", nil},
-	{"compute", "comp", shaderc.Compute, "GL_COMPUTE_SHADER", nil},
-	{"tesscontrol", "tesc", shaderc.TessControl, "GL_TESSELLATION_CONTROL_SHADER", []string{"out vertices=32"}},
-	{"tesseval", "tese", shaderc.TessEvaluation, "GL_TESSELLATION_EVALUATION_SHADER", []string{"in triangles quads isolines"}},
-	{"geometry", "geom", shaderc.Geometry, "GL_GEOMETRY_SHADER", []string{
+	{"vertex", shaderc.Vertex, "GL_VERTEX_SHADER", nil},
+	{"fragment", shaderc.Fragment, "GL_FRAGMENT_SHADER", nil},
+	{"compute", shaderc.Compute, "GL_COMPUTE_SHADER", nil},
+	{"tesscontrol", shaderc.TessControl, "GL_TESSELLATION_CONTROL_SHADER", []string{"out vertices=32"}},
+	{"tesseval", shaderc.TessEvaluation, "GL_TESSELLATION_EVALUATION_SHADER", []string{"in triangles quads isolines"}},
+	{"geometry", shaderc.Geometry, "GL_GEOMETRY_SHADER", []string{
 		"in triangles points lines lines_adjacency triangles_adjacency", "out triangle_strip line_strip points", "out max_vertices=1"}},
-	{"task", "task", shaderc.Task, "GL_TASK_SHADER_NV", nil},
-	{"mesh", "mesh", shaderc.Mesh, "GL_MESH_SHADER_NV", []string{meshPrimitive, "out max_vertices=256", "out max_primitives=256"}},
-	{"raygen", "rgen", shaderc.RayGen, "GL_RAY_GENERATION_SHADER_EXT", nil},
-	{"intersect", "rint", shaderc.Intersection, "GL_INTERSECTION_SHADER_EXT", nil},
-	{"anyhit", "rahit", shaderc.AnyHit, "GL_ANY_HIT_SHADER_EXT", nil},
-	{"closest", "rchit", shaderc.ClosestHit, "GL_CLOSEST_HIT_SHADER_EXT", nil},
-	{"miss", "rmiss", shaderc.Miss, "GL_MISS_SHADER_EXT", nil},
-	{"callable", "rcall", shaderc.Callable, "GL_CALLABLE_SHADER_EXT", nil},
+	{"task", shaderc.Task, "GL_TASK_SHADER_NV", nil},
+	{"mesh", shaderc.Mesh, "GL_MESH_SHADER_NV", []string{"out triangles lines points", "out max_vertices=256", "out max_primitives=256"}},
+	{"raygen", shaderc.RayGen, "GL_RAY_GENERATION_SHADER_EXT", nil},
+	{"intersect", shaderc.Intersection, "GL_INTERSECTION_SHADER_EXT", nil},
+	{"anyhit", shaderc.AnyHit, "GL_ANY_HIT_SHADER_EXT", nil},
+	{"closest", shaderc.ClosestHit, "GL_CLOSEST_HIT_SHADER_EXT", nil},
+	{"miss", shaderc.Miss, "GL_MISS_SHADER_EXT", nil},
+	{"callable", shaderc.Callable, "GL_CALLABLE_SHADER_EXT", nil},
 }
 
 // stageNamed returns the stage with a name or an extension, or nil.
 func stageNamed(name string) *stage {
 	for i := range stages {
-		if s := &stages[i]; strings.EqualFold(name, s.name) || strings.EqualFold(name, s.extension) {
+		if s := &stages[i]; strings.EqualFold(name, s.name) || strings.EqualFold(name, s.kind.String()) {
 			return s
 		}
 	}

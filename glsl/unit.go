@@ -65,7 +65,7 @@ func (u *unit) scanAsStage() error {
 			}
 			return strings.NewReplacer(vertex, u.stage.macro, u.stage.macro, vertex).Replace(text)
 		}
-		job := u.job(edit(text), edit)
+		job := u.job("", edit)
 		job.Target = spirv.Version1_6 // no extension is refused for its version yet
 		var err error
 		if text, err = u.library.Preprocess(job); err != nil {
@@ -76,13 +76,18 @@ func (u *unit) scanAsStage() error {
 	return nil
 }
 
-// job returns a job for text, whose includes pass through edit unless it is nil.
-func (u *unit) job(text string, edit func(string) string) shaderc.Job {
+func unedited(text string) string { return text }
+
+// job returns a job for the source followed by appendix. Each file passes through edit.
+func (u *unit) job(appendix string, edit func(string) string) shaderc.Job {
 	root := u.files.root()
-	job := shaderc.Job{
-		Name: root.label, Text: text, Stage: u.stage.kind, Target: u.target,
-		Macros: u.macros, Include: u.files.includer(edit), Debug: u.debug,
+	job := shaderc.Job{Name: root.label, Stage: u.stage.kind, Target: u.target, Macros: u.macros, Debug: u.debug}
+	if u.library.InProcess() {
+		job.Text, job.Include = edit(root.text), u.files.includer(edit)
+	} else {
+		job.Text, job.Files = u.files.snapshot(edit)
 	}
+	job.Text += appendix
 	if root.Version[1] == 0 {
 		job.GLSLVersion = 450
 	}
@@ -96,7 +101,7 @@ func (u *unit) compile() (*spirv.Module, *standIns, error) {
 	imports := importsOf(u.source)
 	for {
 		s := u.newStandIns(imports)
-		m, err := u.library.Compile(u.job(root.text+s.text.String(), nil), root.path)
+		m, err := u.library.Compile(u.job(s.text.String(), unedited), root.path)
 		log, refused := errors.AsType[shaderc.Log](err)
 		if !refused {
 			return m, s, err

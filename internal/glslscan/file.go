@@ -11,12 +11,22 @@ type File struct {
 	Version [2]int
 	// Once is set by #pragma once.
 	Once bool
+	// Includes lists the #include directives, whatever #if they are under.
+	Includes []Include
 	// Defines names the macros that the file may define.
 	Defines []string
 	// NeedsPreprocessing is false if [Scan] can read the file as it is.
 	NeedsPreprocessing bool
 	// Comments holds the comments that have annotations, in order.
 	Comments []Comment
+}
+
+// Include is an #include directive.
+type Include struct {
+	Name       string // empty if the directive is malformed
+	Angled     bool
+	Pos        Pos
+	Start, End int
 }
 
 // Annotation is "@key value" in a comment.
@@ -39,7 +49,7 @@ func ScanFile(name, text string) *File {
 	l := lexer{src: text, pos: Pos{name, 1}}
 	l.onDirective = func(d directive) {
 		waiting = nil
-		f.directive(d)
+		f.directive(d, text[d.start:d.end], l.pos)
 	}
 	l.onComment = func(text string, pos Pos, trails bool) {
 		if !trails {
@@ -68,7 +78,7 @@ func ScanFile(name, text string) *File {
 	return f
 }
 
-func (f *File) directive(d directive) {
+func (f *File) directive(d directive, text string, pos Pos) {
 	switch d.word(0) {
 	case "version":
 		if f.Version[1] == 0 {
@@ -77,6 +87,12 @@ func (f *File) directive(d directive) {
 	case "pragma":
 		f.Once = f.Once || d.word(1) == "once"
 	case "extension":
+	case "include":
+		include := Include{Pos: pos, Start: d.start, End: d.end}
+		if open := strings.IndexAny(text, `"<`); open >= 0 && strings.LastIndexAny(text, `">`) == len(text)-1 && open < len(text)-1 {
+			include.Name, include.Angled = text[open+1:len(text)-1], text[open] == '<'
+		}
+		f.Includes, f.NeedsPreprocessing = append(f.Includes, include), true
 	case "define":
 		f.Defines = append(f.Defines, d.word(1))
 		fallthrough

@@ -1,4 +1,5 @@
-// Package shaderc calls libshaderc, which it loads at run time.
+// Package shaderc calls libshaderc, which it loads at run time or, where that
+// cannot be done, reaches through the glslc program.
 package shaderc
 
 // #include "bridge.h"
@@ -46,18 +47,31 @@ const (
 type Library struct {
 	api      *C.bridge_api
 	compiler unsafe.Pointer
+	program  string // glslc, if that stands in for the two above
 }
 
 // Open loads the library at path or, if that is empty, the one that
-// SINTER_SHADERC names or else the system's.
+// SINTER_SHADERC names or else the system's. The path may also be glslc's.
 func Open(path string) (*Library, error) {
 	if path == "" {
 		path = os.Getenv("SINTER_SHADERC")
 	}
-	names := []string{path}
-	if path == "" {
-		names = systemNames()
+	if filepath.Base(path) == programName {
+		return openProgram(path)
 	}
+	if path != "" {
+		return load(path)
+	}
+	l, err := load(systemNames()...)
+	if err != nil {
+		if l, programErr := openProgram(programName); programErr == nil {
+			return l, nil
+		}
+	}
+	return l, err
+}
+
+func load(names ...string) (*Library, error) {
 	lib, err := dynlib.Open(names...)
 	if err != nil {
 		return nil, err
@@ -117,7 +131,10 @@ type Job struct {
 	// GLSLVersion, unless zero, overrides the #version directive.
 	GLSLVersion int
 	Macros      []Macro
-	Include     Includer
+	// Include answers each #include if the library is in this process. If it is
+	// not, Files must hold every text that an #include can name, by that name.
+	Include Includer
+	Files   map[string]string
 	// Debug adds OpSource and OpLine.
 	Debug bool
 }
@@ -145,11 +162,14 @@ func (l *Library) Compile(job Job, name string) (m *spirv.Module, err error) {
 
 // run passes the output to use, which must not keep it.
 func (l *Library) run(job Job, preprocess bool, use func(output []byte)) error {
+	if !l.InProcess() {
+		return l.runProgram(job, preprocess, use)
+	}
 	settings := C.bridge_job{
 		stage:          C.int(job.Stage),
 		glsl_version:   C.int(job.GLSLVersion),
 		spirv_version:  C.uint32_t(job.Target),
-		vulkan_version: C.uint32_t(vulkanVersion(job.Target)),
+		vulkan_version: C.uint32_t(1<<22 | vulkanMinor(job.Target)<<12),
 		debug:          C.bool(job.Debug),
 		preprocess:     C.bool(preprocess),
 	}
@@ -177,16 +197,15 @@ func (l *Library) run(job Job, preprocess bool, use func(output []byte)) error {
 
 func terminated(s string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(s + "\x00"))) }
 
-// vulkanVersion returns the oldest Vulkan, from 1.1, that can take a version.
-func vulkanVersion(v spirv.Version) uint32 {
-	const vulkan1 = 1 << 22
+// vulkanMinor returns the oldest Vulkan 1.x, from 1.1, that can take a version.
+func vulkanMinor(v spirv.Version) uint32 {
 	switch v {
 	case spirv.Version1_6:
-		return vulkan1 | 3<<12
+		return 3
 	case spirv.Version1_5:
-		return vulkan1 | 2<<12
+		return 2
 	}
-	return vulkan1 | 1<<12
+	return 1
 }
 
 //export sinterShadercInclude

@@ -1,0 +1,104 @@
+package glsl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/glslscan"
+)
+
+// site is an #include that fails if the preprocessor follows it, or, for one
+// that closes a cycle, follows it again from inside.
+type site struct {
+	pos     glslscan.Pos
+	failure error
+}
+
+// snapshot is for a compiler in another process, which cannot ask for includes.
+// It returns the root's text and every file that it might reach. Each #include
+// is pointed at a small file of its own, which passes on to the right one or
+// fails, so the compiler never sees a path.
+func (s *fileSet) snapshot(edit func(string) string) (root string, files map[string]string) {
+	s.sites = map[string]site{}
+	w := &snapshotWriter{set: s, edit: edit, files: map[string]string{}}
+	w.add([]*file{s.root()})
+	root = w.rewrite(s.root(), s.root().text)
+	w.files[rootCopy] = fmt.Sprintf("#line 1 %q\n%s", s.root().label, w.files[s.root().label])
+	delete(w.files, s.root().label)
+	return root, w.files
+}
+
+// rootCopy names the root as a file that is included.
+const rootCopy = "<root>"
+
+type snapshotWriter struct {
+	set   *fileSet
+	edit  func(string) string
+	files map[string]string
+	bytes int
+}
+
+func siteLabel(f *file, i int) string { return fmt.Sprintf("%s%d", f.label, i) }
+
+// add writes the last file of a chain of includes, and all that it reaches.
+func (w *snapshotWriter) add(chain []*file) {
+	f := chain[len(chain)-1]
+	w.files[f.label] = w.rewrite(f, f.withoutVersion(f.text))
+	w.bytes += len(f.text)
+	for i, include := range f.Includes {
+		label := siteLabel(f, i)
+		text, err := w.follow(chain, include)
+		w.files[label] = text
+		if err != nil {
+			w.set.sites[label] = site{include.Pos, cannotInclude(include.Name, err)}
+		}
+	}
+}
+
+func (w *snapshotWriter) rewrite(f *file, text string) string {
+	var b strings.Builder
+	at := 0
+	for i, include := range f.Includes {
+		lines := strings.Repeat("\\\n", strings.Count(text[include.Start:include.End], "\n"))
+		fmt.Fprintf(&b, "%s#include %s%q", text[at:include.Start], lines, siteLabel(f, i))
+		at = include.End
+	}
+	return w.edit(b.String() + text[at:])
+}
+
+// follow returns the text of an #include's own file, and why that may fail.
+func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text string, failure error) {
+	fail := "#error " + errInclude.Error() + "\n"
+	switch {
+	case include.Name == "":
+		return fail, errors.New(`#include must be followed by "FILE" or <FILE>`)
+	case len(chain) > MaxIncludeDepth:
+		return fail, errTooDeep
+	case len(w.files) > 2*MaxIncludes || w.bytes > MaxSourceBytes:
+		return fail, errTooLarge
+	}
+	target, err := w.set.find(request{chain[len(chain)-1], include.Name, include.Angled})
+	if err != nil {
+		return fail, err
+	}
+	if _, written := w.files[target.label]; !written {
+		w.add(append(chain, target))
+	}
+	text = fmt.Sprintf("#include %q\n", target.label)
+	if target == w.set.root() {
+		text = fmt.Sprintf("#include %q\n", rootCopy)
+	}
+	switch start := slices.Index(chain, target); {
+	case target.Once && target == w.set.root():
+		return "\n", nil
+	case target.Once:
+		return fmt.Sprintf("#ifndef %[1]s\n#define %[1]s\n%s#endif\n", standInPrefix+"once"+strings.Trim(target.label, "<>"), text), nil
+	case start >= 0:
+		inside := fmt.Sprint(standInPrefix, "inside", len(w.set.sites))
+		return fmt.Sprintf("#ifdef %[1]s\n%s#else\n#define %[1]s\n%[3]s#undef %[1]s\n#endif\n", inside, fail, text),
+			cycleError(append(slices.Clip(chain[start:]), target))
+	}
+	return text, nil
+}

@@ -1,0 +1,83 @@
+package shaderc
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// Debian 12's libshaderc holds no glslang and expects its host to, so it works
+// only inside this program.
+const programName = "glslc"
+
+func openProgram(name string) (*Library, error) {
+	path, err := exec.LookPath(name)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Library{program: path}, nil
+}
+
+// InProcess is false if each job starts a program.
+func (l *Library) InProcess() bool { return l.program == "" }
+
+// String returns glslc's name for the stage, which is also its file extension.
+func (s Stage) String() string {
+	return [...]string{
+		Vertex: "vert", Fragment: "frag", Compute: "comp", Geometry: "geom", TessControl: "tesc", TessEvaluation: "tese",
+		RayGen: "rgen", AnyHit: "rahit", ClosestHit: "rchit", Miss: "rmiss", Intersection: "rint", Callable: "rcall",
+		Task: "task", Mesh: "mesh",
+	}[s]
+}
+
+func (l *Library) runProgram(job Job, preprocess bool, use func(output []byte)) error {
+	dir, err := os.MkdirTemp("", "sinter-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	err = os.WriteFile(filepath.Join(dir, job.Name), []byte(job.Text), 0o600)
+	for name, text := range job.Files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	if err != nil {
+		return err
+	}
+	var output, log bytes.Buffer
+	cmd := exec.Command(l.program, job.arguments(preprocess)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &log
+	if err := cmd.Run(); err != nil {
+		if cmd.ProcessState.ExitCode() == 1 {
+			return Log(log.String())
+		}
+		return fmt.Errorf("%s: %w", l.program, err)
+	}
+	use(output.Bytes())
+	return nil
+}
+
+func (job Job) arguments(preprocess bool) []string {
+	args := []string{
+		"-w", "-fauto-bind-uniforms", "-fshader-stage=" + job.Stage.String(), "-o", "-",
+		fmt.Sprint("--target-env=vulkan1.", vulkanMinor(job.Target)), "--target-spv=spv" + job.Target.String(),
+	}
+	if preprocess {
+		args = append(args, "-E")
+	}
+	if job.Debug {
+		args = append(args, "-g")
+	}
+	if job.GLSLVersion != 0 {
+		args = append(args, fmt.Sprint("-std=", job.GLSLVersion))
+	}
+	for _, m := range job.Macros {
+		args = append(args, "-D"+m.Name+"="+m.Value)
+	}
+	return append(args, job.Name)
+}
