@@ -127,12 +127,8 @@ func (u *unit) withoutStandIns(messages []message, s *standIns) []message {
 	if first > 0 {
 		return messages[:first]
 	}
-	// A source that ends in the middle of something fails in what comes next.
-	_, err := u.library.Compile(u.job("", unedited), "")
-	if log, ok := errors.AsType[shaderc.Log](err); ok {
-		if own := slices.DeleteFunc(parseLog(log), func(m message) bool { return m.pos.Line == 0 }); len(own) > 0 {
-			return own
-		}
+	if u.source.Unfinished {
+		return []message{{u.source.End, "syntax error, unexpected end of file"}}
 	}
 	m := messages[0]
 	if f := s.byLine[m.pos.Line]; f != nil {

@@ -61,7 +61,7 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 
 func (e *editor) index() {
 	m := e.m
-	e.names, e.memberNames, e.specIDs = map[spirv.ID]string{}, map[spirv.ID][]string{}, map[spirv.ID]uint32{}
+	e.names, e.memberNames = map[spirv.ID]string{}, map[spirv.ID][]string{}
 	for _, in := range m.Insts(m.Section(spirv.SectionNames)) {
 		if id := in.ID(1); in.Op() == spirv.OpName {
 			e.names[id], _ = in.Text(2)
@@ -120,8 +120,11 @@ func (e *editor) matchFunctions() ([]symbol, error) {
 			continue
 		}
 		name, _, _ := strings.Cut(e.names[head.Result()], "(")
+		if len(symbols) == len(e.functions) {
+			return nil, e.errorAt(glslscan.Pos{}, "'%s' : this function is declared in a form that Sinter does not know", name)
+		}
 		const wordsBeforeParams = 3
-		if n := len(symbols); n == len(e.functions) || e.functions[n].Name != name ||
+		if n := len(symbols); e.functions[n].Name != name ||
 			len(e.functions[n].Params) != len(e.m.Def(head.ID(4)))-wordsBeforeParams {
 			break
 		}
@@ -129,9 +132,6 @@ func (e *editor) matchFunctions() ([]symbol, error) {
 	}
 	if n := len(symbols); n < len(e.functions) {
 		return nil, e.errorAt(e.functions[n].Pos, "'%s' : this function cannot be linked: its overloads cannot be told apart", e.functions[n].Name)
-	}
-	if len(e.m.Functions()) != len(symbols)+2 {
-		return nil, e.errorAt(glslscan.Pos{}, "a function is declared in a form that Sinter does not know")
 	}
 	return symbols, nil
 }
@@ -177,8 +177,12 @@ func (e *editor) writeFunctions(symbols []symbol) {
 		e.live[own.function] = true
 		definitions = e.appendPiece(e.appendLineBefore(definitions, e.main), own)
 	}
+	imported := map[spirv.ID]bool{}
 	for _, s := range symbols {
-		if span := e.spans[s.id]; s.HasBody {
+		imported[s.id] = !s.HasBody
+	}
+	for _, span := range m.Functions() {
+		if id := m.At(span.Start).Result(); span != e.main && !imported[id] && e.names[id] != standInCaller+"(" {
 			e.mark(span)
 			definitions = append(e.appendLineBefore(definitions, span), m.Words()[span.Start:span.End]...)
 		}

@@ -1,6 +1,7 @@
 package glsl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sinter/sinter/spirv"
@@ -18,25 +19,22 @@ type piece struct {
 }
 
 // splitMain separates what glslang has put into main: first the initialisers of
-// the globals, then the call of the stand-ins, then main's own code.
+// the globals, then those of the stand-ins, then main's own code.
 func (e *editor) splitMain() (initializers []piece, own piece) {
 	m := e.m
 	body := spirv.Span{Start: e.main.Start, End: e.main.End - 1}
 	var block spirv.ID
-	var call int
+	var prologue spirv.Span
 	for at, in := range m.Insts(body) {
 		if in.Op() == spirv.OpLabel && block == 0 {
-			block, body.Start = in.Result(), at+len(in)
+			block, prologue.Start = in.Result(), at+len(in)
 		}
-		if in.Op() == spirv.OpFunctionCall && e.names[in.ID(3)] == standInCaller+"(" {
-			call = at
-		}
-		if in.Op() == spirv.OpStore && call != 0 {
+		if in.Op() == spirv.OpStore && e.isStandIn(in.ID(1)) {
+			prologue.End = cmp.Or(prologue.End, at)
 			own.Span = spirv.Span{Start: at + len(in), End: body.End}
-			break
 		}
 	}
-	initializers, own.block = e.splitPrologue(spirv.Span{Start: body.Start, End: call}, block)
+	initializers, own.block = e.splitPrologue(prologue, block)
 	return e.foldConstants(initializers), own
 }
 

@@ -13,11 +13,12 @@ import (
 // again: a body for each import, a main for a library, and a function that
 // calls all the others.
 //
-// That function is the initial value of a last global variable. The call
-// therefore also marks where, in main, the initialisers end and its own code begins.
+// They end with global variables, whose stores mark where, in main, the source's
+// initialisers end and its own code begins. One has the call as its initial value.
 const (
 	standInPrefix = "sinter_stand_in_"
 	standInCaller = standInPrefix + "caller"
+	standInMain   = standInPrefix + "main"
 	standInLabel  = "<stand-ins>"
 )
 
@@ -26,6 +27,8 @@ type standIns struct {
 	// functions lists the imports and exports in the order of their bodies.
 	functions []*glslscan.Function
 	isLibrary bool
+	// wrapsMain is set if the source's main must be compiled as standInMain.
+	wrapsMain bool
 	// extensions lists those that only the stand-ins turn on.
 	extensions []string
 	// byLine is the function that each line of text is written for.
@@ -61,15 +64,20 @@ func (u *unit) newStandIns(imports []*glslscan.Function) *standIns {
 		}
 	}
 	s.functions = append(s.functions, imports...)
-	if u.source.ES {
-		s.enable(u.source, "GL_EXT_shader_non_constant_global_initializers")
-	}
 	for _, f := range imports {
 		s.addBody(f)
 	}
 	s.addCaller(u.source)
-	if s.isLibrary {
-		s.add(nil, "%s void main() {}", u.stage.missingLayouts(u.source))
+	s.add(nil, "bool %send = true;", standInPrefix)
+	switch {
+	case s.isLibrary:
+		s.add(nil, "%s void main() { %s(); }", u.stage.missingLayouts(u.source), standInCaller)
+	case len(s.functions) == 0:
+	case u.source.ES: // which allows no call outside a function
+		s.wrapsMain = true
+		s.add(nil, "void main() { %send = %s(); %s(); }", standInPrefix, standInCaller, standInMain)
+	default:
+		s.add(nil, "bool %scalled = %s();", standInPrefix, standInCaller)
 	}
 	u.writeStandIns(s)
 	return s
@@ -143,7 +151,7 @@ func (s *standIns) addCaller(source *glslscan.Source) {
 	for i, f := range s.functions {
 		s.add(f, "%s", calls[i])
 	}
-	s.add(nil, "return true; } bool %send = %s();", standInPrefix, standInCaller)
+	s.add(nil, "return true; }")
 }
 
 // uniformFor returns the declaration, up to its name, of a uniform that can be
@@ -162,7 +170,7 @@ func (s *standIns) uniformFor(source *glslscan.Source, p glslscan.Param) string 
 // writeStandIns puts the lines into s.text, out of reach of the source's macros.
 func (u *unit) writeStandIns(s *standIns) {
 	body := strings.Join(s.lines, "\n")
-	macros := map[string]bool{}
+	macros := map[string]bool{"main": s.wrapsMain}
 	for _, m := range u.macros {
 		name, _, _ := strings.Cut(m.Name, "(")
 		macros[name] = true
@@ -181,6 +189,9 @@ func (u *unit) writeStandIns(s *standIns) {
 	}
 	for _, extension := range s.extensions {
 		s.text.WriteString("#extension " + extension + " : enable\n")
+	}
+	if u.source.Unfinished {
+		body = "!" // a syntax error, where a stand-in might complete the source's last words
 	}
 	fmt.Fprintf(&s.text, "#line %d %q\n%s\n", 1-u.source.LineBias, standInLabel, body)
 }

@@ -101,7 +101,11 @@ func (u *unit) compile() (*spirv.Module, *standIns, error) {
 	imports := importsOf(u.source)
 	for {
 		s := u.newStandIns(imports)
-		m, err := u.library.Compile(u.job(s.text.String(), unedited), root.path)
+		job := u.job(s.text.String(), unedited)
+		if s.wrapsMain {
+			job.Macros = append(slices.Clip(job.Macros), shaderc.Macro{Name: "main", Value: standInMain})
+		}
+		m, err := u.library.Compile(job, root.path)
 		log, refused := errors.AsType[shaderc.Log](err)
 		if !refused {
 			return m, s, err

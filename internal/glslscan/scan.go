@@ -31,8 +31,9 @@ type scanner struct {
 	lexer
 	tok, ahead token
 	types      map[string]bool // the source's own types: is each opaque?
-	operators  int             // since the last comma or the end of a statement
-	enclosing  []int           // the same for each open bracket
+	inBody     bool
+	operators  int   // since the last comma or the end of a statement
+	enclosing  []int // the same for each open bracket
 }
 
 func (s *scanner) advance() token {
@@ -40,6 +41,9 @@ func (s *scanner) advance() token {
 	s.tok, s.ahead = s.ahead, s.next()
 	if len(t.text) == 1 {
 		s.measure(t)
+	}
+	if t.text != "" && s.tok.text == "" {
+		s.End, s.Unfinished = t.pos, len(s.enclosing) > 0 || t.text != ";" && (t.text != "}" || !s.inBody)
 	}
 	return t
 }
@@ -301,6 +305,8 @@ func (s *scanner) param(words []word) (p Param) {
 
 // body passes a function's body, in which it finds calls and local prototypes.
 func (s *scanner) body() {
+	s.inBody = true
+	defer func() { s.inBody = false }()
 	depth := s.operand()
 	for depth > 0 && s.tok.text != "" {
 		if !s.tok.isWord() || !s.ahead.isWord() || startsStatement(s.tok.text) {

@@ -20,6 +20,10 @@ type Source struct {
 	Stages []Stage
 	// Extensions holds the extensions that are turned on.
 	Extensions map[string]bool
+	// Unfinished is set if the text does not end as a declaration does.
+	Unfinished bool
+	// End is the line of the last token.
+	End Pos
 	// ES is set for the embedded profile.
 	ES bool
 	// LineBias is 1 before GLSL 3.30, where #line numbers itself and not the next line.
