@@ -13,6 +13,9 @@ type Options struct {
 	AssignFree bool
 	// MaxVersion refuses a result above this SPIR-V version. Zero allows any.
 	MaxVersion spirv.Version
+	// KeepExports also keeps the main module's exports, which need no entry
+	// point. The result is then a library with no imports, not yet fit for Vulkan.
+	KeepExports bool
 
 	// Hooks names the imports that Layers supply. A void hook calls each
 	// layer's version in order, or does nothing if no layer has one. A hook
@@ -44,7 +47,7 @@ type Global struct {
 type Slot struct{ Set, Binding uint32 }
 
 // Layout overrides where the inputs put things. Entries for globals that turn
-// out to be dead are ignored, so one Layout serves every stage of a material.
+// out to be dead are ignored, except that a vertex stage outputs every varying.
 type Layout struct {
 	// Slots moves resources.
 	Slots map[Global]Slot

@@ -1,4 +1,248 @@
 package shaderlink
 
-// Unit is a module indexed for linking.
-type Unit struct{}
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/spirv"
+)
+
+// Unit is a module indexed for linking. Any number of goroutines may use one at
+// the same time.
+type Unit struct {
+	module *spirv.Module
+	words  []uint32
+	added  addedLinkage
+
+	// slots gives each id its index in an instance's table. Slot 0 is unused.
+	// Functions come first, then variables, then the other globals; after those
+	// each function numbers its own results, so all functions share those slots.
+	slots     []uint32
+	globals   []global   // by slot
+	symbols   []symbol   // by slot, for functions and variables
+	functions []function // by slot-1
+	variables []variable // by slot-1-len(functions)
+	maxLocals int
+
+	uses        []use
+	attachments []attachment // entry 0 ends every list
+
+	exports       []uint32 // slots
+	initializers  []uint32 // slots, in the order that they run
+	constants     []specConstant
+	workgroupSize uint32 // slot of the WorkgroupSize built-in, or 0
+	debugSets     []debugSet
+	notes         []notes.Note
+	idioms        idioms
+
+	mu       sync.Mutex
+	upgrades map[idioms]*Unit
+}
+
+// global is a module-scope result.
+type global struct {
+	at       uint32 // offset of its definition
+	attached uint32 // head of its names and decorations
+}
+
+// attachment is a link in a list of names and decorations.
+type attachment struct{ at, next uint32 }
+
+type linkage uint8
+
+const (
+	internal linkage = iota
+	imported
+	exported
+	linkOnce
+)
+
+// symbol is what binding and error messages know of a function or a variable.
+type symbol struct {
+	name      string // the linkage name
+	hash      uint64
+	signature notes.Function
+	source    string
+	linkage   linkage
+}
+
+type function struct {
+	span     spirv.Span
+	line     uint32 // offset of the OpLine before it, or 0
+	params   uint32
+	locals   uint32 // results in it, without those of debug instructions
+	debug    uint32 // results of debug instructions, numbered after locals
+	uses     [2]uint32
+	attached uint32 // names and decorations of its locals
+	barred   stageSet
+	traits   traits
+}
+
+// use is a function's reference to a function or a variable.
+type use struct {
+	slot   uint32
+	access access
+}
+
+type access uint8
+
+const (
+	reads access = 1 << iota
+	writes
+)
+
+const none = ^uint32(0)
+
+type variable struct {
+	class                      spirv.StorageClass
+	slot                       Slot
+	location, component, index uint32
+	builtIn                    uint32
+	line                       uint32 // offset of the OpLine before it, or 0
+	hasBinding                 bool
+	noSet, noBinding           bool // the source left them to us
+}
+
+type specConstant struct{ slot, id uint32 }
+
+// Prepare indexes a module for linking. Do it once, however many links use it.
+func Prepare(m *spirv.Module) (*Unit, error) {
+	return index(m, addedLinkage{})
+}
+
+// Module returns the module that u was prepared from.
+func (u *Unit) Module() *spirv.Module {
+	if u.added.original != nil {
+		return u.added.original
+	}
+	return u.module
+}
+
+// Imports lists what the unit declares and another must supply.
+func (u *Unit) Imports() []Symbol { return u.list(func(l linkage) bool { return l == imported }) }
+
+// Exports lists what the unit offers to others.
+func (u *Unit) Exports() []Symbol { return u.list(func(l linkage) bool { return l >= exported }) }
+
+func (u *Unit) list(wanted func(linkage) bool) []Symbol {
+	var list []Symbol
+	for slot, s := range u.symbols {
+		if wanted(s.linkage) {
+			list = append(list, Symbol{s.name, u.def(uint32(slot)).Result(), u.declaration(uint32(slot), false), s.source})
+		}
+	}
+	return list
+}
+
+func (u *Unit) def(slot uint32) spirv.Inst {
+	if slot == 0 || int(slot) >= len(u.globals) {
+		return u.module.Def(0)
+	}
+	return u.module.At(int(u.globals[slot].at))
+}
+
+func (u *Unit) isFunction(slot uint32) bool { return slot-1 < uint32(len(u.functions)) }
+
+func (u *Unit) isVariable(slot uint32) bool {
+	return slot > uint32(len(u.functions)) && int(slot) < len(u.symbols)
+}
+
+func (u *Unit) function(slot uint32) *function { return &u.functions[slot-1] }
+
+func (u *Unit) variable(slot uint32) *variable { return &u.variables[int(slot)-1-len(u.functions)] }
+
+func (u *Unit) usesOf(f *function) []use { return u.uses[f.uses[0]:f.uses[1]] }
+
+// attached yields a list of names and decorations, with their offsets.
+func (u *Unit) attached(head uint32) func(func(int, spirv.Inst) bool) {
+	return func(yield func(int, spirv.Inst) bool) {
+		for ; head != 0; head = u.attachments[head].next {
+			if at := int(u.attachments[head].at); !yield(at, u.module.At(at)) {
+				return
+			}
+		}
+	}
+}
+
+// attachedTo yields the names and decorations of a global id.
+func (u *Unit) attachedTo(id spirv.ID) func(func(int, spirv.Inst) bool) {
+	head := uint32(0)
+	if slot := u.slots[id]; int(slot) < len(u.globals) {
+		head = u.globals[slot].attached
+	}
+	return u.attached(head)
+}
+
+// decoration returns the first operand of a decoration on id, or on one of its
+// members if member is not none.
+func (u *Unit) decoration(id spirv.ID, member uint32, d spirv.Decoration) (uint32, bool) {
+	for _, in := range u.attachedTo(id) {
+		switch {
+		case member == none && in.Op() == spirv.OpDecorate && in[2] == uint32(d):
+			return in.Word(3), true
+		case in.Op() == spirv.OpMemberDecorate && in[2] == member && in[3] == uint32(d):
+			return in.Word(4), true
+		}
+	}
+	return 0, false
+}
+
+func (u *Unit) decorated(id spirv.ID, d spirv.Decoration) bool {
+	_, ok := u.decoration(id, none, d)
+	return ok
+}
+
+// debugName returns the name of id or of one of its members, or "".
+func (u *Unit) debugName(id spirv.ID, member uint32) string {
+	for _, in := range u.attachedTo(id) {
+		if in.Op() == spirv.OpName && member == none {
+			name, _ := in.Text(2)
+			return name
+		} else if in.Op() == spirv.OpMemberName && in[2] == member {
+			name, _ := in.Text(3)
+			return name
+		}
+	}
+	return ""
+}
+
+// nameOf returns what a person would call a global.
+func (u *Unit) nameOf(slot uint32) string {
+	if int(slot) < len(u.symbols) && u.symbols[slot].name != "" {
+		return u.symbols[slot].name
+	}
+	id := u.def(slot).Result()
+	name, _, _ := strings.Cut(u.debugName(id, none), "(") // glslang appends the parameter types
+	if name == "" && u.isVariable(slot) {
+		name = u.debugName(u.pointee(slot), none) // a block without an instance name
+	}
+	if name == "" {
+		return fmt.Sprintf("%%%d", id)
+	}
+	return name
+}
+
+// pointee returns the type of the value in a variable.
+func (u *Unit) pointee(slot uint32) spirv.ID {
+	def := u.def(slot)
+	if def.Op() == spirv.OpUntypedVariableKHR {
+		return def.ID(4)
+	}
+	if pointer := u.module.Def(def.Type()); pointer.Op() == spirv.OpTypePointer {
+		return pointer.ID(3)
+	}
+	return 0
+}
+
+// element strips arrays from a type.
+func (u *Unit) element(id spirv.ID) spirv.ID {
+	for {
+		def := u.module.Def(id)
+		if def.Op() != spirv.OpTypeArray && def.Op() != spirv.OpTypeRuntimeArray {
+			return id
+		}
+		id = def.ID(2)
+	}
+}

@@ -1,0 +1,274 @@
+package shaderlink
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/spirv"
+)
+
+// indexExports puts the shared instances' exports in an open-addressed table.
+// Equal names lie along one probe sequence, in input order.
+func (l *linker) indexExports() {
+	count := 0
+	for i := range l.shared {
+		count += len(l.instances[i].unit.exports)
+	}
+	l.exportTable = zeroed(l.exportTable, 2<<bits.Len(uint(count)))
+	mask := uint64(len(l.exportTable) - 1)
+	for i := range l.shared {
+		u := l.instances[i].unit
+		for _, slot := range u.exports {
+			at := u.symbols[slot].hash & mask
+			for l.exportTable[at].slot != 0 {
+				at = (at + 1) & mask
+			}
+			l.exportTable[at] = ref{uint32(i), slot}
+		}
+	}
+}
+
+// sharedExports appends the exports of main and the libraries that have s's name.
+func (l *linker) sharedExports(found []ref, s *symbol) []ref {
+	mask := uint64(len(l.exportTable) - 1)
+	for at := s.hash & mask; l.exportTable[at].slot != 0; at = (at + 1) & mask {
+		if other := l.symbol(l.exportTable[at]); other.hash == s.hash && other.name == s.name {
+			found = append(found, l.exportTable[at])
+		}
+	}
+	return found
+}
+
+// layerExports appends one instance's exports that have a name.
+func (l *linker) layerExports(found []ref, in int, name string) []ref {
+	u := l.instances[in].unit
+	for _, slot := range u.exports {
+		if u.symbols[slot].name == name {
+			found = append(found, ref{uint32(in), slot})
+		}
+	}
+	return found
+}
+
+// bind returns the definition that an import or a LinkOnceODR symbol stands
+// for. That is r itself for an import that needs an adapter or has no provider.
+func (l *linker) bind(r ref) ref {
+	n := l.node(r)
+	if n.flags&bound == 0 {
+		n.flags |= bound
+		if l.symbol(r).linkage == linkOnce {
+			l.bindLinkOnce(r)
+		} else {
+			l.bindImport(r)
+		}
+	}
+	if n.same.slot != 0 && l.symbol(n.same).linkage == linkOnce {
+		return l.bind(n.same)
+	} else if n.same.slot != 0 {
+		return n.same
+	}
+	return r
+}
+
+// bindLinkOnce keeps one of several equal definitions. Functions from our own
+// compiler are left alone: the same header may have met different macros and
+// uniforms in each module.
+func (l *linker) bindLinkOnce(r ref) {
+	if l.isLayer(r.in) || l.symbol(r).signature != "" {
+		return
+	}
+	candidates := l.sharedExports(nil, l.symbol(r))
+	if l.unit(r).isFunction(r.slot) { // one of another type is an overload
+		candidates = slices.DeleteFunc(candidates, func(c ref) bool { f, _ := l.fit(r, c); return f != exact || l.symbol(c).signature != "" })
+	} else if _, fault := l.choose(r, candidates[:1]); fault != nil {
+		fault()
+		return
+	}
+	if provider, fault := l.choose(r, candidates); fault != nil {
+		fault()
+	} else if provider != r {
+		l.unify(r, provider)
+		l.node(r).same = provider
+	}
+}
+
+func (l *linker) bindImport(r ref) {
+	var room [4]ref
+	providers, faults := l.providers(room[:0], r)
+	for _, fault := range faults {
+		fault()
+	}
+	if len(faults) > 0 {
+		return
+	}
+	direct := len(providers) == 1
+	for _, p := range providers {
+		direct = l.unify(r, p) == exact && direct
+		if l.account {
+			l.result.Calls = append(l.result.Calls, Call{l.symbol(r).name, l.instances[r.in].source, l.instances[p.in].source, l.instances[p.in].layer})
+		}
+	}
+	if direct {
+		l.node(r).same = providers[0]
+		return
+	}
+	if l.adapters == nil {
+		l.adapters = map[ref][]ref{}
+	}
+	l.adapters[r] = slices.Clone(providers)
+	l.node(r).flags |= adapted
+}
+
+// providers finds what an import should call, and changes nothing. Each fault,
+// when called, records an error.
+func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
+	s := l.symbol(r)
+	var room [4]ref
+	if l.unit(r).isFunction(r.slot) && slices.Contains(l.opts.Hooks, s.name) {
+		for in := l.shared; in < len(l.instances); in++ {
+			if candidates := l.layerExports(room[:0], in, s.name); len(candidates) == 0 {
+				continue
+			} else if provider, fault := l.choose(r, candidates); fault != nil {
+				faults = append(faults, fault)
+			} else {
+				found = append(found, provider)
+			}
+		}
+		chained := l.unit(r).module.Def(l.def(r).Type()).Op() == spirv.OpTypeVoid
+		if fault := l.checkHook(r, found, chained); fault != nil {
+			faults = append(faults, fault)
+		}
+		if chained || len(found)+len(faults) > 0 {
+			return found, faults
+		}
+	}
+	provider, fault := l.choose(r, l.sharedExports(room[:0], s))
+	if fault != nil {
+		return nil, []func(){fault}
+	}
+	return append(found, provider), nil
+}
+
+func (l *linker) checkHook(r ref, providers []ref, chained bool) (fault func()) {
+	s := l.symbol(r)
+	if chained && (strings.Contains(string(s.signature), "(out ") || strings.Contains(string(s.signature), ", out ")) {
+		return func() {
+			l.fail(BadLayer, r, "hook %s is chained, so it may not have out parameters; use inout", l.unit(r).declaration(r.slot, false))
+		}
+	}
+	if !chained && len(providers) > 1 {
+		first, second := providers[0], providers[1]
+		return func() {
+			l.fail(BadLayer, second, "hook %q returns a value, so only one layer may supply it, but %s and %s both do; remove one",
+				s.name, l.place(first), l.place(second))
+		}
+	}
+	return nil
+}
+
+// choose picks the candidate that fits r best: an exact type before one that
+// needs an adapter, and an Export before LinkOnceODR.
+func (l *linker) choose(r ref, candidates []ref) (best ref, fault func()) {
+	var rival ref
+	bestRank := 0
+	for _, c := range candidates {
+		f, _ := l.fit(r, c)
+		rank := int(f) * 2
+		if f != unfit && l.symbol(c).linkage == exported {
+			rank++
+		}
+		if rank > bestRank {
+			best, rival, bestRank = c, ref{}, rank
+		} else if rank == bestRank && rank%2 == 1 && rival.slot == 0 {
+			rival = c
+		}
+	}
+	if bestRank == 0 {
+		rejected := slices.Clone(candidates)
+		return ref{}, func() { l.failUnbound(r, rejected) }
+	}
+	if rival.slot != 0 {
+		first, second := best, rival
+		return ref{}, func() {
+			l.fail(Ambiguous, r, "import %q is exported by both %s and %s; remove or rename one", l.name(r), l.place(first), l.place(second))
+		}
+	}
+	return best, nil
+}
+
+func (l *linker) failUnbound(r ref, candidates []ref) {
+	if len(l.errs) >= maxErrors {
+		return
+	}
+	if len(candidates) == 0 {
+		l.failUnresolved(r)
+		return
+	}
+	// Show struct members only where the difference lies in them.
+	u := l.unit(r)
+	members := slices.ContainsFunc(candidates, func(c ref) bool { return l.unit(c).declaration(c.slot, false) == u.declaration(r.slot, false) })
+	offers := make([]string, 0, len(candidates))
+	for _, c := range candidates[:min(len(candidates), 8)] {
+		_, why := l.fit(r, c)
+		offer := l.unit(c).declaration(c.slot, members)
+		if !l.isLayer(c.in) {
+			offer = l.place(c) + " exports " + offer
+		}
+		if why != nil {
+			offer += " (" + why() + ")"
+		}
+		offers = append(offers, offer)
+	}
+	if c := candidates[0]; l.isLayer(c.in) {
+		l.fail(BadLayer, c, "layer %q defines %s, but the hook is %s; change it to match",
+			l.instances[c.in].layer, strings.Join(offers, " and "), u.declaration(r.slot, members))
+		return
+	}
+	l.fail(Mismatch, r, "%q is declared as %s, but %s; make the two agree", l.name(r), u.declaration(r.slot, members), strings.Join(offers, ", and "))
+}
+
+func (l *linker) failUnresolved(r ref) {
+	name := l.name(r)
+	nearest := spell.Nearest(name, l.exportNames(0, l.shared))
+	fix := "add a module that exports it"
+	if nearest != "" {
+		fix = fmt.Sprintf("did you mean %q?", nearest)
+	}
+	for in := l.shared; in < len(l.instances); in++ {
+		if uint32(in) != r.in && len(l.layerExports(nil, in, name)) > 0 {
+			fix = fmt.Sprintf("layer %q defines it, but a layer's functions are its own; move it to a library", l.instances[in].layer)
+		}
+	}
+	l.fail(Unresolved, r, "unresolved import %q; %s", name, fix).Nearest = nearest
+}
+
+func (l *linker) exportNames(from, to int) []string {
+	var names []string
+	for _, in := range l.instances[from:to] {
+		for _, slot := range in.unit.exports {
+			names = append(names, in.unit.symbols[slot].name)
+		}
+	}
+	return names
+}
+
+// checkLayers refuses a layer that could never do anything.
+func (l *linker) checkLayers() {
+	for i := l.shared; i < len(l.instances); i++ {
+		u := l.instances[i].unit
+		if slices.ContainsFunc(u.exports, func(slot uint32) bool { return slices.Contains(l.opts.Hooks, u.symbols[slot].name) }) {
+			continue
+		}
+		about, nearest, fix := ref{in: uint32(i)}, "", "define one of "+strings.Join(l.opts.Hooks, ", ")+", or list it as a library"
+		for _, slot := range u.exports {
+			if hook := spell.Nearest(u.symbols[slot].name, l.opts.Hooks); hook != "" {
+				about.slot, nearest = slot, hook
+				fix = fmt.Sprintf("it defines %q; did you mean %q?", u.symbols[slot].name, hook)
+			}
+		}
+		l.fail(BadLayer, about, "layer %q supplies no hook; %s", l.instances[i].layer, fix).Nearest = nearest
+	}
+}

@@ -1,0 +1,272 @@
+package shaderlink
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// maxTypeDepth bounds walks that follow pointer types, which Parse's limit on
+// nesting does not cover.
+const maxTypeDepth = 16 * spirv.MaxNesting
+
+// A difference says how two things differ, or is nil if they do not. It is put
+// into words only if it ends up in an error.
+type difference func() string
+
+func within(where func() string, d difference) difference {
+	return func() string { return where() + ": " + d() }
+}
+
+// fitness is how well an export suits an import.
+type fitness uint8
+
+const (
+	unfit     fitness = iota
+	adaptable         // once parameters are converted between value and pointer
+	exact
+)
+
+// fit compares an import with an export of the same name.
+func (l *linker) fit(imp, exp ref) (fitness, difference) {
+	l.beginComparison()
+	if l.unit(imp).isFunction(imp.slot) != l.unit(exp).isFunction(exp.slot) {
+		return unfit, func() string { return "one is a function and the other a variable" }
+	}
+	if !l.unit(imp).isFunction(imp.slot) {
+		if d := l.compare(l.typeOf(imp), l.typeOf(exp), 0); d != nil {
+			return unfit, d
+		}
+		return exact, nil
+	}
+	want, have := l.global(imp, l.def(imp).ID(4)), l.global(exp, l.def(exp).ID(4))
+	fit, d := exact, l.compare(want, have, 0)
+	if d != nil {
+		l.beginComparison()
+		if fit = adaptable; !l.canAdapt(imp, exp, l.def(want), l.def(have)) {
+			return unfit, d
+		}
+	}
+	if a, b := l.symbol(imp).signature, l.symbol(exp).signature; a != b && a != "" && b != "" {
+		return unfit, nil // the two declarations show it
+	}
+	return fit, nil
+}
+
+// unify merges the types of an import and the export that fits it.
+func (l *linker) unify(imp, exp ref) fitness {
+	fit, _ := l.fit(imp, exp)
+	l.mergeCompared()
+	return fit
+}
+
+// canAdapt reports whether two function types differ only in how they take
+// input parameters: GLSL passes `in` by pointer and `const in` by value.
+func (l *linker) canAdapt(imp, exp ref, want, have spirv.Inst) bool {
+	if len(want) != len(have) || l.compare(l.global(imp, want.ID(2)), l.global(exp, have.ID(2)), 0) != nil {
+		return false
+	}
+	for i := 3; i < len(want); i++ {
+		a, b := l.global(imp, want.ID(i)), l.global(exp, have.ID(i))
+		if pa, pb := l.byReference(a), l.byReference(b); pa != pb && !l.isOutput(imp, i-3) && !l.isOutput(exp, i-3) {
+			if pa {
+				a = l.global(a, l.def(a).ID(3))
+			} else if spirv.StorageClass(l.def(b)[2]) == spirv.StorageClassFunction {
+				b = l.global(b, l.def(b).ID(3))
+			}
+		}
+		if l.compare(a, b, 0) != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// byReference reports whether a parameter type is only a way to pass a value.
+func (l *linker) byReference(typ ref) bool {
+	def := l.def(typ)
+	class := spirv.StorageClass(def.Word(2))
+	return def.Op() == spirv.OpTypePointer && (class == spirv.StorageClassFunction || class == spirv.StorageClassUniformConstant)
+}
+
+// qualifier returns "in", "out" or "inout", or "" if the module does not say.
+func (l *linker) qualifier(function ref, param int) string {
+	if _, params := l.symbol(function).signature.Parts(); param < len(params) {
+		qualifier, _, _ := strings.Cut(params[param], " ")
+		return qualifier
+	}
+	return ""
+}
+
+func (l *linker) isOutput(function ref, param int) bool {
+	return strings.HasSuffix(l.qualifier(function, param), "out")
+}
+
+func (l *linker) typeOf(r ref) ref { return l.global(r, l.def(r).Type()) }
+
+func (l *linker) beginComparison() {
+	l.pairs = l.pairs[:0]
+	if len(l.assumed) > 64 {
+		l.assumed = map[[2]ref]bool{} // clearing costs as much as the map was ever large
+	} else if len(l.assumed) > 0 {
+		clear(l.assumed)
+	}
+}
+
+// mergeCompared merges each pair of types that the comparison found equal.
+// Whatever their names, they must be one type where two modules meet.
+func (l *linker) mergeCompared() {
+	for _, pair := range l.pairs {
+		l.merge(pair[0], pair[1])
+	}
+}
+
+// compare compares two types or constants by structure and decorations.
+func (l *linker) compare(a, b ref, depth int) difference {
+	if l.find(a) == l.find(b) {
+		return nil
+	}
+	x, y := l.def(a), l.def(b)
+	spelt := func() string { return l.unit(a).spell(x.Result()) + " against " + l.unit(b).spell(y.Result()) }
+	switch op := x.Op(); {
+	case op != y.Op() || op == spirv.OpNop || depth > maxTypeDepth:
+		return spelt
+	case op == spirv.OpTypeStruct && len(x) != len(y):
+		return func() string { return fmt.Sprintf("%d members against %d", len(x)-2, len(y)-2) }
+	case op == spirv.OpTypeFunction && len(x) != len(y):
+		return func() string { return fmt.Sprintf("%d parameters against %d", len(x)-3, len(y)-3) }
+	case len(x) != len(y):
+		return spelt
+	case op > spirv.OpTypeMatrix:
+		// Assuming that a pair is equal ends cycles, and visits shared parts once.
+		if l.assumed[[2]ref{a, b}] {
+			return nil
+		}
+		l.assumed[[2]ref{a, b}] = true
+		if x.Type() == 0 {
+			l.pairs = append(l.pairs, [2]ref{a, b})
+		}
+	}
+	at, result := int(l.unit(a).globals[a.slot].at), 1
+	if x.Type() != 0 {
+		result = 2
+	}
+	for i := 1; i < len(x); i++ {
+		if i == result {
+			continue
+		}
+		if isID := l.unit(a).module.IsID(at + i); isID != l.unit(b).module.IsID(int(l.unit(b).globals[b.slot].at)+i) || !isID && x[i] != y[i] {
+			return spelt
+		} else if !isID {
+			continue
+		}
+		if d := l.compareOperand(a, b, i, depth); d != nil {
+			if x.Op() <= spirv.OpTypeSampledImage || x.Type() != 0 {
+				return spelt
+			}
+			return d
+		}
+	}
+	if x.Type() != 0 && (l.ownsConstant(a) || l.ownsConstant(b)) {
+		return func() string { return spelt() + ", a layer's own constant" }
+	}
+	return l.compareDecorations(a, b, ignoredInTypes)
+}
+
+func (l *linker) compareOperand(a, b ref, i, depth int) difference {
+	x, y := l.def(a), l.def(b)
+	p, q := l.global(a, x.ID(i)), l.global(b, y.ID(i))
+	if x.Op() == spirv.OpTypeArray && i == 3 {
+		if m, n := l.def(p), l.def(q); m.Op() == spirv.OpConstant && n.Op() == spirv.OpConstant && m[3] == n[3] && m.Word(4) == n.Word(4) {
+			return nil // compilers differ on whether a length is signed
+		}
+	}
+	d := l.compare(p, q, depth+1)
+	switch {
+	case d == nil:
+		return nil
+	case x.Op() == spirv.OpTypeArray && i == 3:
+		return func() string { return "array length " + d() }
+	case x.Op() == spirv.OpTypeStruct:
+		return within(func() string { return l.unit(a).spellMember(x.Result(), uint32(i-2)) }, d)
+	case x.Op() == spirv.OpTypeFunction && i == 2:
+		return within(func() string { return "result" }, d)
+	case x.Op() == spirv.OpTypeFunction:
+		return within(func() string { return fmt.Sprintf("parameter %d", i-2) }, d)
+	}
+	return d
+}
+
+// ignoredInTypes holds the decorations that say nothing about a value.
+func ignoredInTypes(d spirv.Decoration) bool {
+	return d == spirv.DecorationRelaxedPrecision || d == spirv.DecorationUserSemantic || d == spirv.DecorationUserTypeGOOGLE ||
+		d == spirv.DecorationGLSLShared || d == spirv.DecorationGLSLPacked
+}
+
+// decorationParts splits a decoration into the member that it is on, or none,
+// and its words from the decoration's number on. A name gives no words.
+func decorationParts(in spirv.Inst) (member uint32, words []uint32) {
+	switch in.Op() {
+	case spirv.OpDecorate, spirv.OpDecorateId, spirv.OpDecorateString:
+		return none, in[2:]
+	case spirv.OpMemberDecorate, spirv.OpMemberDecorateString, spirv.OpMemberDecorateIdEXT:
+		return in[2], in[3:]
+	}
+	return none, nil
+}
+
+type decorationKey struct {
+	member uint32
+	words  []uint32
+}
+
+func compareKeys(a, b decorationKey) int {
+	if a.member != b.member {
+		return int(int32(a.member)) - int(int32(b.member))
+	}
+	return slices.Compare(a.words, b.words)
+}
+
+func (l *linker) sortedDecorations(r ref, ignored func(spirv.Decoration) bool) []decorationKey {
+	var keys []decorationKey
+	u := l.unit(r)
+	for _, in := range u.attached(u.globals[r.slot].attached) {
+		if member, words := decorationParts(in); words != nil && !ignored(spirv.Decoration(words[0])) {
+			if op := in.Op(); (op == spirv.OpDecorateId || op == spirv.OpMemberDecorateIdEXT) && len(words) > 1 {
+				operand := u.module.Def(spirv.ID(words[1])) // ids mean nothing across modules
+				words = []uint32{words[0], uint32(operand.Op()), operand.Word(3)}
+			}
+			keys = append(keys, decorationKey{member, words})
+		}
+	}
+	slices.SortFunc(keys, compareKeys)
+	return slices.CompactFunc(keys, func(a, b decorationKey) bool { return compareKeys(a, b) == 0 })
+}
+
+func (l *linker) compareDecorations(a, b ref, ignored func(spirv.Decoration) bool) difference {
+	x, y := l.sortedDecorations(a, ignored), l.sortedDecorations(b, ignored)
+	for len(x) > 0 && len(y) > 0 && compareKeys(x[0], y[0]) == 0 {
+		x, y = x[1:], y[1:]
+	}
+	if len(x)+len(y) == 0 {
+		return nil
+	}
+	return func() string {
+		// Show the first decoration that differs, as each side has it.
+		first := slices.MinFunc(slices.Concat(x[:min(len(x), 1)], y[:min(len(y), 1)]), compareKeys)
+		side := func(keys []decorationKey) string {
+			name := spirv.Decoration(first.words[0]).String()
+			if len(keys) == 0 || keys[0].member != first.member || keys[0].words[0] != first.words[0] {
+				return "no " + name
+			}
+			return strings.TrimSpace(name + " " + strings.Trim(fmt.Sprint(keys[0].words[1:]), "[]"))
+		}
+		text := side(x) + " against " + side(y)
+		if first.member != none {
+			text = l.unit(a).spellMember(l.def(a).Result(), first.member) + ": " + text
+		}
+		return text
+	}
+}

@@ -1,0 +1,167 @@
+package shaderlink
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// varying is a Private variable that is carried from the vertex stage to the
+// fragment stage.
+type varying struct {
+	variable ref
+	location uint32
+	class    spirv.StorageClass // Input or Output
+	id       uint32             // of that input or output
+}
+
+// findVaryings lists e's varyings. A vertex stage outputs them all, since the
+// fragment stage may read one that the vertex stage never touches.
+func (l *linker) findVaryings(e *entry) {
+	if len(l.opts.Layout.Varyings) == 0 {
+		return
+	}
+	for i := range l.instances {
+		u := l.instances[i].unit
+		for slot := uint32(1 + len(u.functions)); int(slot) < len(u.symbols); slot++ {
+			r := ref{uint32(i), slot}
+			location, ok := l.opts.Layout.Varyings[l.public(r)]
+			if !ok || e.stage != vertex && l.node(r).reachedBy != e.number {
+				continue
+			}
+			isNumber := func(in spirv.Inst) bool { return in.Op() == spirv.OpTypeInt || in.Op() == spirv.OpTypeFloat }
+			switch {
+			case u.variable(slot).class != spirv.StorageClassPrivate ||
+				u.holds(u.pointee(slot), map[spirv.ID]bool{}, func(in spirv.Inst) bool { return !isNumber(in) }):
+				l.fail(BadLayer, r, "%q cannot be a varying: it must be a plain global that holds only numbers, and it is %s", l.name(r), u.spell(u.pointee(slot)))
+			case e.stage == vertex:
+				e.varyings = append(e.varyings, varying{variable: r, location: location, class: spirv.StorageClassOutput})
+			case e.stage == fragment:
+				e.varyings = append(e.varyings, varying{variable: r, location: location, class: spirv.StorageClassInput})
+			default:
+				l.fail(WrongStage, r, "varying %q is used in a %s shader, but varyings pass only from the vertex to the fragment stage", l.name(r), e.stageName)
+			}
+		}
+	}
+	slices.SortStableFunc(e.varyings, func(a, b varying) int { return cmp.Compare(a.location, b.location) })
+	for _, v := range e.varyings {
+		l.visit(e, v.variable)
+	}
+}
+
+// emitEntry emits an entry's functions.
+func (l *linker) emitEntry(e *entry) {
+	switch {
+	case e.inst == nil:
+		for _, r := range e.initializers {
+			l.resolve(r)
+		}
+		for _, slot := range l.instances[0].unit.exports {
+			l.resolve(ref{0, slot})
+		}
+	case len(e.initializers)+len(e.varyings) > 0:
+		e.id = l.emitWrapper(e)
+	default:
+		e.id = l.resolve(e.function)
+	}
+	l.emitQueued()
+}
+
+// emitWrapper emits a new entry function that runs initialisers and copies
+// varyings around the old one, which may return from anywhere.
+func (l *linker) emitWrapper(e *entry) uint32 {
+	void, typ := l.resolve(l.typeOf(e.function)), l.resolve(l.global(e.function, l.def(e.function).ID(4)))
+	id := l.newID()
+	name, _ := e.inst.Text(3)
+	l.putName(id, name)
+	l.put(code, spirv.OpFunction, void, id, 0, typ)
+	l.put(code, spirv.OpLabel, l.newID())
+	for _, r := range e.initializers {
+		l.put(code, spirv.OpFunctionCall, void, l.newID(), l.resolve(r))
+	}
+	if e.stage == fragment {
+		l.copyVaryings(e)
+	}
+	l.put(code, spirv.OpFunctionCall, void, l.newID(), l.resolve(e.function))
+	if e.stage == vertex {
+		l.copyVaryings(e)
+	}
+	l.put(code, spirv.OpReturn)
+	l.put(code, spirv.OpFunctionEnd)
+	return id
+}
+
+func (l *linker) copyVaryings(e *entry) {
+	for i := range e.varyings {
+		v := &e.varyings[i]
+		u := l.unit(v.variable)
+		typ := l.resolve(l.global(v.variable, u.pointee(v.variable.slot)))
+		pointer := l.typeID(spirv.OpTypePointer, uint32(v.class), typ)
+		v.id = l.newID()
+		l.put(globals, spirv.OpVariable, pointer, v.id, uint32(v.class))
+		l.put(annotations, spirv.OpDecorate, v.id, uint32(spirv.DecorationLocation), v.location)
+		l.putName(v.id, l.name(v.variable))
+		if u.mustBeFlat(u.pointee(v.variable.slot)) {
+			l.put(annotations, spirv.OpDecorate, v.id, uint32(spirv.DecorationFlat))
+		}
+		from, to := l.resolve(v.variable), v.id
+		if v.class == spirv.StorageClassInput {
+			from, to = to, from
+		}
+		value := l.newID()
+		l.put(code, spirv.OpLoad, typ, value, from)
+		l.put(code, spirv.OpStore, to, value)
+	}
+}
+
+// declareEntry emits an entry point with its interface and execution modes.
+func (l *linker) declareEntry(e *entry) {
+	if e.inst == nil {
+		return
+	}
+	_, next := e.inst.Text(3)
+	operands := append(make([]uint32, 0, next+len(e.variables)+len(e.varyings)), e.inst[1:next]...)
+	operands[1] = e.id
+	var implied []spirv.ExecutionMode
+	l.stamp++
+	for _, r := range e.variables {
+		v := l.unit(r).variable(r.slot)
+		if r = l.find(r); l.node(r).flags&packed != 0 {
+			r = l.packed.members[0].variable
+		}
+		// Before 1.4 an interface holds only inputs and outputs.
+		if n := l.node(r); n.stamp != l.stamp && (l.version >= spirv.Version1_4 || v.class == spirv.StorageClassInput || v.class == spirv.StorageClassOutput) {
+			n.stamp = l.stamp
+			operands = append(operands, l.resolve(r))
+		}
+		if mode, ok := modeOfBuiltIn[spirv.BuiltIn(v.builtIn)]; ok && r.in != 0 && l.mode(e, mode) == nil {
+			implied = append(implied, mode)
+		}
+	}
+	for _, v := range e.varyings {
+		operands = append(operands, v.id)
+	}
+	l.put(spirv.SectionEntryPoints, spirv.OpEntryPoint, operands...)
+
+	const modes = spirv.SectionExecutionModes
+	if slices.ContainsFunc(l.entries[:e.number-1], func(earlier entry) bool { return earlier.id == e.id }) {
+		return // modes belong to the function, which has them already
+	}
+	m := l.instances[0].unit.module
+	for at, in := range m.Insts(m.Section(modes)) {
+		if in[1] == e.inst[2] {
+			l.streams[modes] = append(l.streams[modes], in[0], e.id)
+			l.copy(modes, 0, spirv.Span{Start: at + 2, End: at + len(in)})
+		}
+	}
+	for _, mode := range slices.Compact(implied) {
+		l.put(modes, spirv.OpExecutionMode, e.id, uint32(mode))
+	}
+}
+
+// modeOfBuiltIn gives the mode that an entry point needs if a library writes a built-in.
+var modeOfBuiltIn = map[spirv.BuiltIn]spirv.ExecutionMode{
+	spirv.BuiltInFragDepth:         spirv.ExecutionModeDepthReplacing,
+	spirv.BuiltInFragStencilRefEXT: spirv.ExecutionModeStencilRefReplacingEXT,
+}

@@ -1,0 +1,265 @@
+package shaderlink
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/spirv"
+)
+
+// These place things in tables, and never affect a link's output.
+var (
+	hashSeed = maphash.MakeSeed()
+	hashKey  = maphash.String(hashSeed, "")
+)
+
+// debugSet is an imported instruction set that holds debug information.
+type debugSet struct {
+	id spirv.ID
+	// foreign marks the sets that predate NonSemantic. Vulkan does not accept
+	// them, so they are always left out.
+	foreign bool
+}
+
+func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
+	if hasDecorationGroups(m) {
+		if added.original == nil {
+			added.original = m
+		}
+		var err error
+		if m, err = expandDecorationGroups(m); err != nil {
+			return nil, err
+		}
+	}
+	u := &Unit{module: m, words: m.Words(), added: added, slots: make([]uint32, m.Bound())}
+	if err := u.indexHeader(); err != nil {
+		return nil, err
+	}
+	u.indexGlobals()
+	if err := u.indexFunctions(); err != nil {
+		return nil, err
+	}
+	u.indexAttachments()
+	if err := u.indexNotes(); err != nil {
+		return nil, err
+	}
+	u.applyAddedLinkage()
+	return u, u.indexSymbols()
+}
+
+func (u *Unit) errorf(format string, args ...any) error {
+	return &Error{Kind: BadModule, Module: u.module.Name(), Message: fmt.Sprintf(format, args...)}
+}
+
+func (u *Unit) models() (spirv.AddressingModel, spirv.MemoryModel) {
+	in := u.module.At(u.module.Section(spirv.SectionMemoryModel).Start)
+	return spirv.AddressingModel(in[1]), spirv.MemoryModel(in[2])
+}
+
+func (u *Unit) indexHeader() error {
+	addressing, memory := u.models()
+	if addressing != spirv.AddressingModelLogical && addressing != spirv.AddressingModelPhysicalStorageBuffer64 || memory == spirv.MemoryModelOpenCL {
+		return u.errorf("it is a kernel (%v, %v), and Vulkan runs only shaders", addressing, memory)
+	}
+	if memory != spirv.MemoryModelVulkan {
+		u.idioms |= oldMemoryModel
+	}
+	for _, in := range u.module.Insts(u.module.Section(spirv.SectionImports)) {
+		name, _ := in.Text(2)
+		if foreign := name == "OpenCL.DebugInfo.100" || name == "DebugInfo"; foreign || strings.HasPrefix(name, "NonSemantic.Shader.DebugInfo.") {
+			u.debugSets = append(u.debugSets, debugSet{in.Result(), foreign})
+		}
+	}
+	return nil
+}
+
+// debugSet returns the debug set of an extended instruction, or nil.
+func (u *Unit) debugSet(in spirv.Inst) *debugSet {
+	if op := in.Op(); op == spirv.OpExtInst || op == spirv.OpExtInstWithForwardRefsKHR {
+		for i := range u.debugSets {
+			if u.debugSets[i].id == in.ID(3) {
+				return &u.debugSets[i]
+			}
+		}
+	}
+	return nil
+}
+
+func isVariableOp(op spirv.Op) bool {
+	return op == spirv.OpVariable || op == spirv.OpUntypedVariableKHR
+}
+
+// indexGlobals gives every module-scope result its slot.
+func (u *Unit) indexGlobals() {
+	m := u.module
+	sections := [...]spirv.Span{m.Section(spirv.SectionImports), m.Section(spirv.SectionSources), m.Section(spirv.SectionGlobals)}
+	total, variables := 0, 0
+	for _, section := range sections {
+		for _, in := range m.Insts(section) {
+			total++
+			if isVariableOp(in.Op()) {
+				variables++
+			}
+		}
+	}
+	functions := m.Functions()
+	symbols := 1 + len(functions) + variables
+	u.globals = make([]global, symbols, 1+len(functions)+total)
+	u.symbols = make([]symbol, symbols)
+	u.variables = make([]variable, 0, variables)
+	for i, span := range functions {
+		u.slots[u.words[span.Start+2]] = uint32(i + 1)
+		u.globals[i+1].at = uint32(span.Start)
+	}
+	line := 0
+	for _, section := range sections {
+		for at, in := range m.Insts(section) {
+			switch id := in.Result(); {
+			case isVariableOp(in.Op()):
+				slot := 1 + len(functions) + len(u.variables)
+				u.slots[id], u.globals[slot].at = uint32(slot), uint32(at)
+				u.variables = append(u.variables, variable{class: spirv.StorageClass(in[3]), location: none, builtIn: none, line: uint32(line)})
+			case id != 0:
+				u.slots[id] = uint32(len(u.globals))
+				u.globals = append(u.globals, global{at: uint32(at)})
+				u.noteTypeIdioms(in)
+			}
+			if line = 0; in.Op() == spirv.OpLine {
+				line = at
+			}
+		}
+	}
+}
+
+// indexAttachments threads each name and decoration onto its target's list,
+// or onto the list of the function that holds its target.
+func (u *Unit) indexAttachments() {
+	m := u.module
+	sections := [...]spirv.Span{m.Section(spirv.SectionNames), m.Section(spirv.SectionAnnotations)}
+	count := 1
+	for _, section := range sections {
+		for range m.Insts(section) {
+			count++
+		}
+	}
+	u.attachments = make([]attachment, 1, count)
+	for _, section := range sections {
+		for at, in := range m.Insts(section) {
+			if len(in) > 1 && m.IsID(at+1) {
+				u.attachments = append(u.attachments, attachment{at: uint32(at)})
+			}
+		}
+	}
+	owner := &function{}
+	for i := len(u.attachments) - 1; i > 0; i-- { // backwards, so that lists come out in order
+		in := m.At(int(u.attachments[i].at))
+		slot := u.slots[in[1]]
+		var head *uint32
+		switch at := m.Offset(in.ID(1)); {
+		case slot == 0:
+			continue
+		case int(slot) < len(u.globals):
+			head = &u.globals[slot].attached
+			if in.Op() == spirv.OpDecorate {
+				u.indexDecoration(slot, in)
+			}
+		case at < owner.span.Start || at >= owner.span.End:
+			owner = &u.functions[sort.Search(len(u.functions), func(f int) bool { return u.functions[f].span.End > at })]
+			fallthrough
+		default:
+			head = &owner.attached
+		}
+		u.attachments[i].next, *head = *head, uint32(i)
+	}
+	slices.Reverse(u.constants)
+}
+
+func (u *Unit) indexDecoration(slot uint32, in spirv.Inst) {
+	switch d := spirv.Decoration(in[2]); {
+	case d == spirv.DecorationLinkageAttributes && int(slot) < len(u.symbols):
+		name, next := in.Text(3)
+		u.symbols[slot].name = name
+		switch spirv.LinkageType(in.Word(next)) {
+		case spirv.LinkageTypeImport:
+			u.symbols[slot].linkage = imported
+		case spirv.LinkageTypeLinkOnceODR:
+			u.symbols[slot].linkage = linkOnce
+		default:
+			u.symbols[slot].linkage = exported
+		}
+	case d == spirv.DecorationSpecId && !u.isVariable(slot) && !u.isFunction(slot):
+		u.constants = append(u.constants, specConstant{slot, in[3]})
+	case d == spirv.DecorationBufferBlock:
+		u.idioms |= bufferBlocks
+	case u.isVariable(slot):
+		u.variable(slot).decorate(d, in.Word(3))
+	case d == spirv.DecorationBuiltIn && spirv.BuiltIn(in[3]) == spirv.BuiltInWorkgroupSize && !u.isFunction(slot):
+		u.workgroupSize = slot
+	}
+}
+
+func (v *variable) decorate(d spirv.Decoration, value uint32) {
+	switch d {
+	case spirv.DecorationDescriptorSet:
+		v.slot.Set = value
+	case spirv.DecorationBinding:
+		v.slot.Binding, v.hasBinding = value, true
+	case spirv.DecorationLocation:
+		v.location = value
+	case spirv.DecorationComponent:
+		v.component = value
+	case spirv.DecorationIndex:
+		v.index = value
+	case spirv.DecorationBuiltIn:
+		v.builtIn = value
+	}
+}
+
+func (u *Unit) indexNotes() (err error) {
+	if u.notes, err = notes.Read(u.module); err != nil {
+		return err
+	}
+	for _, n := range u.notes {
+		slot := u.slots[n.Target]
+		if n.Member >= 0 || slot == 0 || int(slot) >= len(u.symbols) {
+			continue
+		}
+		switch {
+		case n.Key == notes.Source:
+			u.symbols[slot].source = n.Value
+		case n.Key == notes.Signature:
+			u.symbols[slot].signature = notes.Function(n.Value)
+		case n.Key == notes.Initializer:
+			if !u.isFunction(slot) || u.function(slot).params != 0 {
+				return u.errorf("initialiser %s is not a function without parameters", u.nameOf(slot))
+			}
+			u.initializers = append(u.initializers, slot)
+		case n.Key == notes.NoSet && u.isVariable(slot):
+			u.variable(slot).noSet = true
+		case n.Key == notes.NoBinding && u.isVariable(slot):
+			u.variable(slot).noBinding = true
+		}
+	}
+	return nil
+}
+
+func (u *Unit) indexSymbols() error {
+	u.exports = make([]uint32, 0, len(u.functions))
+	for i := range u.symbols {
+		s, slot := &u.symbols[i], uint32(i)
+		if s.linkage != internal {
+			s.hash = maphash.String(hashSeed, s.name)
+		}
+		if s.linkage >= exported {
+			u.exports = append(u.exports, slot)
+		}
+		if u.isFunction(slot) && s.linkage != imported && u.function(slot).locals == u.function(slot).params {
+			return u.errorf("function %s has no body and is not an import", u.nameOf(slot))
+		}
+	}
+	return nil
+}

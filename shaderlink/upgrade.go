@@ -1,0 +1,228 @@
+package shaderlink
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// idioms are ways of writing a module that do not suit every link.
+type idioms uint8
+
+const (
+	bufferBlocks   idioms = 1 << iota // storage buffers as Uniform + BufferBlock, gone in 1.4
+	storageClass                      // storage buffers in the StorageBuffer class
+	sampledBuffers                    // texel buffers as sampled images, gone in 1.6
+	twinBranches                      // a conditional branch with one target, gone in 1.6
+	oldMemoryModel                    // Coherent and Volatile as decorations
+)
+
+func (u *Unit) noteTypeIdioms(in spirv.Inst) {
+	switch in.Op() {
+	case spirv.OpTypePointer:
+		if spirv.StorageClass(in[2]) == spirv.StorageClassStorageBuffer {
+			u.idioms |= storageClass
+		}
+	case spirv.OpTypeSampledImage:
+		if isSampledBuffer(u.module, in) {
+			u.idioms |= sampledBuffers
+		}
+	}
+}
+
+func isSampledBuffer(m *spirv.Module, typ spirv.Inst) bool {
+	return typ.Op() == spirv.OpTypeSampledImage && spirv.Dim(m.Def(typ.ID(2)).Word(3)) == spirv.DimBuffer
+}
+
+// upgrade settles the output's version, and swaps each contributing unit that
+// has idioms unfit for it for a rewritten one. It reports whether it swapped any.
+func (l *linker) upgrade() (swapped bool, err error) {
+	var unfit idioms
+	for _, in := range l.contributors {
+		l.version = max(l.version, in.unit.module.Version())
+		if in.unit.idioms&storageClass != 0 {
+			unfit |= bufferBlocks // the two spellings of one buffer must match
+		}
+		if _, memory := in.unit.models(); memory == spirv.MemoryModelVulkan {
+			unfit |= oldMemoryModel
+		}
+	}
+	if l.version >= spirv.Version1_4 {
+		unfit |= bufferBlocks
+	}
+	if l.version >= spirv.Version1_6 {
+		unfit |= sampledBuffers | twinBranches
+	}
+	for _, in := range l.contributors {
+		if remove := in.unit.idioms & unfit; remove != 0 {
+			if in.unit, err = in.unit.without(remove); err != nil {
+				return false, err
+			}
+			swapped = true
+		}
+	}
+	return swapped, nil
+}
+
+// without returns u rewritten to do without some idioms. Its ids are kept.
+func (u *Unit) without(remove idioms) (*Unit, error) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if done := u.upgrades[remove]; done != nil {
+		return done, nil
+	}
+	m := u.module
+	for _, step := range []struct {
+		idiom   idioms
+		rewrite func(*rewriter)
+	}{
+		{bufferBlocks, toStorageClass}, {sampledBuffers, toPlainTexelBuffers},
+		{twinBranches, toDistinctBranches}, {oldMemoryModel, toVulkanMemoryModel},
+	} {
+		if remove&step.idiom != 0 {
+			var err error
+			if m, err = rewrite(m, step.rewrite); err != nil {
+				return nil, err
+			}
+		}
+	}
+	done, err := index(m, u.added)
+	if err != nil {
+		return nil, err
+	}
+	done.idioms &^= remove // even a malformed module must not be sent round again
+	if u.upgrades == nil {
+		u.upgrades = map[idioms]*Unit{}
+	}
+	u.upgrades[remove] = done
+	return done, nil
+}
+
+// rewriter makes a changed copy of a module.
+type rewriter struct {
+	*spirv.Module
+	out   []uint32
+	bound uint32
+}
+
+func rewrite(m *spirv.Module, change func(*rewriter)) (*spirv.Module, error) {
+	w := rewriter{Module: m, out: slices.Clone(m.Words()[:spirv.HeaderWords]), bound: uint32(m.Bound())}
+	change(&w)
+	w.out[3] = w.bound
+	return spirv.FromWords(m.Name(), w.out)
+}
+
+func (w *rewriter) newID() uint32 {
+	w.bound++
+	return w.bound - 1
+}
+
+// keep copies an instruction, and returns the copy for changes.
+func (w *rewriter) keep(in spirv.Inst) spirv.Inst {
+	w.out = append(w.out, in...)
+	return w.out[len(w.out)-len(in):]
+}
+
+func (w *rewriter) put(op spirv.Op, operands ...uint32) {
+	w.out = spirv.AppendInst(w.out, op, operands...)
+}
+
+// toStorageClass gives every Uniform pointer type a StorageBuffer twin, and
+// moves the storage buffers and all pointers into them over to the twins.
+func toStorageClass(w *rewriter) {
+	isBuffer := make([]bool, w.Bound()) // a storage block, an array of them, or a pointer into one
+	twins := map[uint32]uint32{}
+	for at, in := range w.Insts(w.All()) {
+		out := w.keep(in)
+		switch op := in.Op(); {
+		case op == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationBufferBlock:
+			isBuffer[in[1]], out[2] = true, uint32(spirv.DecorationBlock)
+		case op == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationArrayStride:
+			if def := w.Def(in.ID(1)); def.Op() == spirv.OpTypePointer && spirv.StorageClass(def[2]) == spirv.StorageClassUniform && twins[in[1]] == 0 {
+				twins[in[1]] = w.newID()
+				w.put(spirv.OpDecorate, twins[in[1]], in[2], in[3])
+			}
+		case op == spirv.OpTypeArray || op == spirv.OpTypeRuntimeArray:
+			isBuffer[in[1]] = isBuffer[in[2]]
+		case op == spirv.OpTypePointer && spirv.StorageClass(in[2]) == spirv.StorageClassUniform:
+			if isBuffer[in[3]] {
+				isBuffer[in[1]], out[2] = true, uint32(spirv.StorageClassStorageBuffer)
+				break
+			}
+			if twins[in[1]] == 0 {
+				twins[in[1]] = w.newID()
+			}
+			w.put(spirv.OpTypePointer, twins[in[1]], uint32(spirv.StorageClassStorageBuffer), in[3])
+		case in.Type() != 0 && isBuffer[in[1]] && w.Def(in.Type()).Op() == spirv.OpTypePointer:
+			if isBuffer[in[2]] = true; op == spirv.OpVariable {
+				out[3] = uint32(spirv.StorageClassStorageBuffer)
+			}
+		case in.Type() != 0 && twins[in[1]] != 0:
+			for i := range w.IDs(spirv.Span{Start: at + 3, End: at + len(in)}) {
+				if isBuffer[w.Words()[i]] {
+					isBuffer[in[2]], out[1] = true, twins[in[1]]
+				}
+			}
+		}
+	}
+}
+
+// toPlainTexelBuffers replaces each sampled-image type over a buffer with its image type.
+func toPlainTexelBuffers(w *rewriter) {
+	for at, in := range w.Insts(w.All()) {
+		switch op := in.Op(); {
+		case isSampledBuffer(w.Module, in), op == spirv.OpName && isSampledBuffer(w.Module, w.Def(in.ID(1))):
+			continue
+		case op == spirv.OpImage && isSampledBuffer(w.Module, w.Def(w.Def(in.ID(3)).Type())):
+			w.put(spirv.OpCopyObject, in[1:]...)
+		case op == spirv.OpSampledImage && isSampledBuffer(w.Module, w.Def(in.Type())):
+			w.put(spirv.OpCopyObject, w.Def(in.Type())[2], in[2], in[3])
+		default:
+			out := w.keep(in)
+			for i := range w.IDs(spanOf(at, in)) {
+				if typ := w.Def(spirv.ID(out[i-at])); isSampledBuffer(w.Module, typ) {
+					out[i-at] = typ[2]
+				}
+			}
+		}
+	}
+}
+
+// scalars are the constants that a rewrite may need. Types that repeat the
+// module's own do no harm, since a link interns them.
+type scalars struct{ zero, workgroup, queueFamily uint32 }
+
+// each calls visit for every instruction, and declares the scalars on the way.
+func (w *rewriter) each(visit func(in spirv.Inst, s scalars)) {
+	uint32Type := w.newID()
+	s := scalars{w.newID(), w.newID(), w.newID()}
+	for at, in := range w.Insts(w.All()) {
+		if at == w.Section(globals).Start {
+			w.declare(uint32Type, s)
+		}
+		visit(in, s)
+	}
+}
+
+func (w *rewriter) declare(uint32Type uint32, s scalars) {
+	w.put(spirv.OpTypeInt, uint32Type, 32, 0)
+	w.put(spirv.OpConstant, uint32Type, s.zero, 0)
+	w.put(spirv.OpConstant, uint32Type, s.workgroup, uint32(spirv.ScopeWorkgroup))
+	w.put(spirv.OpConstant, uint32Type, s.queueFamily, uint32(spirv.ScopeQueueFamily))
+}
+
+// toDistinctBranches replaces each conditional branch whose two targets are the same.
+func toDistinctBranches(w *rewriter) {
+	previous := spirv.OpNop
+	w.each(func(in spirv.Inst, s scalars) {
+		switch {
+		case in.Op() != spirv.OpBranchConditional || in[2] != in[3]:
+			w.keep(in)
+		case previous == spirv.OpSelectionMerge: // which a plain branch may not follow
+			w.put(spirv.OpSwitch, s.zero, in[2])
+		default:
+			w.put(spirv.OpBranch, in[2])
+		}
+		previous = in.Op()
+	})
+}

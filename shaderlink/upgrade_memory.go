@@ -1,0 +1,100 @@
+package shaderlink
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/grammar"
+	"github.com/sinter/sinter/spirv"
+)
+
+// toVulkanMemoryModel moves Coherent and Volatile from declarations to
+// accesses. It errs on the safe side: if a module has either, every access to
+// its buffers and images gets it.
+func toVulkanMemoryModel(w *rewriter) {
+	var coherent, volatile bool
+	w.each(func(in spirv.Inst, s scalars) {
+		if _, words := decorationParts(in); words != nil {
+			d := spirv.Decoration(words[0])
+			coherent, volatile = coherent || d == spirv.DecorationCoherent || d == spirv.DecorationVolatile, volatile || d == spirv.DecorationVolatile
+			if d == spirv.DecorationCoherent || d == spirv.DecorationVolatile {
+				return
+			}
+		}
+		switch op := in.Op(); op {
+		case spirv.OpMemoryModel:
+			w.put(op, in[1], uint32(spirv.MemoryModelVulkan))
+		case spirv.OpLoad, spirv.OpStore:
+			w.upgradeAccess(in, s, coherent, volatile)
+		case spirv.OpImageRead, spirv.OpImageSparseRead, spirv.OpImageWrite:
+			w.upgradeTexelAccess(in, s, coherent, volatile)
+		default:
+			w.narrowScope(w.keep(in), s)
+		}
+	})
+}
+
+func (w *rewriter) upgradeAccess(in spirv.Inst, s scalars, coherent, volatile bool) {
+	fixed, pointer, flag := 4, in.ID(3), spirv.MemoryAccessMakePointerVisible
+	if in.Op() == spirv.OpStore {
+		fixed, pointer, flag = 3, in.ID(1), spirv.MemoryAccessMakePointerAvailable
+	}
+	mask, scope := spirv.MemoryAccess(in.Word(fixed)), uint32(0)
+	switch spirv.StorageClass(w.Def(w.Def(pointer).Type()).Word(2)) {
+	case spirv.StorageClassWorkgroup: // implicitly coherent before
+		scope = s.workgroup
+	case spirv.StorageClassUniform, spirv.StorageClassStorageBuffer, spirv.StorageClassPhysicalStorageBuffer:
+		if coherent {
+			scope = s.queueFamily
+		}
+	case spirv.StorageClassInput:
+	default:
+		volatile = false
+	}
+	if volatile {
+		mask |= spirv.MemoryAccessVolatile
+	}
+	if mask == spirv.MemoryAccess(in.Word(fixed)) && scope == 0 || mask >= spirv.MemoryAccessMakePointerAvailable {
+		w.keep(in)
+		return
+	}
+	operands := slices.Concat(in[1:fixed], []uint32{uint32(mask)}, in[min(fixed+1, len(in)):])
+	if scope != 0 {
+		operands[fixed-1] |= uint32(flag | spirv.MemoryAccessNonPrivatePointer)
+		operands = append(operands, scope)
+	}
+	w.put(in.Op(), operands...)
+}
+
+func (w *rewriter) upgradeTexelAccess(in spirv.Inst, s scalars, coherent, volatile bool) {
+	fixed, image, flag := 5, in.ID(3), spirv.ImageOperandsMakeTexelVisible
+	if in.Op() == spirv.OpImageWrite {
+		fixed, image, flag = 4, in.ID(1), spirv.ImageOperandsMakeTexelAvailable
+	}
+	if !coherent || spirv.Dim(w.Def(w.Def(image).Type()).Word(3)) == spirv.DimSubpassData {
+		w.keep(in)
+		return
+	}
+	if flag |= spirv.ImageOperandsNonPrivateTexel; volatile {
+		flag |= spirv.ImageOperandsVolatileTexel
+	}
+	w.put(in.Op(), slices.Concat(in[1:fixed], []uint32{in.Word(fixed) | uint32(flag)}, in[min(fixed+1, len(in)):], []uint32{s.queueFamily})...)
+}
+
+// narrowScope changes a memory scope of Device, which under the old model meant
+// the queue family and under the new one needs a further device feature.
+func (w *rewriter) narrowScope(in spirv.Inst, s scalars) {
+	word := 0
+	switch op := in.Op(); {
+	case op == spirv.OpMemoryBarrier:
+		word = 1
+	case op == spirv.OpControlBarrier:
+		word = 2
+	case isAtomic(op) || op == spirv.OpAtomicFAddEXT || op == spirv.OpAtomicFMinEXT || op == spirv.OpAtomicFMaxEXT:
+		word = int(grammar.ShapeOf(uint16(op)).Result) + 2
+	default:
+		return
+	}
+	if scope := w.Def(in.ID(word)); scope.Op() == spirv.OpConstant && spirv.Scope(scope[3]) == spirv.ScopeDevice {
+		in[word] = s.queueFamily
+	}
+}
