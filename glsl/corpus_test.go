@@ -16,7 +16,7 @@ func TestCorpus(t *testing.T) {
 	if os.Getenv("SINTER_LONG") == "" {
 		t.Skip("set SINTER_LONG=1 to run it")
 	}
-	c, glslc := newCompiler(t, glsl.Options{Debug: os.Getenv("DBG") != ""}), oracle.Path(t, "glslc")
+	c, glslc, validator := newCompiler(t, glsl.Options{}), oracle.Path(t, "glslc"), oracle.Path(t, "spirv-val")
 	for _, module := range oracle.Corpus(t) {
 		source := strings.TrimSuffix(module, ".spv")
 		if text, err := os.ReadFile(source); err != nil || !strings.Contains(string(text), "#version") {
@@ -31,7 +31,10 @@ func TestCorpus(t *testing.T) {
 				}
 				t.Fatal(err)
 			}
-			oracle.ValidateUnlinked(t, m, "--scalar-block-layout")
+			// Some of these shaders are newer than the oldest validator.
+			if _, err := oracle.Run(t, m.Bytes(), validator, "--scalar-block-layout", "--target-env", "spv"+m.Version().String(), "-"); err != nil {
+				t.Fatal(err)
+			}
 		})
 	}
 }

@@ -103,6 +103,7 @@ func TestErrors(t *testing.T) {
 			{files{"a.glsl": include(`"C:\b.glsl"`)}, "a.glsl:2: …leads outside"},
 			{files{"a.glsl": include(`"b.glsl"`), "b.glsl": `#include "b.glsl"`}, "b.glsl:1: …include cycle: b.glsl -> b.glsl"},
 			{files{"a.glsl": include(`"b.glsl"`), "b.glsl": `#include "a.glsl"`}, "…a.glsl -> b.glsl"},
+			{files{"a.glsl": v450 + "float f(float x) { return (x" + strings.Repeat(",x", 1e5) + "); }"}, "a.glsl:2: …limit of 2000 operators"},
 			{files{"a.glsl": v450 + "float x;\nfloat y = x" + strings.Repeat("+x", 1e5) + ";"}, "a.glsl:3: …limit of 2000 operators"},
 		} {
 			_, err := c.Compile(tc.sources.fs(), "a.glsl")

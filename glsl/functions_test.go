@@ -111,6 +111,7 @@ func TestStandInsLeaveNoTrace(t *testing.T) {
 
 func TestStagesAndVersions(t *testing.T) {
 	const library = spirv.ExecutionModel(1 << 30)
+	table := strings.Repeat("-1.5, ", 2*glsl.MaxOperators) + "0.0"
 	onBoth(t, glsl.Options{}, func(t *testing.T, c *glsl.Compiler) {
 		for _, tc := range []struct {
 			name, text string
@@ -123,6 +124,7 @@ func TestStagesAndVersions(t *testing.T) {
 			{"a.rgen", "#version 460\n#extension GL_EXT_ray_tracing : require\nuniform sampler2D s; void f(sampler2D x) {} void main() {}", spirv.ExecutionModelRayGenerationKHR, spirv.Version1_4},
 			{"es.frag", "#version 310 es\nmediump float f(highp vec2 p); layout(location = 0) out mediump float o; void main() { o = f(vec2(1)); }", spirv.ExecutionModelFragment, spirv.Version1_3},
 			{"es.glsl", "#version 310 es\nmediump float k = 1.0; mediump float f() { return k; }", library, spirv.Version1_3},
+			{"tables.glsl", v450 + "const float a[] = {" + table + "}, b[] = float[](" + table + ");", library, spirv.Version1_3},
 			{"no version.glsl", "float f(float x) { if (x < 0.0) discard; return dFdx(x); }", library, spirv.Version1_3},
 			{"empty.glsl", "", library, spirv.Version1_3},
 			{"old.glsl", "#version 150\nfloat g(); float f() { return g(); }", library, spirv.Version1_3},

@@ -89,6 +89,10 @@ func (e *editor) decorations(d spirv.Decoration) map[spirv.ID]uint32 {
 	return values
 }
 
+func isVariable(in spirv.Inst) bool {
+	return in.Op() == spirv.OpVariable || in.Op() == spirv.OpUntypedVariableKHR
+}
+
 func decorates(in spirv.Inst, d spirv.Decoration) bool {
 	return in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == d
 }
@@ -241,7 +245,7 @@ func (e *editor) markGlobals() {
 	var offsets []int
 	for at, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		id := in.Result()
-		if _, specialised := e.specIDs[id]; specialised || in.Op() == spirv.OpVariable && !e.isStandIn(id) {
+		if _, specialised := e.specIDs[id]; specialised || isVariable(in) && !e.isStandIn(id) {
 			e.live[id] = true
 		}
 		if id != 0 {
@@ -250,6 +254,9 @@ func (e *editor) markGlobals() {
 	}
 	for _, constant := range e.initial {
 		e.live[constant] = true
+	}
+	for at, in := range m.Insts(m.Section(spirv.SectionAnnotations)) {
+		e.mark(spirv.Span{Start: at + 2, End: at + len(in)}) // operands, not the target
 	}
 	if !e.isLibrary {
 		e.mark(m.Section(spirv.SectionExecutionModes))

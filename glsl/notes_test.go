@@ -47,7 +47,8 @@ func TestUnassignedResources(t *testing.T) {
 func TestAnnotations(t *testing.T) {
 	onBoth(t, glsl.Options{}, func(t *testing.T, c *glsl.Compiler) {
 		m := compile(t, c, "layer.glsl", files{
-			"inc/maps.glsl": "/* two\n lines */\nuniform sampler2D mask; // @default white\n",
+			"inc/maps.glsl":  "/* two\n lines */\nuniform sampler2D mask; // @default white\n",
+			"inc/named.glsl": "// @a\nfloat NAME; // @b",
 			"layer.glsl": v450 + `#include "inc/maps.glsl"
 				// @group Rust
 				uniform Params {
@@ -76,6 +77,11 @@ func TestAnnotations(t *testing.T) {
 				// @param x is not a variable
 				void f(float x) {}
 				float first; float second; // @varying
+				#define NAME once
+				#include "inc/named.glsl"
+				#undef NAME
+				#define NAME twice
+				#include "inc/named.glsl"
 				#line 500
 				float moved; // @varying`,
 		})
@@ -83,7 +89,7 @@ func TestAnnotations(t *testing.T) {
 			"mask @default white", "Params @group Rust", ".color @default 0.45 0.16 0.05", ".color @color",
 			".amount @range 0 1", ".amount @label Größe", ".amount @default 0.5",
 			".x @range -1 1", ".y @range -1 1", ".u @default 1", ".v @default 2", ".only @default 3",
-			"STEPS @range 1 8", "offset @varying", "second @varying", "moved @varying")
+			"STEPS @range 1 8", "offset @varying", "second @varying", "once @a", "once @b", "twice @a", "twice @b", "moved @varying")
 		expect(t, notesOf(t, m, "source")[:5], "f source layer.glsl:28", "mask source inc/maps.glsl:3",
 			"Params source layer.glsl:4", ".color source layer.glsl:5", ".amount source layer.glsl:9")
 	})

@@ -136,15 +136,15 @@ func (s *Source) Annotate(comments []Comment) {
 	// A comment is about every declarator that one declaration has on the line.
 	before, after := map[Pos][]*Variable{}, map[Pos][]*Variable{}
 	visit := func(v *Variable) {
-		if list := before[v.start]; list == nil || list[0].declaration == v.declaration {
+		if list := before[v.start]; !lastIsRival(list, v) {
 			before[v.start] = append(list, v)
 		}
 		for _, pos := range slices.Compact([]Pos{v.Pos, v.end}) {
-			if list := after[pos]; list != nil && list[0].declaration == v.declaration {
-				after[pos] = append(list, v)
-			} else {
-				after[pos] = []*Variable{v}
+			list := after[pos]
+			for lastIsRival(list, v) {
+				list = list[:len(list)-1]
 			}
+			after[pos] = append(list, v)
 		}
 	}
 	for _, v := range s.Variables {
@@ -164,6 +164,12 @@ func (s *Source) Annotate(comments []Comment) {
 			}
 		}
 	}
+}
+
+// lastIsRival reports whether a list of the variables on v's line ends with one
+// from another declaration.
+func lastIsRival(list []*Variable, v *Variable) bool {
+	return len(list) > 0 && list[len(list)-1].stretch == v.stretch && list[len(list)-1].declaration != v.declaration
 }
 
 // MaxAnnotations is how many annotations a variable may have. Annotate stops

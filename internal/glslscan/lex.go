@@ -23,6 +23,9 @@ type token struct {
 	text  string
 	pos   Pos
 	start int // offset in the source
+	// stretch counts the #line directives before it, and so tells apart the
+	// same line of a file that is included twice.
+	stretch int
 }
 
 func (t token) isWord() bool { return t.text != "" && isWordByte(t.text[0]) && t.text[0] > '9' }
@@ -48,6 +51,7 @@ type lexer struct {
 	src      string
 	at       int
 	pos      Pos
+	stretch  int
 	hasCode  bool // the current line has had a token
 	lineBias int  // before GLSL 3.30, #line numbers itself rather than the next line
 
@@ -85,7 +89,7 @@ func (l *lexer) token() token {
 		}
 	}
 	l.at, l.hasCode = end, true
-	return token{src[start:end], l.pos, start}
+	return token{src[start:end], l.pos, start, l.stretch}
 }
 
 // skipSpace passes blanks and comments, and line ends too if lines is set.
@@ -169,6 +173,7 @@ func (l *lexer) directive() {
 	case d.word(0) == "version" && number < 330 && d.word(2) != "es":
 		l.lineBias = 1
 	case d.word(0) == "line":
+		l.stretch++
 		l.pos.Line = number - 1 + l.lineBias
 		if strings.HasPrefix(d.word(2), `"`) {
 			l.pos.File = strings.Trim(d.word(2), `"`)

@@ -32,46 +32,19 @@ type scanner struct {
 	tok, ahead token
 	types      map[string]bool // the source's own types: is each opaque?
 	inBody     bool
-	operators  int   // since the last comma or the end of a statement
-	enclosing  []int // the same for each open bracket
+	depth      depthMeter
 }
 
 func (s *scanner) advance() token {
 	t := s.tok
 	s.tok, s.ahead = s.ahead, s.next()
-	if len(t.text) == 1 {
-		s.measure(t)
+	if operators := s.depth.pass(t); operators > s.Operators {
+		s.Operators, s.Longest = operators, t.pos
 	}
 	if t.text != "" && s.tok.text == "" {
-		s.End, s.Unfinished = t.pos, len(s.enclosing) > 0 || t.text != ";" && (t.text != "}" || !s.inBody)
+		s.End, s.Unfinished = t.pos, len(s.depth.open) > 0 || t.text != ";" && (t.text != "}" || !s.inBody)
 	}
 	return t
-}
-
-// measure keeps Operators up to date.
-func (s *scanner) measure(t token) {
-	switch t.text[0] {
-	case '(', '[', '{':
-		s.operators++
-		s.enclosing = append(s.enclosing, s.operators)
-	case ')', ']', '}':
-		if n := len(s.enclosing) - 1; n >= 0 {
-			s.operators, s.enclosing = s.enclosing[n], s.enclosing[:n]
-		}
-		if t.text[0] != '}' {
-			break
-		}
-		fallthrough
-	case ',', ';':
-		if s.operators = 0; len(s.enclosing) > 0 {
-			s.operators = s.enclosing[len(s.enclosing)-1]
-		}
-	case '+', '-', '*', '/', '%', '<', '>', '&', '|', '^', '?', '=', '!', '~', '.':
-		s.operators++
-	}
-	if s.operators > s.Operators {
-		s.Operators, s.Longest = s.operators, t.pos
-	}
 }
 
 func (s *scanner) noteDirective(d directive) {
@@ -166,7 +139,7 @@ func (s *scanner) members(depth int) []*Variable {
 
 // declaration reads at least one token, and returns the variables declared.
 func (s *scanner) declaration(depth int) []*Variable {
-	shared := Variable{declaration: s.tok.start, start: s.tok.pos}
+	shared := Variable{declaration: s.tok.start, start: s.tok.pos, stretch: s.tok.stretch}
 	words := s.words(depth)
 	if len(words) == 0 {
 		s.advance()

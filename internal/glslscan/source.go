@@ -28,8 +28,7 @@ type Source struct {
 	ES bool
 	// LineBias is 1 before GLSL 3.30, where #line numbers itself and not the next line.
 	LineBias int
-	// Longest is the statement or declaration with the most operators between
-	// two commas, and Operators their number: a bound on its depth as a tree.
+	// Longest is where the most operators are chained, and Operators their number.
 	Longest   Pos
 	Operators int
 }
@@ -99,6 +98,7 @@ type Variable struct {
 
 	opaque      bool
 	declaration int // the same for declarators that share a type
+	stretch     int // see token
 	start, end  Pos // of the declaration, and of this declarator
 }
 
