@@ -21,6 +21,8 @@ const (
 	MaxIncludes = 20_000
 	// MaxIncludeDepth is how deep includes may nest.
 	MaxIncludeDepth = 64
+	// MaxExpansion is how many tokens macros may expand to.
+	MaxExpansion = 16_000_000
 	// MaxOperators is how many operators and brackets one expression may chain.
 	MaxOperators = 2000
 )

@@ -50,7 +50,7 @@ func (e *editor) globalsByName() map[string]spirv.ID {
 
 // describeVariables makes the notes on globals, in the order of the source, and
 // gives each resource that names no binding the lowest free one in its set.
-func (e *editor) describeVariables() error {
+func (e *editor) describeVariables() {
 	byName := e.globalsByName()
 	sets, bindings := e.decorations(spirv.DecorationDescriptorSet), e.decorations(spirv.DecorationBinding)
 	taken := map[[2]uint32]bool{}
@@ -65,9 +65,7 @@ func (e *editor) describeVariables() error {
 			continue // a plain constant or a type
 		}
 		delete(byName, name) // an array may be declared again with a size
-		if err := e.describe(id, v); err != nil {
-			return err
-		}
+		e.describe(id, v)
 		set, isResource := sets[id]
 		if isResource && !v.HasSet {
 			e.note(id, notes.NoSet, "")
@@ -88,13 +86,12 @@ func (e *editor) describeVariables() error {
 		e.bindings[id] = next[set]
 		next[set]++
 	}
-	return nil
 }
 
 // describe notes the place and the annotations of a variable and its members.
-func (e *editor) describe(id spirv.ID, v *glslscan.Variable) error {
-	if err := e.annotate(id, -1, v); err != nil || len(v.Members) == 0 {
-		return err
+func (e *editor) describe(id spirv.ID, v *glslscan.Variable) {
+	if e.annotate(id, -1, v); len(v.Members) == 0 {
+		return
 	}
 	block, index := e.blockOf(id), map[string]int{}
 	for i, name := range e.memberNames[block] {
@@ -102,23 +99,16 @@ func (e *editor) describe(id spirv.ID, v *glslscan.Variable) error {
 	}
 	for _, member := range v.Members {
 		if i, ok := index[member.Name]; ok {
-			if err := e.annotate(block, i, member); err != nil {
-				return err
-			}
+			e.annotate(block, i, member)
 		}
 	}
-	return nil
 }
 
-func (e *editor) annotate(target spirv.ID, member int, v *glslscan.Variable) error {
-	if len(v.Annotations) > glslscan.MaxAnnotations {
-		return e.errorAt(v.Pos, "'%s' : more than the limit of %d annotations", v.Name, glslscan.MaxAnnotations)
-	}
+func (e *editor) annotate(target spirv.ID, member int, v *glslscan.Variable) {
 	e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: notes.Source, Value: e.place(v.Pos)})
 	for _, a := range v.Annotations {
 		e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: notes.Key(a.Key), Value: a.Value})
 	}
-	return nil
 }
 
 // writeNotes takes the last ids, so that a comment moves no other.

@@ -55,7 +55,8 @@ type fileSet struct {
 	list    []*file // the root first
 	byLabel map[string]*file
 	byID    map[string]*file
-	found   map[request]*file
+	found   map[request]answer
+	bytes   int // in list
 	// failure is why an #include failed. It ends the compile.
 	failure error
 	// sites is filled by snapshot.
@@ -68,10 +69,22 @@ type request struct {
 	angled bool
 }
 
+type answer struct {
+	file *file
+	err  error
+}
+
+// newFileSet reads the root and every file that an #include names, whatever #if
+// it is under. A failure counts only once the preprocessor follows that #include.
 func newFileSet(t tree, dirs []string, name string) (*fileSet, error) {
-	s := &fileSet{tree: t, dirs: dirs, byLabel: map[string]*file{}, byID: map[string]*file{}, found: map[request]*file{}}
+	s := &fileSet{tree: t, dirs: dirs, byLabel: map[string]*file{}, byID: map[string]*file{}, found: map[request]answer{}}
 	if _, err := s.search([]string{"."}, forwardSlashes(name)); err != nil {
 		return nil, ErrorList{{File: name, Message: err.Error(), cause: err}}
+	}
+	for i := 0; i < len(s.list); i++ {
+		for _, include := range s.list[i].Includes {
+			_, _ = s.find(request{s.list[i], include.Name, include.Angled})
+		}
 	}
 	return s, nil
 }
@@ -114,36 +127,41 @@ func (s *fileSet) load(t tree, p string, builtIn bool) (*file, error) {
 	if f := s.byID[id]; f != nil {
 		return f, nil
 	}
-	text, err := readText(t, p)
+	text, err := readText(t, p, MaxSourceBytes-s.bytes)
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err // the caller names the file
 	}
 	if err != nil {
 		return nil, err
 	}
+	s.bytes += len(text)
 	f := &file{path: p, recorded: t.record(p), label: "<" + strconv.Itoa(len(s.list)) + ">", text: text, builtIn: builtIn}
 	f.File = glslscan.ScanFile(f.label, text)
 	s.list, s.byLabel[f.label], s.byID[id] = append(s.list, f), f, f
 	return f, nil
 }
 
-var errTooLarge = fmt.Errorf("the source is over the limit of %d MiB", MaxSourceBytes>>20)
+var (
+	errTooLarge = fmt.Errorf("the source is over the limit of %d MiB", MaxSourceBytes>>20)
+	errTooMany  = fmt.Errorf("there are more than the limit of %d includes", MaxIncludes)
+	errTooDeep  = fmt.Errorf("includes nest deeper than the limit of %d", MaxIncludeDepth)
+)
 
 // readText returns a file as UTF-8 with "\n" ending its lines.
-func readText(t tree, path string) (string, error) {
+func readText(t tree, path string, limit int) (string, error) {
 	f, err := t.open(path)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxSourceBytes {
+	if info, err := f.Stat(); err == nil && info.Size() > int64(limit) {
 		return "", errTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(f, MaxSourceBytes+1))
+	data, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	if err != nil {
 		return "", err
 	}
-	if len(data) > MaxSourceBytes {
+	if len(data) > limit {
 		return "", errTooLarge
 	}
 	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
@@ -157,8 +175,11 @@ func readText(t tree, path string) (string, error) {
 
 // find returns the file that an #include names.
 func (s *fileSet) find(r request) (*file, error) {
-	if f := s.found[r]; f != nil {
-		return f, nil
+	if a, ok := s.found[r]; ok {
+		return a.file, a.err
+	}
+	if len(s.found) >= MaxIncludes {
+		return nil, errTooMany
 	}
 	name, folders := forwardSlashes(r.name), append(slices.Clip(s.dirs), s.tree.home())
 	switch beside := path.Dir(r.from.path); {
@@ -172,7 +193,7 @@ func (s *fileSet) find(r request) (*file, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = notFound(name, folders)
 	}
-	s.found[r] = f
+	s.found[r] = answer{f, err}
 	return f, err
 }
 
@@ -232,7 +253,7 @@ func (p *includePass) include(name string, angled bool, depth int) (label, text 
 	case depth > MaxIncludeDepth:
 		return "", "", p.tooDeep()
 	case p.count > MaxIncludes:
-		return "", "", fmt.Errorf("there are more than the limit of %d includes", MaxIncludes)
+		return "", "", errTooMany
 	case p.bytes > MaxSourceBytes:
 		return "", "", errTooLarge
 	}
@@ -250,8 +271,6 @@ func (p *includePass) tooDeep() error {
 	}
 	return errTooDeep
 }
-
-var errTooDeep = fmt.Errorf("includes nest deeper than the limit of %d", MaxIncludeDepth)
 
 func cycleError(cycle []*file) error {
 	paths := make([]string, len(cycle))

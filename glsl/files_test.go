@@ -38,7 +38,7 @@ func TestIncludes(t *testing.T) {
 			"fx/sub dir/ржа: 1.glsl": "#include \"../../once.glsl\"\nvoid rust() {}",
 			"once.glsl":              "#version 450\n#pragma once\n#include \"once.glsl\"\nvoid once() {}",
 			"vendor/guarded.glsl":    "#ifndef G\n#define G\n#include \"guarded.glsl\"\nvoid guarded() {}\n#endif",
-			"sinter/color.glsl":      "void overridden() {}",
+			"sinter/color.glsl":      "void overridden() {}\n#if 0\n#include \"absent.glsl\"\n#endif",
 		}.fs()}
 		m, err := c.Compile(fsys, `fx\a.glsl`)
 		if err != nil {
@@ -137,6 +137,22 @@ func TestIncludeLimits(t *testing.T) {
 		}
 		if _, err := c.Compile(sources.fs(), "0"); err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("want %q, got %v", tc.want, err)
+		}
+	}
+}
+
+func TestMacroLimit(t *testing.T) {
+	c := newCompiler(t, glsl.Options{})
+	macros := "#define TWICE(x) f(x, x)\n#define FMA(a, b, c) (a * b + c)\n#define A0 1.0\n#define self self\n"
+	for i := range 40 {
+		macros += fmt.Sprintf("#define A%d f(A%d, A%[2]d)\n", i+1, i)
+	}
+	nest := func(call string) string { return strings.Repeat(call, 40) + "1.0" + strings.Repeat(")", 40) }
+	for value, refused := range map[string]bool{"A40": true, nest("TWICE("): true, "A5": false, nest("FMA(1.0, 2.0, "): false} {
+		sources := files{"macros.glsl": macros, "a.glsl": "#include \"macros.glsl\"\nfloat f(float, float);\nfloat self = " + value + ";"}
+		_, err := c.Compile(sources.fs(), "a.glsl")
+		if refused && (err == nil || !strings.HasPrefix(err.Error(), "a.glsl:3: macros")) || !refused && err != nil {
+			t.Errorf("%.20s: %v", value, err)
 		}
 	}
 }

@@ -46,9 +46,7 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 	}
 	e.writeFunctions(symbols)
 	e.writeGlobals()
-	if err := e.describeVariables(); err != nil {
-		return nil, err
-	}
+	e.describeVariables()
 	e.writeDescriptions()
 	e.writeSources()
 	if err := e.writeNotes(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/typename"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -36,7 +37,7 @@ func (e *editor) writeType(b *strings.Builder, id spirv.ID, written string) {
 	for ; typ.Op() == spirv.OpTypeArray; typ = e.m.Def(typ.ID(2)) {
 		arrays += "[" + e.spellLength(typ.ID(3)) + "]"
 	}
-	switch name := e.numericName(typ); {
+	switch name := typename.Numeric(e.m, typ); {
 	case name != "":
 		b.WriteString(name)
 	case typ.Op() == spirv.OpTypeStruct:
@@ -70,43 +71,4 @@ func (e *editor) spellLength(id spirv.ID) string {
 		return strconv.Itoa(int(length[3]))
 	}
 	return "" // an expression of specialisation constants, which the linker compares
-}
-
-// numericName returns the name of a scalar, vector or matrix type, or "".
-func (e *editor) numericName(typ spirv.Inst) string {
-	shape := ""
-	if typ.Op() == spirv.OpTypeMatrix {
-		columns, rows := typ[3], e.m.Def(typ.ID(2))[3]
-		if shape = "mat" + strconv.Itoa(int(columns)); rows != columns {
-			shape += "x" + strconv.Itoa(int(rows))
-		}
-		typ = e.m.Def(e.m.Def(typ.ID(2)).ID(2))
-	} else if typ.Op() == spirv.OpTypeVector {
-		shape, typ = "vec"+strconv.Itoa(int(typ[3])), e.m.Def(typ.ID(2))
-	}
-	var scalar, prefix string
-	switch op := typ.Op(); {
-	case op == spirv.OpTypeBool:
-		scalar, prefix = "bool", "b"
-	case op == spirv.OpTypeFloat && len(typ) == 3:
-		scalar, prefix = "float", "f"
-	case op == spirv.OpTypeInt && typ[3] != 0:
-		scalar, prefix = "int", "i"
-	case op == spirv.OpTypeInt:
-		scalar, prefix = "uint", "u"
-	default:
-		return ""
-	}
-	switch width := typ.Word(2); {
-	case scalar == "float" && width == 32:
-		prefix = ""
-	case scalar == "float" && width == 64:
-		scalar, prefix = "double", "d"
-	case width != 32 && width != 0:
-		scalar, prefix = scalar+strconv.Itoa(int(width))+"_t", prefix+strconv.Itoa(int(width))
-	}
-	if shape == "" {
-		return scalar
-	}
-	return prefix + shape
 }

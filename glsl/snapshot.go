@@ -37,7 +37,6 @@ type snapshotWriter struct {
 	set   *fileSet
 	edit  func(string) string
 	files map[string]string
-	bytes int
 }
 
 func siteLabel(f *file, i int) string { return fmt.Sprintf("%s%d", f.label, i) }
@@ -46,7 +45,6 @@ func siteLabel(f *file, i int) string { return fmt.Sprintf("%s%d", f.label, i) }
 func (w *snapshotWriter) add(chain []*file) {
 	f := chain[len(chain)-1]
 	w.files[f.label] = w.rewrite(f, f.withoutVersion(f.text))
-	w.bytes += len(f.text)
 	for i, include := range f.Includes {
 		label := siteLabel(f, i)
 		text, err := w.follow(chain, include)
@@ -76,8 +74,8 @@ func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text s
 		return fail, errors.New(`#include must be followed by "FILE" or <FILE>`)
 	case len(chain) > MaxIncludeDepth:
 		return fail, errTooDeep
-	case len(w.files) > 2*MaxIncludes || w.bytes > MaxSourceBytes:
-		return fail, errTooLarge
+	case len(w.files) > 2*MaxIncludes:
+		return fail, errTooMany
 	}
 	target, err := w.set.find(request{chain[len(chain)-1], include.Name, include.Angled})
 	if err != nil {

@@ -176,8 +176,8 @@ func (u *unit) writeStandIns(s *standIns) {
 		macros[name] = true
 	}
 	for _, f := range u.files.list {
-		for _, name := range f.Defines {
-			macros[name] = true
+		for _, m := range f.Macros {
+			macros[m.Name] = true
 		}
 	}
 	s.text.WriteString("\n\n") // the source may end in a comment and a backslash

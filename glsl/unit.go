@@ -28,6 +28,9 @@ func (u *unit) scan() error {
 		u.stage, u.stageIsDefault = stageNamed("fragment"), true
 	}
 	u.target = spirv.Version1_3
+	if err := u.checkExpansion(); err != nil {
+		return err
+	}
 	assumed := u.stage
 	if err := u.scanAsStage(); err != nil {
 		return err
@@ -47,8 +50,24 @@ func (u *unit) scan() error {
 	for _, f := range u.files.list {
 		comments = append(comments, f.Comments...)
 	}
-	u.source.Annotate(comments)
+	if v := u.source.Annotate(comments); v != nil {
+		return u.errorAt(v.Pos, "'%s' : more than the limit of %d annotations", v.Name, glslscan.MaxAnnotations)
+	}
 	u.target = max(u.target, neededVersion(u.stage, u.source))
+	return nil
+}
+
+func (u *unit) checkExpansion() error {
+	var macros []glslscan.Macro
+	for _, f := range u.files.list {
+		macros = append(macros, f.Macros...)
+	}
+	expansion := glslscan.NewExpansion(macros, MaxExpansion)
+	for _, f := range u.files.list {
+		if line := expansion.Add(f.text); line != 0 {
+			return u.errorAt(glslscan.Pos{File: f.label, Line: line}, "macros nest too deep, or expand to more than the limit of %d tokens", MaxExpansion)
+		}
+	}
 	return nil
 }
 

@@ -13,8 +13,8 @@ type File struct {
 	Once bool
 	// Includes lists the #include directives, whatever #if they are under.
 	Includes []Include
-	// Defines names the macros that the file may define.
-	Defines []string
+	// Macros lists the macros that the file may define.
+	Macros []Macro
 	// NeedsPreprocessing is false if [Scan] can read the file as it is.
 	NeedsPreprocessing bool
 	// Comments holds the comments that have annotations, in order.
@@ -94,7 +94,7 @@ func (f *File) directive(d directive, text string, pos Pos) {
 		}
 		f.Includes, f.NeedsPreprocessing = append(f.Includes, include), true
 	case "define":
-		f.Defines = append(f.Defines, d.word(1))
+		f.Macros = append(f.Macros, newMacro(d))
 		fallthrough
 	default:
 		f.NeedsPreprocessing = true
@@ -129,9 +129,10 @@ func endsAnnotations(word string) bool {
 }
 
 // Annotate gives each comment's annotations to the variables that it is about.
-func (s *Source) Annotate(comments []Comment) {
+// It stops at a variable that gets more than MaxAnnotations, and returns it.
+func (s *Source) Annotate(comments []Comment) (overfull *Variable) {
 	if len(comments) == 0 {
-		return
+		return nil
 	}
 	// A comment is about every declarator that one declaration has on the line.
 	before, after := map[Pos][]*Variable{}, map[Pos][]*Variable{}
@@ -159,11 +160,13 @@ func (s *Source) Annotate(comments []Comment) {
 			targets = after[c.Pos]
 		}
 		for _, v := range targets {
-			if len(v.Annotations) < MaxAnnotations+1 {
-				v.Annotations = append(v.Annotations, c.Annotations...)
+			v.Annotations = append(v.Annotations, c.Annotations...)
+			if len(v.Annotations) > MaxAnnotations {
+				return v
 			}
 		}
 	}
+	return nil
 }
 
 // lastIsRival reports whether a list of the variables on v's line ends with one
@@ -172,6 +175,5 @@ func lastIsRival(list []*Variable, v *Variable) bool {
 	return len(list) > 0 && list[len(list)-1].stretch == v.stretch && list[len(list)-1].declaration != v.declaration
 }
 
-// MaxAnnotations is how many annotations a variable may have. Annotate stops
-// adding to one that has more, which the caller should refuse.
-const MaxAnnotations = 256
+// MaxAnnotations is how many annotations a variable may have.
+const MaxAnnotations = 64

@@ -38,6 +38,8 @@ func isWordByte(c byte) bool {
 type directive struct {
 	words      []string
 	start, end int
+	// callsAtOnce is set if "(" follows the second word with no space between.
+	callsAtOnce bool
 }
 
 func (d directive) word(i int) string {
@@ -166,6 +168,9 @@ func (l *lexer) directive() {
 			break
 		}
 		d.words = append(d.words, l.token().text)
+		if len(d.words) == 2 {
+			d.callsAtOnce = strings.HasPrefix(l.src[l.at:], "(")
+		}
 	}
 	number, err := strconv.Atoi(d.word(1))
 	switch {
