@@ -51,6 +51,8 @@ func (u *unit) newError(pos glslscan.Pos, message string) *Error {
 		pos.File = f.path
 	} else if pos.File == "" || pos.File == standInLabel {
 		pos = glslscan.Pos{File: u.files.root().path}
+	} else if _, err := strconv.Atoi(pos.File); err == nil { // from "#line LINE NUMBER"
+		pos.File = u.files.root().path
 	}
 	return &Error{File: pos.File, Line: pos.Line, Message: message}
 }
@@ -66,9 +68,8 @@ type message struct {
 }
 
 var (
-	logLine     = regexp.MustCompile(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
-	logNoise    = regexp.MustCompile(`^'' : +|^Linking [a-z -]+ stage: `)
-	mangledName = regexp.MustCompile(`(\w+)\([\w;\[\]<>-]*`)
+	logLine  = regexp.MustCompile(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
+	logNoise = regexp.MustCompile(`^'' : +|^Linking [a-z -]+ stage: `)
 )
 
 func parseLog(log shaderc.Log) (list []message) {
@@ -76,8 +77,6 @@ func parseLog(log shaderc.Log) (list []message) {
 		if m := logLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
 			number, _ := strconv.Atoi(m[2]) // 0 if there is none
 			list = append(list, message{glslscan.Pos{File: m[1], Line: max(number, 0)}, logNoise.ReplaceAllString(m[3], "")})
-		} else if len(list) > 0 && line[0] == ' ' {
-			list[len(list)-1].text += " " + mangledName.ReplaceAllString(strings.TrimSpace(line), "$1")
 		}
 	}
 	return slices.DeleteFunc(list, func(m message) bool { return m.text == "compilation terminated" })
@@ -99,6 +98,7 @@ func (u *unit) explain(err error, s *standIns) error {
 		messages = u.withoutStandIns(messages, s)
 	}
 	var list ErrorList
+	nonASCII := map[string]map[int]rune{}
 	for _, m := range messages {
 		if strings.Contains(m.text, errInclude.Error()) && (u.files.failure != nil || u.files.sites[m.pos.File].failure != nil) {
 			failed, ok := u.files.sites[m.pos.File]
@@ -108,6 +108,12 @@ func (u *unit) explain(err error, s *standIns) error {
 			list = append(list, u.newError(failed.pos, failed.failure.Error()))
 			list[len(list)-1].cause = failed.failure
 			break // what follows is the result of the missing text
+		}
+		if f := u.files.byLabel[m.pos.File]; f != nil && nonASCII[f.label] == nil {
+			nonASCII[f.label] = glslscan.NonASCII(f.text)
+		}
+		if r := nonASCII[m.pos.File][m.pos.Line]; r != 0 {
+			m.text = fmt.Sprintf("the character %q (%[1]U) may stand only in a comment", r)
 		}
 		list = append(list, u.newError(u.improve(m)))
 	}
@@ -143,12 +149,19 @@ func (u *unit) withoutStandIns(messages []message, s *standIns) []message {
 
 // improve adds a place or a remedy to messages that lack one.
 func (u *unit) improve(m message) (glslscan.Pos, string) {
+	root := u.files.root()
 	switch {
+	case m.pos.Line == 0 && strings.Contains(m.text, "version") && root.Version[1] != 0:
+		m.pos = glslscan.Pos{File: root.label, Line: 1 + strings.Count(root.text[:root.Version[0]], "\n")}
 	case u.source == nil:
-	case strings.HasPrefix(m.text, "Recursion detected: "):
-		caller, _, _ := strings.Cut(strings.TrimPrefix(m.text, "Recursion detected: "), " ")
-		if i := slices.IndexFunc(u.source.Functions, func(f *glslscan.Function) bool { return f.HasBody && f.Name == caller }); i >= 0 {
-			m.pos = u.source.Functions[i].Pos
+	case strings.HasPrefix(m.text, "Recursion detected"):
+		m.text = "GLSL allows no recursion"
+		for i, f := range u.source.Recursion() {
+			if i == 0 {
+				m.pos, m.text = f.Pos, m.text+": "+f.Name
+			} else {
+				m.text += " -> " + f.Name
+			}
 		}
 	case u.stageIsDefault && (strings.Contains(m.text, "this stage") || strings.Contains(m.text, "no such layout identifier") ||
 		strings.HasPrefix(m.text, "'gl_") && strings.Contains(m.text, "undeclared")):

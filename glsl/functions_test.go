@@ -161,3 +161,19 @@ func TestStageMacrosAndDefines(t *testing.T) {
 		expect(t, notesOf(t, m, "signature"), "chosen signature void (in vec3)")
 	})
 }
+
+func TestStringsAndLineDirectives(t *testing.T) {
+	onBoth(t, glsl.Options{Debug: true}, func(t *testing.T, c *glsl.Compiler) {
+		m := compileText(t, c, "a.glsl", v450+`#extension GL_EXT_debug_printf : enable
+			#define SAY "} \" \n { // %d"
+			void f(int i) { debugPrintfEXT(SAY, i); }
+			#line 20 "generated.glsl"
+			layout(constant_id = 0) const int N = 2;
+			const int M = N + 1;
+			void g(float a[M]) {}`)
+		expect(t, notesOf(t, m, "source"), "f source a.glsl:4", "g source generated.glsl:22", "N source generated.glsl:20")
+		if text := string(m.Bytes()); !strings.Contains(text, "} \" \n { // %d\x00") || !strings.Contains(text, "g(f1[s];") {
+			t.Error(oracle.Disassemble(t, m))
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package glsl
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -185,8 +186,10 @@ func (e *editor) writeFunctions(symbols []symbol) {
 	}
 	for _, span := range m.Functions() {
 		if id := m.At(span.Start).Result(); span != e.main && !imported[id] && e.names[id] != standInCaller+"(" {
-			e.mark(span)
-			definitions = append(e.appendLineBefore(definitions, span), m.Words()[span.Start:span.End]...)
+			definitions = e.appendLineBefore(definitions, span)
+			for at := range m.Insts(span) {
+				definitions = e.appendLive(definitions, at)
+			}
 		}
 	}
 	for _, p := range initializers {
@@ -287,6 +290,10 @@ func (e *editor) writeGlobals() {
 	e.out[spirv.SectionGlobals] = append(globals, initialised...)
 }
 
+// specialisedLength matches an array length in a function's name, for which
+// glslang may write an address in its own memory.
+var specialisedLength = regexp.MustCompile(`\[s\w+\]`)
+
 // writeDescriptions copies the names and decorations of what is kept.
 func (e *editor) writeDescriptions() {
 	for _, section := range []spirv.Section{spirv.SectionNames, spirv.SectionAnnotations} {
@@ -298,6 +305,9 @@ func (e *editor) writeDescriptions() {
 			case !e.live[id] || e.isStandIn(id):
 			case e.isLibrary && decorates(in, spirv.DecorationBuiltIn) && spirv.BuiltIn(in[3]) == spirv.BuiltInWorkgroupSize:
 				// It would override the size that the main module declares.
+			case in.Op() == spirv.OpName && strings.Contains(e.names[id], "[s"):
+				name := specialisedLength.ReplaceAllString(e.names[id], "[s]")
+				words = spirv.AppendInst(words, spirv.OpName, spirv.AppendText([]uint32{in[1]}, name)...)
 			case chosen && decorates(in, spirv.DecorationBinding):
 				words = spirv.AppendInst(words, spirv.OpDecorate, in[1], in[2], binding)
 			default:

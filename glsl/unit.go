@@ -75,16 +75,7 @@ func (u *unit) scanAsStage() error {
 	root := u.files.root()
 	text := root.text
 	if root.NeedsPreprocessing || len(u.macros) > 0 {
-		// shaderc preprocesses everything as a vertex shader, so the two stages'
-		// macros trade names.
-		const vertex = "GL_VERTEX_SHADER"
-		edit := func(text string) string {
-			if !strings.Contains(text, "_SHADER") {
-				return text
-			}
-			return strings.NewReplacer(vertex, u.stage.macro, u.stage.macro, vertex).Replace(text)
-		}
-		job := u.job("", edit)
+		job := u.job("", u.forPreprocessor)
 		job.Target = spirv.Version1_6 // no extension is refused for its version yet
 		var err error
 		if text, err = u.library.Preprocess(job); err != nil {
@@ -93,6 +84,17 @@ func (u *unit) scanAsStage() error {
 	}
 	u.source = glslscan.Scan(root.label, text)
 	return nil
+}
+
+// forPreprocessor edits text that is only preprocessed, and not compiled.
+func (u *unit) forPreprocessor(text string) string {
+	// shaderc preprocesses everything as a vertex shader, so the two stages'
+	// macros trade names.
+	const vertex = "GL_VERTEX_SHADER"
+	if strings.Contains(text, "_SHADER") {
+		text = strings.NewReplacer(vertex, u.stage.macro, u.stage.macro, vertex).Replace(text)
+	}
+	return glslscan.MaskEscapes(text)
 }
 
 func unedited(text string) string { return text }

@@ -3,6 +3,7 @@ package glslscan
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // File is what one source file says before preprocessing.
@@ -99,6 +100,39 @@ func (f *File) directive(d directive, text string, pos Pos) {
 	default:
 		f.NeedsPreprocessing = true
 	}
+}
+
+// MaskEscapes overwrites each string literal that holds a backslash. An older
+// preprocessor prints "\n" and "\"" as the characters themselves, and its
+// output then has other lines and tokens than its input.
+func MaskEscapes(text string) string {
+	if !strings.Contains(text, `\`) || !strings.Contains(text, `"`) {
+		return text
+	}
+	masked, previous := []byte(text), ""
+	l := lexer{src: text, onDirective: func(directive) {}}
+	l.onToken = func(token string, start int) {
+		if len(token) > 2 && token[0] == '"' && previous != "include" && strings.Contains(token, `\`) && strings.HasSuffix(token, `"`) {
+			copy(masked[start+1:], strings.Repeat("_", len(token)-2))
+		}
+		previous = token
+	}
+	for l.next().text != "" {
+	}
+	return string(masked)
+}
+
+// NonASCII returns the lines that have such a character outside comments and
+// strings, each with the first.
+func NonASCII(text string) map[int]rune {
+	found := map[int]rune{}
+	l := lexer{src: text, pos: Pos{Line: 1}, onDirective: func(directive) {}}
+	for t := l.next(); t.text != ""; t = l.next() {
+		if t.text[0] >= utf8.RuneSelf && found[t.pos.Line] == 0 {
+			found[t.pos.Line], _ = utf8.DecodeRuneInString(text[t.start:])
+		}
+	}
+	return found
 }
 
 // annotations splits one line of a comment. A value runs to the next key, or to

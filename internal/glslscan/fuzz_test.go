@@ -18,6 +18,11 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		file, source := ScanFile("f", text), Scan("f", text)
 		source.Annotate(file.Comments)
+		source.Recursion()
+		NonASCII(text)
+		if masked := MaskEscapes(text); strings.Count(masked, "\n") != strings.Count(text, "\n") {
+			t.Errorf("masking changed the lines: %q", masked)
+		}
 		NewExpansion(file.Macros, 10_000).Add(text)
 		if directive := text[file.Version[0]:file.Version[1]]; directive != "" && directive[0] != '#' {
 			t.Errorf("the version is %q", directive)

@@ -58,6 +58,7 @@ type lexer struct {
 	lineBias int  // before GLSL 3.30, #line numbers itself rather than the next line
 
 	onDirective func(directive)
+	onToken     func(text string, start int)                // in directives too
 	onComment   func(text string, pos Pos, trailsCode bool) // once for each line of a comment
 }
 
@@ -91,6 +92,9 @@ func (l *lexer) token() token {
 		}
 	}
 	l.at, l.hasCode = end, true
+	if l.onToken != nil {
+		l.onToken(src[start:end], start)
+	}
 	return token{src[start:end], l.pos, start, l.stretch}
 }
 

@@ -31,7 +31,7 @@ type scanner struct {
 	lexer
 	tok, ahead token
 	types      map[string]bool // the source's own types: is each opaque?
-	inBody     bool
+	inside     *Function       // whose body is being read
 	depth      depthMeter
 }
 
@@ -42,7 +42,7 @@ func (s *scanner) advance() token {
 		s.Operators, s.Longest = operators, t.pos
 	}
 	if t.text != "" && s.tok.text == "" {
-		s.End, s.Unfinished = t.pos, len(s.depth.open) > 0 || t.text != ";" && (t.text != "}" || !s.inBody)
+		s.End, s.Unfinished = t.pos, len(s.depth.open) > 0 || t.text != ";" && (t.text != "}" || s.inside == nil)
 	}
 	return t
 }
@@ -149,8 +149,8 @@ func (s *scanner) declaration(depth int) []*Variable {
 	shared.HasSet, shared.HasBinding = slices.Contains(layouts, "set"), slices.Contains(layouts, "binding")
 	switch {
 	case s.tok.text == "(":
-		if s.function(words) {
-			s.body()
+		if f := s.function(words); f.HasBody {
+			s.body(f)
 		}
 		return nil
 	case s.tok.text == "{":
@@ -220,6 +220,9 @@ func (s *scanner) operand() int {
 	default:
 		if s.tok.text == "(" {
 			s.Called[t.text] = true
+			if s.inside != nil && t.isWord() {
+				s.inside.calls = append(s.inside.calls, t.text)
+			}
 		}
 		return 0
 	}
@@ -231,8 +234,8 @@ func (s *scanner) initializer() {
 	}
 }
 
-// function reads a parameter list, and reports whether a body follows.
-func (s *scanner) function(head []word) bool {
+// function reads a parameter list, and stops before any body.
+func (s *scanner) function(head []word) *Function {
 	name := head[len(head)-1]
 	f := &Function{Name: name.text, Pos: name.pos, Result: s.param(head)}
 	for more := true; more; more = s.tok.text == "," {
@@ -247,7 +250,7 @@ func (s *scanner) function(head []word) bool {
 		}
 	}
 	if s.tok.text != ")" {
-		return false
+		return f
 	}
 	s.advance()
 	s.skipAttributes()
@@ -256,7 +259,7 @@ func (s *scanner) function(head []word) bool {
 	if len(head) > 1 && !intrinsic && (f.HasBody || s.tok.text == ";") {
 		s.Functions = append(s.Functions, f)
 	}
-	return f.HasBody
+	return f
 }
 
 // param splits qualifiers, a type and perhaps a name.
@@ -277,9 +280,9 @@ func (s *scanner) param(words []word) (p Param) {
 }
 
 // body passes a function's body, in which it finds calls and local prototypes.
-func (s *scanner) body() {
-	s.inBody = true
-	defer func() { s.inBody = false }()
+func (s *scanner) body(f *Function) {
+	s.inside = f
+	defer func() { s.inside = nil }()
 	depth := s.operand()
 	for depth > 0 && s.tok.text != "" {
 		if !s.tok.isWord() || !s.ahead.isWord() || startsStatement(s.tok.text) {

@@ -73,6 +73,44 @@ type Function struct {
 	Result  Param
 	Params  []Param
 	HasBody bool
+
+	calls []string
+}
+
+// Recursion returns functions that each call the next, the last being the
+// first again, or nil. It does not follow overloaded names.
+func (s *Source) Recursion() []*Function {
+	byName := map[string]*Function{}
+	for _, f := range s.Functions {
+		if _, overloaded := byName[f.Name]; f.HasBody && overloaded {
+			byName[f.Name] = nil
+		} else if f.HasBody {
+			byName[f.Name] = f
+		}
+	}
+	visited, open := map[*Function]bool{nil: true}, map[*Function]bool{}
+	var visit func(chain []*Function, f *Function) []*Function
+	visit = func(chain []*Function, f *Function) []*Function {
+		if chain = append(chain, f); open[f] {
+			return chain[slices.Index(chain, f):]
+		} else if visited[f] {
+			return nil
+		}
+		visited[f], open[f] = true, true
+		for _, name := range f.calls {
+			if cycle := visit(chain, byName[name]); cycle != nil {
+				return cycle
+			}
+		}
+		open[f] = false
+		return nil
+	}
+	for _, f := range s.Functions {
+		if cycle := visit(nil, byName[f.Name]); cycle != nil {
+			return cycle
+		}
+	}
+	return nil
 }
 
 // Overload is equal for declarations of the same function, provided that they
