@@ -8,14 +8,11 @@ import (
 
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/spirv"
 )
 
-// TestCorpus compiles the GLSL beside each of the corpus's modules. It starts
-// over a thousand programs, so it runs only on request.
+// TestCorpus compiles the GLSL beside each of the corpus's modules, and links it alone.
 func TestCorpus(t *testing.T) {
-	if os.Getenv("SINTER_LONG") == "" {
-		t.Skip("set SINTER_LONG=1 to run it")
-	}
 	c, glslc, validator := newCompiler(t, glsl.Options{}), oracle.Path(t, "glslc"), oracle.Path(t, "spirv-val")
 	for _, module := range oracle.Corpus(t) {
 		source := strings.TrimSuffix(module, ".spv")
@@ -32,8 +29,10 @@ func TestCorpus(t *testing.T) {
 				t.Fatal(err)
 			}
 			// Some of these shaders are newer than the oldest validator.
-			if _, err := oracle.Run(t, m.Bytes(), validator, "--scalar-block-layout", "--target-env", "spv"+m.Version().String(), "-"); err != nil {
-				t.Fatal(err)
+			for env, m := range map[string]*spirv.Module{"spv" + m.Version().String(): m, oracle.TargetEnv(m.Version()): link(t, m)} {
+				if _, err := oracle.Run(t, m.Bytes(), validator, "--scalar-block-layout", "--target-env", env, "-"); err != nil {
+					t.Fatal(env, err)
+				}
 			}
 		})
 	}

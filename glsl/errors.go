@@ -113,7 +113,7 @@ func (u *unit) explain(err error, s *standIns) error {
 			nonASCII[f.label] = glslscan.NonASCII(f.text)
 		}
 		if r := nonASCII[m.pos.File][m.pos.Line]; r != 0 {
-			m.text = fmt.Sprintf("the character %q (%[1]U) may stand only in a comment", r)
+			m.text = fmt.Sprintf("the character %q (%[1]U) is allowed only in a comment", r)
 		}
 		list = append(list, u.newError(u.improve(m)))
 	}

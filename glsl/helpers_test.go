@@ -12,6 +12,7 @@ import (
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -69,6 +70,29 @@ func compile(t *testing.T, c *glsl.Compiler, name string, sources files) *spirv.
 func compileText(t *testing.T, c *glsl.Compiler, name, text string) *spirv.Module {
 	t.Helper()
 	return compile(t, c, name, files{name: text})
+}
+
+func prepare(t *testing.T, modules ...*spirv.Module) (units []*shaderlink.Unit) {
+	t.Helper()
+	for _, m := range modules {
+		unit, err := shaderlink.Prepare(m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		units = append(units, unit)
+	}
+	return units
+}
+
+// link links a main module, which comes first, with libraries.
+func link(t *testing.T, modules ...*spirv.Module) *spirv.Module {
+	t.Helper()
+	units := prepare(t, modules...)
+	m, err := shaderlink.Link(units[0], units[1:]...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
 }
 
 // nameOf returns the source's name for an id, or for a member if that is not negative.
