@@ -91,7 +91,7 @@ func (m message) wantsLaterSPIRV() bool {
 func (u *unit) explain(err error, s *standIns) error {
 	log, ok := errors.AsType[shaderc.Log](err)
 	if !ok {
-		return err
+		return fmt.Errorf("%s: %w", u.files.root().path, err)
 	}
 	messages := parseLog(log)
 	if s != nil {

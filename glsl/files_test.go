@@ -123,8 +123,9 @@ func TestErrors(t *testing.T) {
 	})
 }
 
-func TestIncludeLimits(t *testing.T) {
-	c := newCompiler(t, glsl.Options{})
+func TestIncludeLimits(t *testing.T) { onBoth(t, glsl.Options{}, testIncludeLimits) }
+
+func testIncludeLimits(t *testing.T, c *glsl.Compiler) {
 	for _, tc := range []struct {
 		levels, fanOut int
 		padding        int

@@ -22,7 +22,7 @@ type site struct {
 // fails, so the compiler never sees a path.
 func (s *fileSet) snapshot(edit func(string) string) (root string, files map[string]string) {
 	s.sites = map[string]site{}
-	w := &snapshotWriter{set: s, edit: edit, files: map[string]string{}}
+	w := &snapshotWriter{set: s, edit: edit, files: map[string]string{}, costs: map[*file]cost{}}
 	w.add([]*file{s.root()})
 	root = w.rewrite(s.root(), s.root().text)
 	w.files[rootCopy] = fmt.Sprintf("#line 1 %q\n%s", s.root().label, w.files[s.root().label])
@@ -37,7 +37,11 @@ type snapshotWriter struct {
 	set   *fileSet
 	edit  func(string) string
 	files map[string]string
+	costs map[*file]cost
 }
+
+// cost is the least that every inclusion of a file leads to.
+type cost struct{ includes, bytes int }
 
 func siteLabel(f *file, i int) string { return fmt.Sprintf("%s%d", f.label, i) }
 
@@ -66,6 +70,24 @@ func (w *snapshotWriter) rewrite(f *file, text string) string {
 	return w.edit(b.String() + text[at:])
 }
 
+// charge adds an inclusion of target to what its includer costs.
+func (w *snapshotWriter) charge(includer, target *file) error {
+	total := w.costs[includer]
+	total.includes++
+	if !target.Once && !target.Conditional { // a guard may make it free
+		total.includes += w.costs[target].includes
+		total.bytes += w.costs[target].bytes + len(target.text)
+	}
+	switch {
+	case total.includes > MaxIncludes:
+		return errTooMany
+	case total.bytes > MaxSourceBytes:
+		return errTooLarge
+	}
+	w.costs[includer] = total
+	return nil
+}
+
 // follow returns the text of an #include's own file, and why that may fail.
 func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text string, failure error) {
 	fail := "#error " + errInclude.Error() + "\n"
@@ -83,6 +105,9 @@ func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text s
 	}
 	if _, written := w.files[target.label]; !written {
 		w.add(append(chain, target))
+	}
+	if err := w.charge(chain[len(chain)-1], target); err != nil {
+		return fail, err
 	}
 	text = fmt.Sprintf("#include %q\n", target.label)
 	if target == w.set.root() {

@@ -127,17 +127,17 @@ func (u *unit) compile() (*spirv.Module, *standIns, error) {
 			job.Macros = append(slices.Clip(job.Macros), shaderc.Macro{Name: "main", Value: standInMain})
 		}
 		m, err := u.library.Compile(job, root.path)
-		log, refused := errors.AsType[shaderc.Log](err)
-		if !refused {
-			return m, s, err
+		if err == nil {
+			return m, s, nil
 		}
+		log, _ := errors.AsType[shaderc.Log](err)
 		messages := parseLog(log)
 		if defined := s.alreadyDefined(messages); len(defined) > 0 {
 			imports = slices.DeleteFunc(imports, func(f *glslscan.Function) bool { return defined[f] })
 		} else if u.target < spirv.Version1_6 && slices.ContainsFunc(messages, message.wantsLaterSPIRV) {
 			u.target += spirv.Version1_4 - spirv.Version1_3
 		} else {
-			return nil, nil, u.explain(log, s)
+			return nil, nil, u.explain(err, s)
 		}
 	}
 }

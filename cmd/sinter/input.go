@@ -2,14 +2,17 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/sinter/sinter/glsl"
+	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -42,9 +45,15 @@ func (f *inputFlags) compiler() (*glsl.Compiler, error) {
 }
 
 // load returns the module in a SPIR-V file, or compiles a GLSL one. A file is
-// SPIR-V if its name ends in .spv or its content starts as SPIR-V does.
+// SPIR-V if its name ends in .spv or its content starts as SPIR-V does. A path
+// such as sinter/noise.glsl names a built-in module if there is no such file.
 func (f *inputFlags) load(path string) (*spirv.Module, error) {
 	data, isSource, err := readModule(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if builtIn, missing := shaders.FS.ReadFile(path + ".spv"); missing == nil {
+			data, err = builtIn, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

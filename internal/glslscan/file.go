@@ -16,6 +16,8 @@ type File struct {
 	Includes []Include
 	// Macros lists the macros that the file may define.
 	Macros []Macro
+	// Conditional is set by any #if, #ifdef or #ifndef.
+	Conditional bool
 	// NeedsPreprocessing is false if [Scan] can read the file as it is.
 	NeedsPreprocessing bool
 	// Comments holds the comments that have annotations, in order.
@@ -94,6 +96,8 @@ func (f *File) directive(d directive, text string, pos Pos) {
 			include.Name, include.Angled = text[open+1:len(text)-1], text[open] == '<'
 		}
 		f.Includes, f.NeedsPreprocessing = append(f.Includes, include), true
+	case "if", "ifdef", "ifndef":
+		f.Conditional, f.NeedsPreprocessing = true, true
 	case "define":
 		f.Macros = append(f.Macros, newMacro(d))
 		fallthrough

@@ -2,16 +2,21 @@ package shaderc
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 )
 
 // Debian 12's libshaderc holds no glslang and expects its host to, so it works
 // only inside this program.
 const programName = "glslc"
+
+// programTimeout stops what no limit on includes could, since the program follows them unseen.
+const programTimeout = time.Minute
 
 func openProgram(name string) (*Library, error) {
 	path, err := exec.LookPath(name)
@@ -50,9 +55,14 @@ func (l *Library) runProgram(job Job, preprocess bool, use func(output []byte)) 
 		return err
 	}
 	var output, log bytes.Buffer
-	cmd := exec.Command(l.program, job.arguments(preprocess)...)
+	ctx, cancel := context.WithTimeout(context.Background(), programTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, l.program, job.arguments(preprocess)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &log
 	if err := cmd.Run(); err != nil {
+		if ctx.Err() != nil {
+			return fmt.Errorf("%s did not finish in %v", l.program, programTimeout)
+		}
 		if cmd.ProcessState.ExitCode() == 1 {
 			return Log(log.String())
 		}
