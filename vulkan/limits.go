@@ -1,0 +1,170 @@
+package vulkan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/sinter/sinter/internal/vk"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/spirv"
+)
+
+const defaultUnboundedCapacity = 1024
+
+// descriptorLimit bounds how many descriptors of some types a pipeline layout has.
+type descriptorLimit struct {
+	name          string
+	types         uint32 // of typeBit
+	stage, layout uint32
+}
+
+func typeBit(t reflect.DescriptorType) uint32 { return 1 << min(uint32(t), 31) }
+
+func (d *Device) descriptorLimits() []descriptorLimit {
+	const (
+		sampler, combined       = 1 << reflect.Sampler, 1 << reflect.CombinedImageSampler
+		sampled                 = combined | 1<<reflect.SampledImage | 1<<reflect.UniformTexelBuffer
+		images                  = 1<<reflect.StorageImage | 1<<reflect.StorageTexelBuffer
+		uniform, uniformDynamic = 1 << reflect.UniformBuffer, 1 << reflect.UniformBufferDynamic
+		storage, storageDynamic = 1 << reflect.StorageBuffer, 1 << reflect.StorageBufferDynamic
+		inputs, structures      = 1 << reflect.InputAttachment, 1 << 31
+		none                    = math.MaxUint32
+	)
+	l := d.limits
+	limits := []descriptorLimit{
+		{"Samplers", sampler | combined, l.MaxPerStageDescriptorSamplers, l.MaxDescriptorSetSamplers},
+		{"SampledImages", sampled, l.MaxPerStageDescriptorSampledImages, l.MaxDescriptorSetSampledImages},
+		{"StorageImages", images, l.MaxPerStageDescriptorStorageImages, l.MaxDescriptorSetStorageImages},
+		{"UniformBuffers", uniform | uniformDynamic, l.MaxPerStageDescriptorUniformBuffers, l.MaxDescriptorSetUniformBuffers},
+		{"StorageBuffers", storage | storageDynamic, l.MaxPerStageDescriptorStorageBuffers, l.MaxDescriptorSetStorageBuffers},
+		{"UniformBuffersDynamic", uniformDynamic, none, l.MaxDescriptorSetUniformBuffersDynamic},
+		{"StorageBuffersDynamic", storageDynamic, none, l.MaxDescriptorSetStorageBuffersDynamic},
+		{"InputAttachments", inputs, l.MaxPerStageDescriptorInputAttachments, l.MaxDescriptorSetInputAttachments},
+		{allResources, none &^ (sampler | structures), l.MaxPerStageResources, none},
+	}
+	if s := &d.structures; d.Has("accelerationStructure") {
+		limits = append(limits, descriptorLimit{"AccelerationStructures", structures, s.MaxPerStageDescriptorAccelerationStructures, s.MaxDescriptorSetAccelerationStructures})
+	}
+	return limits
+}
+
+const allResources = "Resources"
+
+// checkDescriptors checks the sets of one pipeline layout against the device.
+func (d *Device) checkDescriptors(sets []*setLayout) error {
+	for _, limit := range d.descriptorLimits() {
+		var total uint64
+		var perStage [16]uint64
+		for _, set := range sets {
+			for _, b := range set.bindings {
+				// A host's unbounded array may be update-after-bind, which has limits of its own.
+				if limit.types&typeBit(b.Type) == 0 || set.borrowed && b.Unbounded {
+					continue
+				}
+				total += uint64(b.Count)
+				for i := range perStage {
+					perStage[i] += uint64(b.Count) * uint64(b.Stages>>i&1)
+				}
+			}
+		}
+		for i, n := range perStage {
+			if n > uint64(limit.stage) {
+				name := "maxPerStageDescriptor" + limit.name
+				if limit.name == allResources {
+					name = "maxPerStageResources"
+				}
+				return checkLimit(fmt.Sprintf("the %v stage", reflect.Stage(1<<i)), name, n, limit.stage)
+			}
+		}
+		if err := checkLimit("the layout", "maxDescriptorSet"+limit.name, total, limit.layout); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unboundedCapacity divides half of each limit among the unbounded arrays of a
+// set, and leaves the other half for everything else.
+func (d *Device) unboundedCapacity(t reflect.DescriptorType, set []Binding) uint32 {
+	if n := d.options.UnboundedCapacity; n != 0 {
+		return n
+	}
+	capacity := uint32(defaultUnboundedCapacity)
+	for _, limit := range d.descriptorLimits() {
+		if limit.types&typeBit(t) == 0 {
+			continue
+		}
+		var arrays uint32
+		for _, b := range set {
+			arrays += vk.Bool(b.Unbounded && limit.types&typeBit(b.Type) != 0)
+		}
+		capacity = min(capacity, min(limit.stage, limit.layout)/2/arrays)
+	}
+	return max(capacity, 1)
+}
+
+// checkStageLimits checks what one shader asks of the device by itself.
+func (d *Device) checkStageLimits(e *reflect.EntryPoint) error {
+	l, m := d.limits, &d.mesh
+	var errs []error
+	check := func(what, limit string, need uint64, have uint32) {
+		if have != 0 && need > uint64(have) { // a stage that the device lacks has no limits, and another error
+			errs = append(errs, checkLimit(e.Module.Name+": "+what, limit, need, have))
+		}
+	}
+	workgroup := func(kind string, size [3]uint32, invocations uint32) {
+		total := uint64(1)
+		for i, n := range e.WorkgroupSize {
+			check("its workgroup", fmt.Sprintf("max%sWorkGroupSize[%d]", kind, i), uint64(n), size[i])
+			total = min(total*uint64(n), math.MaxUint32)
+		}
+		check("its workgroup", "max"+kind+"WorkGroupInvocations", total, invocations)
+	}
+	mode := func(mode spirv.ExecutionMode, limit string, have uint32) {
+		if operands, _ := e.Mode(mode); len(operands) > 0 {
+			check(mode.String(), limit, uint64(operands[0]), have)
+		}
+	}
+	components := func(variables []reflect.Variable, limit string, have uint32) {
+		for _, v := range variables {
+			if v.Qualifiers&reflect.Patch == 0 {
+				check(v.Label(), limit, 4*(uint64(v.Location)+uint64(v.Locations)), have)
+			}
+		}
+	}
+	switch e.Stage {
+	case reflect.StageCompute:
+		workgroup("Compute", l.MaxComputeWorkGroupSize, l.MaxComputeWorkGroupInvocations)
+	case reflect.StageTask:
+		workgroup("Task", m.MaxTaskWorkGroupSize, m.MaxTaskWorkGroupInvocations)
+	case reflect.StageMesh:
+		workgroup("Mesh", m.MaxMeshWorkGroupSize, m.MaxMeshWorkGroupInvocations)
+		mode(spirv.ExecutionModeOutputVertices, "maxMeshOutputVertices", m.MaxMeshOutputVertices)
+		mode(spirv.ExecutionModeOutputPrimitivesEXT, "maxMeshOutputPrimitives", m.MaxMeshOutputPrimitives)
+		components(e.Outputs, "maxMeshOutputComponents", m.MaxMeshOutputComponents)
+	case reflect.StageVertex:
+		components(e.Outputs, "maxVertexOutputComponents", l.MaxVertexOutputComponents)
+	case reflect.StageTessellationControl:
+		mode(spirv.ExecutionModeOutputVertices, "maxTessellationPatchSize", l.MaxTessellationPatchSize)
+		components(e.Outputs, "maxTessellationControlPerVertexOutputComponents", l.MaxTessellationControlPerVertexOutputComponents)
+	case reflect.StageTessellationEvaluation:
+		components(e.Outputs, "maxTessellationEvaluationOutputComponents", l.MaxTessellationEvaluationOutputComponents)
+	case reflect.StageGeometry:
+		mode(spirv.ExecutionModeOutputVertices, "maxGeometryOutputVertices", l.MaxGeometryOutputVertices)
+		mode(spirv.ExecutionModeInvocations, "maxGeometryShaderInvocations", l.MaxGeometryShaderInvocations)
+		components(e.Inputs, "maxGeometryInputComponents", l.MaxGeometryInputComponents)
+		components(e.Outputs, "maxGeometryOutputComponents", l.MaxGeometryOutputComponents)
+	case reflect.StageFragment:
+		components(e.Inputs, "maxFragmentInputComponents", l.MaxFragmentInputComponents)
+		for _, v := range e.Outputs {
+			check(v.Label(), "maxFragmentOutputAttachments", uint64(v.Location)+uint64(v.Locations), l.MaxFragmentOutputAttachments)
+		}
+	}
+	for _, r := range e.Resources {
+		if r.Descriptor == reflect.UniformBuffer {
+			check(r.Label(), "maxUniformBufferRange", r.Type.Size, l.MaxUniformBufferRange)
+		}
+	}
+	return errors.Join(errs...)
+}

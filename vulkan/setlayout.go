@@ -1,0 +1,211 @@
+package vulkan
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/sinter/sinter/internal/vk"
+	"github.com/sinter/sinter/reflect"
+)
+
+// Binding is one binding of a descriptor set.
+type Binding struct {
+	Binding uint32
+	Type    reflect.DescriptorType
+	Stages  reflect.Stage
+	// Count is the length of an array. The default is 1, or for an unbounded
+	// array, [Options.UnboundedCapacity].
+	Count uint32
+	// Unbounded arrays may be partly filled, and filled further while in use,
+	// where the device allows.
+	Unbounded bool
+}
+
+// SetLayout is a claim on a VkDescriptorSetLayout, which all equal layouts of a
+// device share. Pipeline layouts and sets keep it alive, so it may be closed as
+// soon as they are made. Its methods may be called concurrently.
+type SetLayout struct {
+	object
+	shared *setLayout
+}
+
+type setLayout struct {
+	sharing
+	bindings []Binding // by number, with Count set
+	borrowed bool
+	pool     setPool
+}
+
+// sharing counts the claims on a layout. layoutCache.mu guards claims.
+type sharing struct {
+	handle, serial uint64
+	key            string
+	claims         int
+}
+
+type layoutCache struct {
+	mu        sync.Mutex
+	serial    uint64
+	sets      map[string]*setLayout
+	pipelines map[string]*pipelineLayout
+}
+
+// NewSetLayout returns a layout, which the caller closes, with the given bindings.
+func (d *Device) NewSetLayout(name string, bindings ...Binding) (*SetLayout, error) {
+	return d.newSetLayout(name, 0, bindings)
+}
+
+// AdoptSetLayout stands for a VkDescriptorSetLayout that the host made with the
+// given bindings. Shaders are checked against them. The host keeps the handle
+// alive while Sinter may create pipelines or sets with it, and destroys it. If it is
+// update-after-bind, the host also allocates its sets.
+func (d *Device) AdoptSetLayout(name string, handle uint64, bindings ...Binding) (*SetLayout, error) {
+	if handle == 0 {
+		return nil, named("set layout", name, errors.New("the handle is null"))
+	}
+	return d.newSetLayout(name, handle, bindings)
+}
+
+func (d *Device) newSetLayout(name string, host uint64, bindings []Binding) (*SetLayout, error) {
+	shared, err := d.claimSetLayout(name, host, bindings)
+	if err != nil {
+		return nil, named("set layout", name, err)
+	}
+	l := &SetLayout{shared: shared}
+	d.track(&l.object, l, name)
+	return l, nil
+}
+
+func (l *SetLayout) destroy() { l.dev.releaseSetLayout(l.shared) }
+
+// Handle returns the VkDescriptorSetLayout.
+func (l *SetLayout) Handle() uint64 { return l.shared.handle }
+
+// Bindings returns the bindings in order, each with its Count.
+func (l *SetLayout) Bindings() []Binding { return slices.Clone(l.shared.bindings) }
+
+func (l *setLayout) find(binding uint32) (Binding, bool) {
+	i, ok := slices.BinarySearchFunc(l.bindings, binding, func(b Binding, n uint32) int { return cmp.Compare(b.Binding, n) })
+	if !ok {
+		return Binding{}, false
+	}
+	return l.bindings[i], true
+}
+
+// normalise returns the bindings in order with their counts, and a key for them.
+func (d *Device) normalise(host uint64, given []Binding) ([]Binding, string, error) {
+	bindings := slices.SortedFunc(slices.Values(given), func(a, b Binding) int { return cmp.Compare(a.Binding, b.Binding) })
+	key := binary.LittleEndian.AppendUint64(nil, host)
+	for i := range bindings {
+		b := &bindings[i]
+		switch {
+		case i > 0 && b.Binding == bindings[i-1].Binding:
+			return nil, "", fmt.Errorf("binding %d is given twice", b.Binding)
+		case b.Stages == 0:
+			return nil, "", fmt.Errorf("binding %d has no Stages", b.Binding)
+		case b.Count == 0 && b.Unbounded:
+			b.Count = d.unboundedCapacity(b.Type, given)
+		case b.Count == 0:
+			b.Count = 1
+		}
+		for _, word := range [...]uint32{b.Binding, uint32(b.Type), uint32(b.Stages), b.Count, vk.Bool(b.Unbounded)} {
+			key = binary.LittleEndian.AppendUint32(key, word)
+		}
+	}
+	return bindings, string(key), nil
+}
+
+func (d *Device) claimSetLayout(name string, host uint64, given []Binding) (*setLayout, error) {
+	bindings, key, err := d.normalise(host, given)
+	if err != nil {
+		return nil, err
+	}
+	c := &d.layouts
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	l := c.sets[key]
+	if l == nil {
+		c.serial++
+		l = &setLayout{sharing: sharing{handle: host, serial: c.serial, key: key}, bindings: bindings, borrowed: host != 0}
+		if host == 0 {
+			if err := d.createSetLayout(name, l); err != nil {
+				return nil, err
+			}
+		}
+		c.sets[key] = l
+	}
+	l.claims++
+	return l, nil
+}
+
+func (d *Device) createSetLayout(name string, l *setLayout) (err error) {
+	if err := d.checkDescriptors([]*setLayout{l}); err != nil {
+		return err
+	}
+	var bindings []vk.DescriptorSetLayoutBinding
+	var flags []uint32
+	unbounded := vk.Bool(d.Has("descriptorBindingPartiallyBound"))*vk.DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT |
+		vk.Bool(d.Has("descriptorBindingUpdateUnusedWhilePending"))*vk.DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT
+	for _, b := range l.bindings {
+		user := fmt.Sprintf("binding %d", b.Binding)
+		if err := cmp.Or(
+			d.needIf(b.Unbounded, user+", an unbounded array,", "runtimeDescriptorArray"),
+			d.needIf(b.Type == reflect.AccelerationStructure, user, "accelerationStructure"),
+		); err != nil {
+			return err
+		}
+		bindings = append(bindings, vk.DescriptorSetLayoutBinding{Binding: b.Binding, DescriptorType: uint32(b.Type), DescriptorCount: b.Count, StageFlags: uint32(b.Stages)})
+		flags = append(flags, vk.Bool(b.Unbounded)*unbounded)
+	}
+	var a vk.Arena
+	defer a.Free()
+	info := vk.Put(&a, vk.DescriptorSetLayoutCreateInfo{BindingCount: count(bindings), PBindings: vk.Array(&a, bindings)})
+	if cmp.Or(flags...) != 0 {
+		info.PNext = vk.Next(&a, vk.DescriptorSetLayoutBindingFlagsCreateInfo{BindingCount: count(flags), PBindingFlags: vk.Array(&a, flags)})
+	}
+	support := vk.Put(&a, vk.DescriptorSetLayoutSupport{})
+	if d.vk.GetDescriptorSetLayoutSupport(info, support); support.Supported == 0 {
+		return &UnsupportedError{"it", "more descriptors in a set than maxPerSetDescriptors"}
+	}
+	if l.handle, err = create(d.vk.CreateDescriptorSetLayout, info); err == nil {
+		d.label(vk.OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, l.handle, name)
+	}
+	return err
+}
+
+// reclaim adds a claim on a layout, unless the last one has gone.
+func (d *Device) reclaim(s *sharing) error {
+	d.layouts.mu.Lock()
+	defer d.layouts.mu.Unlock()
+	if s.claims == 0 {
+		return fmt.Errorf("its layout is %w", ErrClosed)
+	}
+	s.claims++
+	return nil
+}
+
+// unclaim drops a claim, and reports whether it was the last.
+func unclaim[L any](d *Device, s *sharing, cache map[string]L) bool {
+	d.layouts.mu.Lock()
+	defer d.layouts.mu.Unlock()
+	if s.claims--; s.claims == 0 {
+		delete(cache, s.key)
+	}
+	return s.claims == 0
+}
+
+func (d *Device) releaseSetLayout(l *setLayout) {
+	if !unclaim(d, &l.sharing, d.layouts.sets) {
+		return
+	}
+	for _, pool := range l.pool.pools {
+		d.vk.DestroyDescriptorPool(pool)
+	}
+	if !l.borrowed {
+		d.vk.DestroyDescriptorSetLayout(l.handle)
+	}
+}

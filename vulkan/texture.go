@@ -1,0 +1,312 @@
+package vulkan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/sinter/sinter/internal/vk"
+)
+
+// TextureKind is the shape of a texture.
+type TextureKind uint8
+
+// The shapes. A cube's six layers are +X, -X, +Y, -Y, +Z, -Z.
+const (
+	Texture2D TextureKind = iota
+	TextureArray
+	TextureCube
+	TextureCubeArray
+	Texture3D
+)
+
+// TextureDesc describes a texture.
+type TextureDesc struct {
+	Name          string
+	Kind          TextureKind
+	Format        Format
+	Width, Height int
+	// Layers counts array layers, cube faces or the slices of a 3D texture. The
+	// default is 1, or 6 for a cube.
+	Layers int
+	// Levels holds the texels of each mip level from the largest down: all its
+	// layers in order, tightly packed. They are copied. With none, the texture is zero.
+	Levels [][]byte
+	// GenerateMips has the GPU filter the levels after those given, down to one texel.
+	GenerateMips bool
+	// Storage lets shaders write the texture too. It must have one level.
+	Storage bool
+}
+
+// Texture is a VkImage in pooled memory with a view of all of it. Its methods
+// may be called concurrently.
+type Texture struct {
+	object
+	imageShape
+	image, view uint64
+	attachment  uint64 // a view of every aspect, if view is not one
+	memory      allocation
+	borrowed    bool // the image is a swapchain's
+}
+
+// imageShape is all that is needed to create an image.
+type imageShape struct {
+	kind                 TextureKind
+	format               Format
+	width, height, depth uint32
+	layers, levels       uint32
+	samples, usage       uint32
+	layout               uint32 // that it rests in between uses
+}
+
+// NewTexture returns a texture that the caller closes. Its texels arrive with
+// the next uploads.
+func (d *Device) NewTexture(desc TextureDesc) (*Texture, error) {
+	t, err := d.newTexture(desc)
+	return t, named("texture", desc.Name, err)
+}
+
+func (d *Device) newTexture(desc TextureDesc) (*Texture, error) {
+	shape, err := d.textureShape(desc)
+	if err != nil {
+		return nil, err
+	}
+	staging, regions, err := d.stageLevels(&shape, desc)
+	if err != nil {
+		return nil, err
+	}
+	t, err := d.newImage(desc.Name, shape)
+	if err != nil {
+		if staging != nil {
+			staging.Close()
+		}
+		return nil, err
+	}
+	d.uploads.add(uploadJob{&t.object, func(cmd uintptr) { t.fill(cmd, staging, regions) }, staging})
+	return t, nil
+}
+
+func (d *Device) textureShape(desc TextureDesc) (imageShape, error) {
+	cube := desc.Kind == TextureCube || desc.Kind == TextureCubeArray
+	layers := cmp.Or(desc.Layers, 1+5*int(vk.Bool(cube)))
+	var err error
+	switch {
+	case desc.Kind > Texture3D:
+		err = fmt.Errorf("unknown kind %d", desc.Kind)
+	case desc.Format.info().Size == 0:
+		err = fmt.Errorf("format %v is not a texture format that Sinter knows", desc.Format)
+	case min(desc.Width, desc.Height, layers) < 1 || max(desc.Width, desc.Height, layers) > math.MaxInt32:
+		err = fmt.Errorf("its size is %d by %d by %d", desc.Width, desc.Height, layers)
+	case cube && (desc.Width != desc.Height || layers%6 != 0):
+		err = fmt.Errorf("a cube has six square faces, not %d of %d by %d", layers, desc.Width, desc.Height)
+	case desc.Kind == Texture2D && layers != 1, desc.Kind == TextureCube && layers != 6:
+		err = fmt.Errorf("%d layers need an array kind", layers)
+	case desc.Format.info().Width > 1 && len(desc.Levels) == 0:
+		err = errors.New("a compressed texture needs its Levels")
+	default:
+		err = d.needIf(desc.Kind == TextureCubeArray, "a cube array", "imageCubeArray")
+	}
+	if err != nil {
+		return imageShape{}, err
+	}
+	s := imageShape{
+		kind: desc.Kind, format: desc.Format, width: uint32(desc.Width), height: uint32(desc.Height), depth: 1,
+		layers: uint32(layers), levels: max(count(desc.Levels), 1), samples: 1, usage: readableUsage,
+		layout: vk.IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL,
+	}
+	if desc.Kind == Texture3D {
+		s.depth, s.layers = s.layers, 1
+	}
+	all := uint32(bits.Len32(max(s.width, s.height, s.depth)))
+	if s.levels > all {
+		return s, fmt.Errorf("it has %d levels, but its size allows %d", s.levels, all)
+	}
+	if desc.GenerateMips && s.levels < all {
+		s.levels = all
+		if s.format.aspects() != vk.IMAGE_ASPECT_COLOR_BIT {
+			return s, errors.New("mip levels cannot be generated for a depth format")
+		}
+		err = d.needFormat(s.format, vk.FORMAT_FEATURE_BLIT_SRC_BIT|vk.FORMAT_FEATURE_BLIT_DST_BIT, "generating mip levels")
+	}
+	if desc.Storage {
+		s.usage, s.layout = s.usage|vk.IMAGE_USAGE_STORAGE_BIT, vk.IMAGE_LAYOUT_GENERAL
+		if s.levels > 1 {
+			return s, errors.New("a storage texture has one level")
+		}
+		err = d.needFormat(s.format, vk.FORMAT_FEATURE_STORAGE_IMAGE_BIT, "storage")
+	}
+	return s, cmp.Or(err, d.needFormat(s.format, vk.FORMAT_FEATURE_SAMPLED_IMAGE_BIT, "sampling"), d.checkSize(&s))
+}
+
+const readableUsage = vk.IMAGE_USAGE_SAMPLED_BIT | vk.IMAGE_USAGE_TRANSFER_SRC_BIT | vk.IMAGE_USAGE_TRANSFER_DST_BIT
+
+func (d *Device) checkSize(s *imageShape) error {
+	limit, most := "maxImageDimension2D", d.limits.MaxImageDimension2D
+	switch s.kind {
+	case TextureCube, TextureCubeArray:
+		limit, most = "maxImageDimensionCube", d.limits.MaxImageDimensionCube
+	case Texture3D:
+		limit, most = "maxImageDimension3D", d.limits.MaxImageDimension3D
+	}
+	return cmp.Or(
+		checkLimit("its size", limit, max(s.width, s.height, s.depth), most),
+		checkLimit("its layer count", "maxImageArrayLayers", s.layers, d.limits.MaxImageArrayLayers))
+}
+
+func (s *imageShape) extent(level uint32) vk.Extent3D {
+	return vk.Extent3D{Width: max(s.width>>level, 1), Height: max(s.height>>level, 1), Depth: max(s.depth>>level, 1)}
+}
+
+func (s *imageShape) levelSize(level uint32) uint64 {
+	e := s.extent(level)
+	return s.format.imageSize(e.Width, e.Height) * uint64(e.Depth) * uint64(s.layers)
+}
+
+func (s *imageShape) level(level uint32) vk.ImageSubresourceLayers {
+	return vk.ImageSubresourceLayers{AspectMask: s.format.readAspect(), MipLevel: level, LayerCount: s.layers}
+}
+
+func (s *imageShape) whole() vk.ImageSubresourceRange {
+	return vk.ImageSubresourceRange{AspectMask: s.format.aspects(), LevelCount: s.levels, LayerCount: s.layers}
+}
+
+// stageLevels copies the given levels into a mapped buffer, on the caller's goroutine.
+func (d *Device) stageLevels(s *imageShape, desc TextureDesc) (staging *Buffer, regions []vk.BufferImageCopy, err error) {
+	var size uint64
+	for level := range count(desc.Levels) {
+		if got, want := uint64(len(desc.Levels[level])), s.levelSize(level); got != want {
+			e := s.extent(level)
+			return nil, nil, fmt.Errorf("level %d has %d bytes, but %d by %d by %d texels of %v take %d", level, got, e.Width, e.Height, e.Depth*s.layers, s.format, want)
+		}
+		size = alignUp(size, 4*s.format.imageSize(1, 1)) // a multiple of both 4 and the texel size
+		regions = append(regions, vk.BufferImageCopy{BufferOffset: size, ImageSubresource: s.level(level), ImageExtent: s.extent(level)})
+		size += s.levelSize(level)
+	}
+	if size == 0 {
+		return nil, nil, nil
+	}
+	if staging, err = d.newBuffer(BufferDesc{Name: "staging", Size: size, Memory: Mapped, Data: desc.Levels[0]}, 0); err != nil {
+		return nil, nil, err
+	}
+	for level := 1; level < len(regions); level++ {
+		if err := staging.Write(regions[level].BufferOffset, desc.Levels[level]); err != nil {
+			staging.Close()
+			return nil, nil, err
+		}
+	}
+	return staging, regions, nil
+}
+
+func (d *Device) newImage(name string, shape imageShape) (*Texture, error) {
+	t := &Texture{imageShape: shape}
+	d.track(&t.object, t, name)
+	if err := t.create(); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Texture) create() (err error) {
+	d := t.dev
+	var a vk.Arena
+	defer a.Free()
+	info := vk.Put(&a, vk.ImageCreateInfo{
+		ImageType: vk.IMAGE_TYPE_2D, Format: uint32(t.format), Extent: t.extent(0),
+		MipLevels: t.levels, ArrayLayers: t.layers, Samples: t.samples, Usage: t.usage,
+	})
+	switch t.kind {
+	case TextureCube, TextureCubeArray:
+		info.Flags = vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT
+	case Texture3D:
+		info.ImageType = vk.IMAGE_TYPE_3D
+	}
+	var can vk.ImageFormatProperties
+	err = d.vk.GetPhysicalDeviceImageFormatProperties(d.physical, info.Format, info.ImageType, info.Tiling, info.Usage, info.Flags, &can)
+	if vk.Is(err, vk.ERROR_FORMAT_NOT_SUPPORTED) || err == nil && (can.SampleCounts&t.samples == 0 || can.MaxMipLevels < t.levels || can.MaxArrayLayers < t.layers) {
+		return &UnsupportedError{"it", fmt.Sprintf("format %v in this shape with %d samples", t.format, t.samples)}
+	} else if err != nil {
+		return err
+	}
+	if t.image, err = create(d.vk.CreateImage, info); err != nil {
+		return err
+	}
+	d.label(vk.OBJECT_TYPE_IMAGE, t.image, t.name)
+	if t.memory, err = d.allocate(memoryRequest{image: t.image}); err != nil {
+		return err
+	}
+	return t.createViews()
+}
+
+func (t *Texture) createViews() (err error) {
+	var a vk.Arena
+	defer a.Free()
+	kinds := [...]uint32{vk.IMAGE_VIEW_TYPE_2D, vk.IMAGE_VIEW_TYPE_2D_ARRAY, vk.IMAGE_VIEW_TYPE_CUBE, vk.IMAGE_VIEW_TYPE_CUBE_ARRAY, vk.IMAGE_VIEW_TYPE_3D}
+	info := vk.Put(&a, vk.ImageViewCreateInfo{Image: t.image, ViewType: kinds[t.kind], Format: uint32(t.format), SubresourceRange: t.whole()})
+	if t.format.aspects() != t.format.readAspect() {
+		if t.attachment, err = create(t.dev.vk.CreateImageView, info); err != nil {
+			return err
+		}
+	}
+	info.SubresourceRange.AspectMask = t.format.readAspect()
+	if t.view, err = create(t.dev.vk.CreateImageView, info); err == nil {
+		t.dev.label(vk.OBJECT_TYPE_IMAGE_VIEW, t.view, t.name)
+	}
+	return err
+}
+
+func (t *Texture) destroy() {
+	d := t.dev
+	d.vk.DestroyImageView(t.view)
+	d.vk.DestroyImageView(t.attachment)
+	if !t.borrowed {
+		d.vk.DestroyImage(t.image)
+	}
+	d.memory.release(d, t.memory)
+}
+
+// Image returns the VkImage.
+func (t *Texture) Image() uint64 { return t.image }
+
+// View returns the VkImageView that shaders read.
+func (t *Texture) View() uint64 { return t.view }
+
+// Format returns the format of the texels.
+func (t *Texture) Format() Format { return t.format }
+
+// Kind returns the texture's shape.
+func (t *Texture) Kind() TextureKind { return t.kind }
+
+// Size returns the size of the largest level.
+func (t *Texture) Size() (width, height int) { return int(t.width), int(t.height) }
+
+// Levels returns the number of mip levels.
+func (t *Texture) Levels() int { return int(t.levels) }
+
+// With returns the texture and a VkSampler, for a descriptor. The sampler may be
+// 0 where the shader declares it apart, or declares a storage image.
+func (t *Texture) With(sampler uint64) Resource {
+	return Resource{View: t.view, Layout: t.layout, Sampler: sampler, texture: t}
+}
+
+// Read returns the texels of a level, packed as in [TextureDesc]. It submits and
+// waits, so it needs an own device and must not be called during a frame.
+func (t *Texture) Read(level int) ([]byte, error) {
+	if err := t.checkCopy(level); err != nil {
+		return nil, named("read texture", t.name, err)
+	}
+	data, err := t.dev.readBack(t.levelSize(uint32(level)), func(r *Recorder, to *Buffer) error { return r.CopyTexture(to, t, level) })
+	return data, named("read texture", t.name, err)
+}
+
+func (t *Texture) checkCopy(level int) error {
+	switch {
+	case t.closed.Load():
+		return ErrClosed
+	case level < 0 || level >= int(t.levels):
+		return fmt.Errorf("it has no level %d", level)
+	}
+	return nil
+}
