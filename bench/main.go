@@ -32,6 +32,8 @@ func main() {
 	flag.Parse()
 	// bench/run sets this for the peers in this process. It would slow the start of others.
 	os.Unsetenv("LD_PRELOAD")
+	// Otherwise Mesa would compile each shader in the first round only.
+	os.Setenv("MESA_SHADER_CACHE_DISABLE", "true")
 	if err := run(*filter, *budget); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

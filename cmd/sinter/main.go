@@ -14,8 +14,9 @@ import (
 // commandLine has a field for each subcommand. A subcommand's Help method
 // gives its example, and its Run method takes the *console.
 type commandLine struct {
-	Compile compileCommand   `cmd:"" help:"Compile GLSL to a linkable module."`
-	Version kong.VersionFlag `help:"Print the version and exit."`
+	Compile    compileCommand    `cmd:"" help:"Compile GLSL to a linkable module."`
+	Specialize specializeCommand `cmd:"" aliases:"specialise" help:"Fix specialisation constants and remove the code that they rule out."`
+	Version    kong.VersionFlag  `help:"Print the version and exit."`
 }
 
 // console is where a subcommand prints.

@@ -196,7 +196,7 @@ func (g *generator) newSignature(f *function) {
 		f.parameters = append(f.parameters, p)
 	}
 	other := g.someFunction(func(*function) bool { return g.chance(0.04) })
-	if other != nil && !slices.ContainsFunc(g.functions, func(o *function) bool {
+	if other != nil && !g.size.NoOverloads && !slices.ContainsFunc(g.functions, func(o *function) bool {
 		return o.name == other.name && slices.EqualFunc(o.parameters, f.parameters, func(a, b parameter) bool { return a.typ == b.typ })
 	}) {
 		f.name = other.name // an overload

@@ -32,6 +32,8 @@ type Size struct {
 	Statements int     // in a function, roughly
 	Live       float64 // the share of functions that main reaches
 	Constants  int     // specialisation constants
+	// NoOverloads gives each function its own name, as the standard linker needs.
+	NoOverloads bool
 }
 
 // Small compiles to about 15 KB in 2 modules.

@@ -1,0 +1,115 @@
+package shaderlink
+
+import (
+	"fmt"
+	"maps"
+	goreflect "reflect"
+	"slices"
+	"strconv"
+
+	"github.com/sinter/sinter/internal/specialize"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/spirv"
+)
+
+// Specialization says which specialisation constants to fix. [Specialize] only
+// reads it, so concurrent calls may share one.
+type Specialization struct {
+	// Values sets constants by name, or by constant id in decimal. A value is a
+	// Go boolean or number, a [spirv.Scalar], or text such as "true" or "0x10".
+	// An unknown key is an error, and so is a value that the type cannot hold.
+	Values map[string]any
+	// Overrides sets constants by id to raw bits, as a VkSpecializationInfo
+	// does, and ignores an id that the module lacks. Values wins over it.
+	Overrides spirv.Overrides
+	// Freeze fixes every other constant at its default. Without it they stay
+	// specialisation constants, for a later call or for the pipeline to set.
+	Freeze bool
+}
+
+// Specialize returns m with constants fixed. It folds what is computed from
+// them, and removes the branches, switch cases and loops that can no longer
+// run. Then it removes the functions, variables and descriptors that nothing
+// uses and, from a linked module, the capabilities that only they needed. A
+// stage's inputs and outputs stay. If there is no constant to fix, it returns m
+// itself.
+//
+// m need not be linked. If it is not, its exports stay, with the imports that
+// they still reach, and every id that is left keeps its number.
+//
+// It refuses values that give an array or a workgroup a size below 1, or that
+// make an array in a block overlap what follows it.
+func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
+	overrides, err := s.resolve(m)
+	if err != nil {
+		return nil, err
+	}
+	result, err := specialize.Module(m, overrides, s.Freeze)
+	if err != nil || result == m {
+		return result, err
+	}
+	return withFewerCapabilities(result), nil
+}
+
+// withFewerCapabilities links a finished module alone, if that lets it run on
+// more devices: code that has just gone may have been all that needed a feature.
+func withFewerCapabilities(m *spirv.Module) *spirv.Module {
+	declared, linkable := optionalCapabilities(m)
+	if declared == 0 || linkable {
+		return m
+	}
+	// What the linker refuses, such as two variables at one binding, is no fault
+	// of the values, and m is as good as it was.
+	if unit, err := Prepare(m); err == nil && len(unit.notes) == 0 {
+		if linked, err := Link(unit); err == nil {
+			if needed, _ := optionalCapabilities(linked); needed < declared {
+				return linked
+			}
+		}
+	}
+	return m
+}
+
+func optionalCapabilities(m *spirv.Module) (count int, linkable bool) {
+	for _, in := range m.Insts(m.Section(spirv.SectionCapabilities)) {
+		c := spirv.Capability(in[1])
+		linkable = linkable || c == spirv.CapabilityLinkage
+		if !isBaseline(c) {
+			count++
+		}
+	}
+	return count, linkable
+}
+
+func (s Specialization) resolve(m *spirv.Module) (spirv.Overrides, error) {
+	if len(s.Values) == 0 {
+		return s.Overrides, nil
+	}
+	settings := make([]string, 0, len(s.Values))
+	for key, value := range s.Values {
+		settings = append(settings, key+"="+valueText(value))
+	}
+	slices.Sort(settings) // so that errors have an order
+	overrides, err := reflect.ParseOverrides(m, settings...)
+	if err != nil || len(s.Overrides) == 0 {
+		return overrides, err
+	}
+	both := maps.Clone(s.Overrides)
+	maps.Copy(both, overrides)
+	return both, nil
+}
+
+// valueText spells a value by its kind: an enum's String method would give a name.
+func valueText(value any) string {
+	switch v := goreflect.ValueOf(value); {
+	case v.CanInt():
+		return strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		return strconv.FormatFloat(v.Float(), 'f', -1, 64)
+	case v.Kind() == goreflect.Bool:
+		return strconv.FormatBool(v.Bool())
+	}
+	return fmt.Sprint(value)
+}
