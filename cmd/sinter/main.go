@@ -15,6 +15,7 @@ import (
 // gives its example, and its Run method takes the *console.
 type commandLine struct {
 	Compile    compileCommand    `cmd:"" help:"Compile GLSL to a linkable module."`
+	Link       linkCommand       `cmd:"" help:"Link a main module and libraries into one module for Vulkan."`
 	Specialize specializeCommand `cmd:"" aliases:"specialise" help:"Fix specialisation constants and remove the code that they rule out."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 }
