@@ -1,0 +1,46 @@
+# Each target installs what it needs first; scripts/setup says what and how.
+export SINTER_TOOLS ?= $(HOME)/.cache/sinter/tools
+
+.PHONY: demo edit test test-variants lint bench generate
+
+demo:
+	@scripts/setup demo
+	@if [ -n "$$DISPLAY" ] || [ "$$(uname -s)" != Linux ]; then \
+		go run ./cmd/demo; \
+	else \
+		go run ./cmd/demo --headless -o demo.png && echo "There is no display, so the picture is in $(CURDIR)/demo.png"; \
+	fi
+
+# Copies the gallery's sources to ./gallery and reloads them as they are saved.
+edit:
+	@scripts/setup demo
+	go run ./cmd/demo --edit gallery
+
+test:
+	@scripts/setup test
+	go test -race -timeout 60m ./...
+
+# The tests that reach a driver again: on the newer lavapipe, and then with
+# cgo's full pointer checks and the worst limits that Vulkan allows.
+GPU_PACKAGES = $$(go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/sinter\/(vulkan|internal\/gputest)[] ]/ {print $$1}')
+test-variants:
+	@scripts/setup test
+	VK_ICD_FILENAMES=$$(ls $(SINTER_TOOLS)/share/vulkan/icd.d/lvp_icd.*.json) \
+		VK_LAYER_PATH=$(SINTER_TOOLS)/share/vulkan/explicit_layer.d LD_LIBRARY_PATH=$(SINTER_TOOLS)/lib \
+		go test -count=1 -timeout 30m $(GPU_PACKAGES)
+	GOEXPERIMENT=cgocheck2 SINTER_TEST_WORST_LIMITS=1 go test -count=1 -timeout 30m $(GPU_PACKAGES)
+
+lint:
+	@scripts/setup lint
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "Not formatted: $$unformatted"; exit 1; }
+	go vet -tags peers ./...
+	$(SINTER_TOOLS)/bin/golangci-lint run ./...
+	GOOS=windows CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc go build $$(go list ./... | grep -v -e /bench -e /examples/embed)
+
+bench:
+	@scripts/setup bench
+	bench/run $(ARGS)
+
+generate:
+	@scripts/setup test
+	go generate ./...

@@ -1,0 +1,129 @@
+package spirv_test
+
+import (
+	"fmt"
+	"log"
+	"strings"
+	"testing"
+
+	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/spirv"
+)
+
+func build(t *testing.T, b *spirv.Builder, wants ...string) *spirv.Module {
+	t.Helper()
+	m, err := b.Build("built")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := oracle.Disassemble(t, m)
+	for _, want := range wants {
+		if strings.Count(text, want) != 1 {
+			t.Errorf("want %q once in\n%s", want, text)
+		}
+	}
+	return m
+}
+
+func TestEveryStageBuildsAValidModule(t *testing.T) {
+	type mode []uint32
+	for _, c := range []struct {
+		stage spirv.ExecutionModel
+		modes []mode
+		want  string
+	}{
+		{spirv.ExecutionModelVertex, nil, "OpCapability"},
+		{spirv.ExecutionModelTessellationControl, []mode{{uint32(spirv.ExecutionModeOutputVertices), 3}}, "OpCapability Tessellation"},
+		{spirv.ExecutionModelTessellationEvaluation, []mode{{uint32(spirv.ExecutionModeTriangles)}, {uint32(spirv.ExecutionModeSpacingEqual)}}, "OpCapability Tessellation"},
+		{spirv.ExecutionModelGeometry, []mode{
+			{uint32(spirv.ExecutionModeTriangles)}, {uint32(spirv.ExecutionModeOutputPoints)}, {uint32(spirv.ExecutionModeOutputVertices), 1},
+		}, "OpCapability Geometry"},
+		{spirv.ExecutionModelFragment, []mode{{uint32(spirv.ExecutionModeOriginUpperLeft)}}, "OriginUpperLeft"},
+		{spirv.ExecutionModelGLCompute, []mode{{uint32(spirv.ExecutionModeLocalSize), 8, 4, 1}}, "LocalSize 8 4 1"},
+	} {
+		t.Run(c.stage.String(), func(t *testing.T) {
+			b := spirv.NewBuilder(spirv.Version1_3)
+			main := b.Function(b.Void())
+			main.Do(spirv.OpReturn)
+			b.EntryPoint(c.stage, main, "main")
+			for _, m := range c.modes {
+				b.ExecutionMode(main, spirv.ExecutionMode(m[0]), m[1:]...)
+			}
+			oracle.Validate(t, build(t, b, c.want))
+		})
+	}
+}
+
+func TestBuilderInternsAndInfers(t *testing.T) {
+	b := spirv.NewBuilder(spirv.Version1_0)
+	double := b.Float(64)
+	block := b.Struct(b.Array(double, 0, 8))
+	b.Decorate(block, spirv.DecorationBlock)
+	b.MemberDecorate(block, 0, spirv.DecorationOffset, 0)
+	buffer := b.Variable(spirv.StorageClassStorageBuffer, block)
+	b.Decorate(buffer, spirv.DecorationDescriptorSet, 0)
+	b.Decorate(buffer, spirv.DecorationBinding, 0)
+
+	main, next := b.Function(b.Void()), b.NewID()
+	element := main.Value(spirv.OpAccessChain, b.Pointer(spirv.StorageClassStorageBuffer, double), buffer, b.ConstInt(0), b.ConstInt(0))
+	main.Do(spirv.OpBranch, next)
+	main.Block(next)
+	local := main.Local(b.Float(64)) // must move to the first block
+	main.Do(spirv.OpStore, local, main.GLSL(spirv.GLSLSqrt, double, main.Value(spirv.OpLoad, double, element)))
+	main.Do(spirv.OpReturn)
+	b.EntryPoint(spirv.ExecutionModelGLCompute, main, "main")
+	b.ExecutionMode(main, spirv.ExecutionModeLocalSize, 1, 1, 1)
+
+	oracle.Validate(t, build(t, b, "OpTypeFloat", "OpConstant", "OpCapability Float64", "SPV_KHR_storage_buffer_storage_class"))
+	if b.Array(double, 2, 8) != b.Array(double, 2, 8) || b.Array(double, 2, 8) == b.Array(double, 2, 16) {
+		t.Error("arrays are not interned by their stride")
+	}
+}
+
+func TestBuilderWritesImports(t *testing.T) {
+	b := spirv.NewBuilder(spirv.Version1_3)
+	caller, callee := b.Function(b.Float(32)), b.Function(b.Float(32), b.Float(32))
+	caller.Do(spirv.OpReturnValue, caller.Value(spirv.OpFunctionCall, b.Float(32), callee.ID, b.ConstFloat(2)))
+	b.Linkage(caller.ID, "caller", spirv.LinkageTypeExport)
+	b.Linkage(callee.ID, "callee", spirv.LinkageTypeImport)
+	oracle.ValidateUnlinked(t, build(t, b, "OpCapability Linkage"))
+}
+
+func TestBuilderReportsMistakes(t *testing.T) {
+	b := spirv.NewBuilder(spirv.Version1_3)
+	b.Name(b.NewID(), "ghost")
+	if _, err := b.Build("ghostly"); err == nil || !strings.Contains(err.Error(), "never defined") {
+		t.Errorf("an undefined id gave %v", err)
+	}
+	b = spirv.NewBuilder(spirv.Version1_3)
+	b.Text(strings.Repeat("x", 1<<18))
+	if _, err := b.Build("long"); err == nil || !strings.Contains(err.Error(), "at most 65534") {
+		t.Errorf("an overlong instruction gave %v", err)
+	}
+}
+
+func ExampleBuilder() {
+	b := spirv.NewBuilder(spirv.Version1_3)
+	vec4 := b.Vector(b.Float(32), 4)
+	colour := b.Variable(spirv.StorageClassOutput, vec4)
+	b.Decorate(colour, spirv.DecorationLocation, 0)
+
+	main, one := b.Function(b.Void()), b.ConstFloat(1)
+	main.Do(spirv.OpStore, colour, b.ConstComposite(vec4, one, one, one, one))
+	main.Do(spirv.OpReturn)
+	b.EntryPoint(spirv.ExecutionModelFragment, main, "main", colour)
+
+	m, err := b.Build("white.frag")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, in := range m.Insts(m.Functions()[0]) {
+		fmt.Println(in.Op())
+	}
+	// Output:
+	// OpFunction
+	// OpLabel
+	// OpStore
+	// OpReturn
+	// OpFunctionEnd
+}
