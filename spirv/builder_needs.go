@@ -55,17 +55,13 @@ func (n *needs) declare(capability uint32) {
 // enable declares one of the capabilities that enable e, and takes the
 // Khronos one where a vendor's came first, unless one is declared already.
 func (n *needs) enable(e *grammar.Entry) {
-	if len(e.Capabilities) == 0 {
-		n.provide(e)
-		return
+	if len(e.Capabilities) > 0 && !slices.ContainsFunc(e.Capabilities, n.has) {
+		choice := slices.IndexFunc(e.Capabilities, func(c uint32) bool {
+			return !strings.HasSuffix(Capability(c).String(), "NV") && Capability(c) != CapabilityKernel
+		})
+		n.declare(e.Capabilities[max(choice, 0)])
 	}
-	if slices.ContainsFunc(e.Capabilities, n.has) {
-		return
-	}
-	choice := slices.IndexFunc(e.Capabilities, func(c uint32) bool {
-		return !strings.HasSuffix(Capability(c).String(), "NV") && Capability(c) != CapabilityKernel
-	})
-	n.declare(e.Capabilities[max(choice, 0)])
+	n.provide(e)
 }
 
 // provide declares an extension for e if the module's version lacks it.
