@@ -37,7 +37,7 @@ func TestLinkCases(t *testing.T) {
 		{"link-glslang-library", "lib", gputest.Compute{}, 42, nil},
 		{"link-glslang-library", "lib-overloads", gputest.Compute{}, 42, map[string]int{"OpTypeFloat": 0}},
 		{"link-interface-growth", "lib", gputest.Compute{Buffers: gputest.Buffers{{Binding: 1}: wordBytes(100)}}, 140,
-			map[string]int{"%lane %seed %table\n": 1, "spare": 0, "DescriptorSet 0": 2}},
+			map[string]int{`"main" %lane %seed %table %`: 1, "spare": 0, "DescriptorSet 0": 2}},
 		{"link-shared-push-constant", "lib", gputest.Compute{Push: wordBytes(5, 9)}, 14, map[string]int{" PushConstant\n": 1}},
 		{"link-spec-constants", "lib", gputest.Compute{}, 9, map[string]int{"SpecId 5": 1, "OpSpecConstantOp": 1}},
 		{"link-struct-decorations", "lib", gputest.Compute{Buffers: gputest.Buffers{

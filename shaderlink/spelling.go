@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/sinter/sinter/internal/typename"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -52,22 +53,12 @@ func (s *speller) spell(id spirv.ID) string {
 		return "..."
 	}
 	def := s.module.Def(id)
+	if name := typename.Numeric(s.module, def); name != "" {
+		return name
+	}
 	switch def.Op() {
 	case spirv.OpTypeVoid:
 		return "void"
-	case spirv.OpTypeBool, spirv.OpTypeInt, spirv.OpTypeFloat:
-		name, _ := spellScalar(def)
-		return name
-	case spirv.OpTypeVector:
-		_, prefix := spellScalar(s.module.Def(def.ID(2)))
-		return fmt.Sprintf("%svec%d", prefix, def[3])
-	case spirv.OpTypeMatrix:
-		column := s.module.Def(def.ID(2))
-		_, prefix := spellScalar(s.module.Def(s.idAt(column, spirv.OpTypeVector, 2)))
-		if rows := column.Word(3); rows != def[3] {
-			return fmt.Sprintf("%smat%dx%d", prefix, def[3], rows)
-		}
-		return fmt.Sprintf("%smat%d", prefix, def[3])
 	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
 		return s.array(def)
 	case spirv.OpTypeStruct:
@@ -93,35 +84,6 @@ func (s *speller) spell(id spirv.ID) string {
 		return s.expression(def)
 	}
 	return strings.TrimPrefix(strings.TrimPrefix(def.Op().String(), "Op"), "Type")
-}
-
-// idAt returns word i of def if def has the opcode, and otherwise 0.
-func (s *speller) idAt(def spirv.Inst, op spirv.Op, i int) spirv.ID {
-	if def.Op() != op {
-		return 0
-	}
-	return def.ID(i)
-}
-
-// spellScalar returns a scalar type's name and the prefix of its vectors.
-func spellScalar(def spirv.Inst) (name, prefix string) {
-	name, prefix = "float", "f"
-	switch {
-	case def.Op() == spirv.OpTypeBool:
-		return "bool", "b"
-	case def.Op() == spirv.OpTypeInt && def[3] != 0:
-		name, prefix = "int", "i"
-	case def.Op() == spirv.OpTypeInt:
-		name, prefix = "uint", "u"
-	case def.Word(2) == 32:
-		return "float", ""
-	case def.Word(2) == 64:
-		return "double", "d"
-	}
-	if width := def.Word(2); width != 32 {
-		return fmt.Sprintf("%s%d_t", name, width), fmt.Sprint(prefix, width)
-	}
-	return name, prefix
 }
 
 func (s *speller) array(def spirv.Inst) string {
@@ -154,7 +116,7 @@ func (s *speller) structure(def spirv.Inst) string {
 }
 
 func (s *speller) image(def spirv.Inst, kind string) string {
-	_, prefix := spellScalar(s.module.Def(s.idAt(def, spirv.OpTypeImage, 2)))
+	_, prefix := typename.Scalar(s.module.Def(def.ID(2)))
 	text := prefix + kind + spirv.Dim(def.Word(3)).String()
 	for _, part := range []struct {
 		word   int
