@@ -116,7 +116,7 @@ func TestMemoryModelsAreReconciled(t *testing.T) {
 func TestWorkgroupSizesMustAgree(t *testing.T) {
 	main := computeMain(t, "layout(local_size_x = 2) in; uint f(uint i);", "o[0] = f(o[1]);")
 	lib := func(size string) *shaderlink.Unit {
-		return source(t, "lib.comp", "layout(local_size_x = "+size+") in; uint f(uint i) { uvec3 s = gl_WorkGroupSize; return s[i]; }")
+		return foreign(t, "lib.comp", "layout(local_size_x = "+size+") in; uint f(uint i) { uvec3 s = gl_WorkGroupSize; return s[i]; } void main() { f(0u); }", exporting("f"))
 	}
 	expectWords(t, gputest.Compute{Module: linked(t, main, lib("2"))}, 2)
 	refused(t, main, lib("4"), "lib.comp", "workgroup size")
