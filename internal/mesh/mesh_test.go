@@ -9,7 +9,7 @@ import (
 func TestShapesAreWoundAndOrientedAlike(t *testing.T) {
 	for name, m := range map[string]*Mesh{
 		"sphere": Sphere(), "quad": Quad(3), "disc": Disc(12, 3), "box": Box(), "knot": Knot(),
-		"plinth": Plinth(0.2, 0.05), "ring": Ring(0.1), "tuft": Tuft(), "band": Band(0.3),
+		"plinth": Plinth(0.2, 0.05), "ring": Ring(0.1), "tuft": Tuft(), "band": Band(0.3), "bowl": Bowl(),
 	} {
 		var volume float32
 		for i := 0; i < len(m.Indices); i += 3 {

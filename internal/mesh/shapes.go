@@ -87,9 +87,22 @@ func Plinth(height, rim float32) *Mesh {
 
 // Ring is a torus of radius 1 that lies level.
 func Ring(thickness float32) *Mesh {
-	return new(Mesh).add(56, 12, mgl32.Vec2{4, 1}, func(u, v float32) mgl32.Vec3 {
+	return new(Mesh).addRing(1, 0, thickness)
+}
+
+func (m *Mesh) addRing(radius, y, thickness float32) *Mesh {
+	return m.add(56, 10, mgl32.Vec2{4, 1}, func(u, v float32) mgl32.Vec3 {
 		sin, cos := sincos(v)
-		return around(u, 1+thickness*sin, thickness*cos)
+		return around(u, radius+thickness*sin, y+thickness*cos)
+	})
+}
+
+// Bowl stands on the origin, with a thick lip of radius 1 at y = 0.5. It has no
+// inside, so it must be kept full.
+func Bowl() *Mesh {
+	return new(Mesh).addRing(0.95, 0.48, 0.06).add(56, 8, mgl32.Vec2{4, 1}, func(u, v float32) mgl32.Vec3 {
+		sin, cos := sincos(v / 4)
+		return around(u, 0.45+0.52*cos, 0.48*(1-sin))
 	})
 }
 

@@ -76,7 +76,7 @@ type Frame struct {
 }
 
 // Bytes views the frame as a uniform buffer's contents, without copying.
-func (f *Frame) Bytes() []byte { return bytesOf(f, 1) }
+func (f *Frame) Bytes() []byte { return bytesOf(f) }
 
 // FromLight returns the frame to bind while drawing the depth pass into the
 // shadow map. The camera's position stays, so that a layer which depends on it
@@ -94,7 +94,7 @@ type Object struct {
 }
 
 // Bytes views the object as push constants, without copying.
-func (o *Object) Bytes() []byte { return bytesOf(o, 1) }
+func (o *Object) Bytes() []byte { return bytesOf(o) }
 
 // Vertex holds the vertex inputs, in order of location. An engine may lay them
 // out as it likes; this is one way.
@@ -108,11 +108,6 @@ type Vertex struct {
 	UV [2]float32
 }
 
-// VertexBytes views vertices as a vertex buffer's contents, without copying.
-func VertexBytes(vertices []Vertex) []byte {
-	return bytesOf(unsafe.SliceData(vertices), len(vertices))
-}
-
-func bytesOf[T Frame | Object | Vertex](first *T, count int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(first)), count*int(unsafe.Sizeof(*first)))
+func bytesOf[T Frame | Object](value *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
 }
