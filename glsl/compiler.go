@@ -102,9 +102,15 @@ func (c *Compiler) compile(t tree, name string) (*spirv.Module, error) {
 	if err := u.scan(); err != nil {
 		return nil, err
 	}
-	compiled, standIns, err := u.compile()
-	if err != nil {
-		return nil, err
+	for {
+		compiled, standIns, err := u.compile()
+		if err != nil {
+			return nil, err
+		}
+		m, err := u.makeLinkable(compiled, standIns)
+		if err == nil || u.callAll {
+			return m, err
+		}
+		u.callAll = true
 	}
-	return u.makeLinkable(compiled, standIns)
 }

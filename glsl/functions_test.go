@@ -177,3 +177,11 @@ func TestStringsAndLineDirectives(t *testing.T) {
 		}
 	})
 }
+
+func TestFunctionsNamedAfterBuiltInOnes(t *testing.T) {
+	m := compileText(t, newCompiler(t, glsl.Options{}), "a.glsl", v450+`struct S { float a; };
+		S mix(S a, S b);
+		S sin(S s) { return s; }
+		float f(float x) { return sin(mix(x, x, x)); }`)
+	expect(t, linkageOf(m), "sin Export", "f Export")
+}

@@ -79,9 +79,9 @@ func TestLinkedValues(t *testing.T) {
 				uint total() { parts[gl_LocalInvocationIndex] = gl_LocalInvocationIndex; barrier(); return parts[1] + parts[2] + parts[3]; }`,
 		}, []float32{6, 6, 6, 6}},
 		{"GLSL ES", []string{
-			"#version 310 es\nlayout(set = 0, binding = 0) buffer Out { float v[]; }; float k = 2.0; float f(float); void main() { v[0] = f(k); }",
-			"#version 310 es\nprecision highp float; float m = 4.0; float f(float x) { return m * x; }",
-		}, []float32{8}},
+			"#version 310 es\nlayout(set = 0, binding = 0) buffer Out { float v[]; }; float k = 2.0; float f(float); float back() { return k; } void main() { v[0] = f(k); }",
+			"#version 310 es\nprecision highp float; float m = 4.0; float back(); float f(float x) { return m * x + back(); }",
+		}, []float32{10}},
 	}
 	onBoth(t, glsl.Options{}, func(t *testing.T, c *glsl.Compiler) {
 		device := gputest.Device(t)

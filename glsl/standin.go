@@ -11,7 +11,7 @@ import (
 // No glslang emits an import, and it drops the functions that main does not
 // reach. So the source is followed by stand-ins, which makeLinkable takes out
 // again: a body for each import, a main for a library, and a function that
-// calls all the others.
+// calls those that nothing else does.
 //
 // They end with global variables, whose stores mark where, in main, the source's
 // initialisers end and its own code begins. One has the call as its initial value.
@@ -67,12 +67,13 @@ func (u *unit) newStandIns(imports []*glslscan.Function) *standIns {
 	for _, f := range imports {
 		s.addBody(f)
 	}
-	s.addCaller(u.source)
+	uncalled := u.uncalled(s.functions)
+	s.addCaller(u.source, uncalled)
 	s.add(nil, "bool %send = true;", standInPrefix)
 	switch {
 	case s.isLibrary:
 		s.add(nil, "%s void main() { %s(); }", u.stage.missingLayouts(u.source), standInCaller)
-	case len(s.functions) == 0:
+	case len(uncalled) == 0:
 	case u.source.ES: // which allows no call outside a function
 		s.wrapsMain = true
 		s.add(nil, "void main() { %send = %s(); %s(); }", standInPrefix, standInCaller, standInMain)
@@ -122,12 +123,24 @@ func (s *standIns) addBody(f *glslscan.Function) {
 	s.add(f, "%s %s(%s) { %s }", spellParam(f.Result, anyQualifier), f.Name, strings.Join(params, ", "), body)
 }
 
-// addCaller writes the function that calls all others. One variable of each
+// uncalled returns the functions that the source may not call itself. Calling
+// only those is quicker, for glslang's work grows as the square of the calls.
+func (u *unit) uncalled(functions []*glslscan.Function) []*glslscan.Function {
+	overloads := map[string]int{}
+	for _, f := range functions {
+		overloads[f.Name]++
+	}
+	return slices.DeleteFunc(slices.Clone(functions), func(f *glslscan.Function) bool {
+		return !u.callAll && overloads[f.Name] == 1 && u.source.Called[f.Name]
+	})
+}
+
+// addCaller writes the function that calls others. One variable of each
 // type serves as every argument of that type.
-func (s *standIns) addCaller(source *glslscan.Source) {
+func (s *standIns) addCaller(source *glslscan.Source, functions []*glslscan.Function) {
 	arguments := map[string]string{} // by declaration
-	calls := make([]string, len(s.functions))
-	for i, f := range s.functions {
+	calls := make([]string, len(functions))
+	for i, f := range functions {
 		var locals string
 		names := make([]string, len(f.Params))
 		for j, p := range f.Params {
@@ -148,7 +161,7 @@ func (s *standIns) addCaller(source *glslscan.Source) {
 		calls[i] = locals + f.Name + "(" + strings.Join(names, ", ") + ");"
 	}
 	s.add(nil, "bool %s() {", standInCaller)
-	for i, f := range s.functions {
+	for i, f := range functions {
 		s.add(f, "%s", calls[i])
 	}
 	s.add(nil, "return true; }")

@@ -19,6 +19,9 @@ type unit struct {
 	// stageIsDefault is set if neither the name nor a pragma gave the stage.
 	stageIsDefault bool
 	target         spirv.Version
+	// callAll is set once a function has gone missing that seemed to be called:
+	// the calls were to a built-in function or a local type of its name.
+	callAll bool
 }
 
 // scan finds the source's declarations, stage and target version.
