@@ -14,6 +14,7 @@ import (
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 func TestNoLoaderOrDriverIsOneClearError(t *testing.T) {
@@ -38,6 +39,15 @@ func TestDeviceIsChosenByName(t *testing.T) {
 	}
 }
 
+// rawCommands lets a test call Vulkan as a host would.
+func rawCommands(d *vulkan.Device) *vk.Commands {
+	h := d.Handles()
+	commands := vk.New(h.GetInstanceProcAddr, vk.Seams{})
+	commands.LoadInstance(h.Instance)
+	commands.LoadDevice(h.Device)
+	return commands
+}
+
 // The other tests mean something only if the layer speaks up, about synchronisation too.
 func TestValidationReportsAHazardByName(t *testing.T) {
 	var heard []string
@@ -45,10 +55,7 @@ func TestValidationReportsAHazardByName(t *testing.T) {
 		c.OnMessage = func(m vulkan.Message) { heard = append(heard, m.ID+m.Text) }
 	})
 	buffer := gputest.Keep(d.NewBuffer(vulkan.BufferDesc{Name: "contested", Size: 8}))(t)
-	h := d.Handles()
-	commands := vk.New(h.GetInstanceProcAddr, vk.Seams{})
-	commands.LoadInstance(h.Instance)
-	commands.LoadDevice(h.Device)
+	commands := rawCommands(d)
 	check(t, d.Submit(func(r *vulkan.Recorder) error {
 		for range 2 {
 			commands.CmdCopyBuffer(r.Handle(), buffer.Handle(), buffer.Handle(), 1, &vk.BufferCopy{DstOffset: 4, Size: 4})
@@ -172,4 +179,57 @@ func TestOnlyAWholeCacheFileReachesTheDriver(t *testing.T) {
 			t.Errorf("%s:\n%s", name, log)
 		}
 	}
+}
+
+func TestHostsCacheViewAndSamplerAreUsedAndLeftAlive(t *testing.T) {
+	host := gputest.Device(t)
+	commands, handles := rawCommands(host), host.Handles()
+	var a vk.Arena
+	defer a.Free()
+	check(t, commands.CreatePipelineCache(vk.Put(&a, vk.PipelineCacheCreateInfo{}), &handles.PipelineCache))
+	defer commands.DestroyPipelineCache(handles.PipelineCache) // the layer would report a second destruction
+	texture := gputest.Keep(host.NewTexture(vulkan.TextureDesc{Format: vulkan.RGBA8, Width: 1, Height: 1, Levels: [][]byte{greenPixel[:]}}))(t)
+	sampler, err := host.Sampler(vulkan.SamplerDesc{})
+	check(t, err)
+	target := canvas(t, host, vulkan.RenderTargetDesc{})
+
+	d, err := vulkan.Adopt(handles)
+	check(t, err)
+	p, err := d.NewGraphicsPipeline(vulkan.GraphicsDesc{Target: target.Target(), Shaders: []vulkan.Shader{cover(t), shader(t, "view.frag", `
+layout(binding = 0) uniform sampler2D image;
+layout(location = 0) out vec4 result;
+void main() { result = texture(image, vec2(0)); }`)}})
+	check(t, err)
+	set, err := p.Layout().NewSet(0, "", vulkan.Write{Resource: vulkan.Resource{View: texture.View(), Sampler: sampler}})
+	check(t, err)
+	draw(t, host, target, func(hostRecorder *vulkan.Recorder) {
+		r := d.NewRecorder(hostRecorder.Handle())
+		r.BindPipeline(p)
+		r.BindSet(0, set)
+		fill(r, p, red, 0)
+	})
+	set.Close()
+	p.Close()
+	check(t, d.Close())
+	wantPixel(t, target.Color(0), 0, 0, greenPixel)
+	wantPixel(t, texture, 0, 0, greenPixel)
+}
+
+func TestPortabilitySubsetRestrictionsAreNamed(t *testing.T) {
+	handles := gputest.Device(t).Handles()
+	handles.Extensions = append(handles.Extensions, "VK_KHR_portability_subset")
+	d, err := vulkan.Adopt(handles)
+	check(t, err)
+	wantError(t, errorOf(d.Sampler(vulkan.SamplerDesc{Compare: state.Less})), "mutableComparisonSamplers")
+	wantError(t, errorOf(d.NewGraphicsPipeline(vulkan.GraphicsDesc{
+		Shaders: []vulkan.Shader{cover(t)}, State: vulkan.RenderState{Polygon: state.Corners},
+	})), "pointPolygons")
+	check(t, d.Close())
+}
+
+func TestAdoptRefusesWhatCannotWork(t *testing.T) {
+	wantError(t, errorOf(vulkan.Adopt(vulkan.Host{})), "must all be set")
+	handles := gputest.Device(t).Handles()
+	handles.Version = 1 << 22
+	wantError(t, errorOf(vulkan.Adopt(handles)), "Vulkan 1.0", "apiVersion")
 }

@@ -9,7 +9,7 @@ import (
 
 const (
 	trackedSets    = 8
-	trackedOffsets = 4
+	trackedOffsets = 2
 )
 
 // Recorder records into a VkCommandBuffer. It skips binds that change nothing,
@@ -51,7 +51,7 @@ type bound struct {
 
 type boundSet struct {
 	handle, compatibility uint64
-	offsets               [trackedOffsets]uint32
+	offsets               uint64 // the last trackedOffsets, packed
 }
 
 type boundBuffer struct {
@@ -82,9 +82,12 @@ func (r *Recorder) Device() *Device { return r.dev }
 
 // BindPipeline binds p. Sets and push constants then go by its layout.
 func (r *Recorder) BindPipeline(p *Pipeline) {
-	if p == r.pipeline {
-		return
+	if p != r.pipeline { // small enough to be inlined
+		r.switchPipeline(p)
 	}
+}
+
+func (r *Recorder) switchPipeline(p *Pipeline) {
 	if p.point != r.point {
 		r.sets = [trackedSets]boundSet{}
 	}
@@ -99,28 +102,41 @@ func (r *Recorder) BindSet(index int, set *DescriptorSet, offsets ...uint32) {
 
 // BindRawSet is [Recorder.BindSet] for a VkDescriptorSet of the host's.
 func (r *Recorder) BindRawSet(index int, set uint64, offsets ...uint32) {
-	now := boundSet{handle: set, compatibility: r.layout.compatibility[index]}
-	for i := range min(len(offsets), trackedOffsets) {
-		now.offsets[i] = offsets[i]
+	s := &r.scratch
+	if len(offsets) > len(s.offsets) {
+		s.offsets = make([]uint32, len(offsets))
 	}
-	tracked := index < trackedSets
-	if tracked && r.sets[index] == now && len(offsets) <= trackedOffsets {
-		return
+	var packed uint64
+	for i, offset := range offsets {
+		s.offsets[i], packed = offset, packed<<32|uint64(offset)
 	}
-	if !tracked || r.sets[index].compatibility != now.compatibility {
-		// Vulkan disturbs the later sets, and the earlier ones of another layout.
-		for i := range r.sets {
-			if i > index || r.sets[i].compatibility != r.layout.compatibility[i] {
-				r.sets[i] = boundSet{}
+	if index >= trackedSets || r.sets[index].compatibility != r.layout.compatibility[index] {
+		r.disturbSets(index)
+	}
+	if index < trackedSets {
+		last := &r.sets[index]
+		if last.handle == set && last.offsets == packed && len(offsets) <= trackedOffsets {
+			return
+		}
+		last.handle, last.offsets = set, packed
+	}
+	s.handle = set
+	r.vk.CmdBindDescriptorSets(r.cmd, r.point, r.layout.handle, uint32(index), 1, &s.handle, count(offsets), unsafe.SliceData(s.offsets))
+}
+
+// disturbSets forgets what Vulkan does when a set is bound for a new layout: the
+// later sets, and the earlier ones that are not compatible.
+func (r *Recorder) disturbSets(index int) {
+	for i := range r.sets {
+		if i > index {
+			r.sets[i] = boundSet{}
+		} else if now := r.layout.compatibility[i]; r.sets[i].compatibility != now {
+			r.sets[i] = boundSet{}
+			if i == index {
+				r.sets[i].compatibility = now
 			}
 		}
 	}
-	if tracked {
-		r.sets[index] = now
-	}
-	s := &r.scratch
-	s.handle, s.offsets = set, append(s.offsets[:0], offsets...)
-	r.vk.CmdBindDescriptorSets(r.cmd, r.point, r.layout.handle, uint32(index), 1, &s.handle, count(offsets), unsafe.SliceData(s.offsets))
 }
 
 // Push sets push constants from offset on, for whichever stages of the bound
