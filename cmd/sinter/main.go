@@ -17,6 +17,8 @@ type commandLine struct {
 	Compile    compileCommand    `cmd:"" help:"Compile GLSL to a linkable module."`
 	Link       linkCommand       `cmd:"" help:"Link a main module and libraries into one module for Vulkan."`
 	Specialize specializeCommand `cmd:"" aliases:"specialise" help:"Fix specialisation constants and remove the code that they rule out."`
+	Check      checkCommand      `cmd:"" help:"Check materials, with no GPU."`
+	Build      buildCommand      `cmd:"" help:"Compile a folder of materials into a pack."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 }
 

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/sinter/sinter/materialsystem/material"
+)
+
+type buildCommand struct {
+	Output     string `short:"o" required:"" placeholder:"OUT" help:"The pack to write: a folder, or a .zip."`
+	baseFlag   `embed:""`
+	inputFlags `embed:""`
+	Dir        string `arg:"" help:"The folder of materials, templates, shaders and textures."`
+}
+
+func (*buildCommand) Help() string {
+	return `A pack holds unlinked modules in place of GLSL, so a game can combine its layers
+with no compiler. Every material is checked first. Modules whose sources have not
+changed are taken from the pack already at OUT.
+
+Example:
+    sinter build -o game.zip materials/`
+}
+
+func (c *buildCommand) Run(con *console) error {
+	p, err := c.project(c.Dir, &c.inputFlags)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	options := material.BuildOptions{Options: p.options, Base: p.base, CompilerID: "sinter " + version()}
+	if flags := p.options.Compiler.(lazyCompiler).flags; len(flags.Define)+len(flags.Include) > 0 || flags.Debug {
+		options.CompilerID += fmt.Sprintf(" -D %q -I %q -g=%v", flags.Define, flags.Include, flags.Debug)
+	}
+	var finish func()
+	options.Progress, finish = progress(con)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	report, err := material.Build(ctx, p.files, c.Output, options)
+	finish()
+	if err != nil {
+		return p.fromHere(err)
+	}
+	_, err = fmt.Fprintf(con.out, "%s: %s, %s; %d compiled, %d unchanged\n",
+		c.Output, count(report.Materials, "material"), count(report.Files, "file"), report.Compiled, report.Reused)
+	return err
+}
+
+// progress draws a bar on a terminal. A log gets a line every two seconds instead.
+func progress(con *console) (step func(done, total int), finish func()) {
+	if file, ok := con.err.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		last := time.Now()
+		return func(done, total int) {
+			if time.Since(last) > 2*time.Second {
+				fmt.Fprintf(con.err, "building: %d of %d\n", done, total)
+				last = time.Now()
+			}
+		}, func() {}
+	}
+	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(con.err), progressbar.OptionSetDescription("building"),
+		progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
+	// A bar that cannot be drawn is no reason to stop.
+	return func(done, total int) {
+		if bar.GetMax() != total {
+			bar.ChangeMax(total)
+		}
+		_ = bar.Set(done)
+	}, func() { _ = bar.Clear() }
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/spirv"
+)
+
+// projectFlags is embedded, with the tag `embed:""`, in each subcommand that
+// reads materials, beside inputFlags.
+type projectFlags struct {
+	Root string `placeholder:"DIR" help:"The folder that no path may lead out of. By default the repository, or else the working directory."`
+	baseFlag
+}
+
+type baseFlag struct {
+	Base string `placeholder:"PACK" help:"A pack or a folder that the files are laid over, as a mod is over its game."`
+}
+
+// project is the files under one root.
+type project struct {
+	// root is the folder as messages should show it.
+	root    string
+	files   fs.FS
+	base    fs.FS // or nil
+	options material.Options
+	closers []*material.Pack
+}
+
+// open returns the project that holds a file, a folder or a zipped pack, and
+// the name of that in the project. The caller closes it.
+func (f *projectFlags) open(path string, input *inputFlags) (p *project, name string, err error) {
+	if strings.EqualFold(filepath.Ext(path), ".zip") {
+		p, err = f.project(path, input)
+		return p, ".", err
+	}
+	root, name, err := material.Locate(path, f.Root)
+	if err != nil {
+		return nil, "", err
+	}
+	if here, err := filepath.Abs("."); err == nil && !filepath.IsAbs(path) {
+		if here, err = filepath.EvalSymlinks(here); err == nil {
+			if relative, err := filepath.Rel(here, root); err == nil {
+				root = relative
+			}
+		}
+	}
+	p, err = f.project(root, input)
+	return p, name, err
+}
+
+func (f *baseFlag) project(root string, input *inputFlags) (_ *project, err error) {
+	p := &project{root: root}
+	if p.files, err = p.mount(root); err == nil && f.Base != "" {
+		p.base, err = p.mount(f.Base)
+	}
+	// The compiler sees only the project, so folders to include from must be in it.
+	compiler := &inputFlags{Define: input.Define, Debug: input.Debug}
+	for _, dir := range input.Include {
+		_, name, outside := material.Locate(dir, root)
+		compiler.Include, err = append(compiler.Include, name), errors.Join(err, outside)
+	}
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	p.options.Compiler = lazyCompiler{compiler}
+	return p, nil
+}
+
+func (p *project) mount(path string) (fs.FS, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return os.DirFS(path), nil
+	}
+	pack, err := material.OpenPack(path)
+	if err != nil {
+		return nil, err
+	}
+	p.closers = append(p.closers, pack)
+	return pack, nil
+}
+
+func (p *project) close() {
+	for _, pack := range p.closers {
+		pack.Close()
+	}
+}
+
+// fsys returns the project's files over its base.
+func (p *project) fsys() fs.FS {
+	if p.base == nil {
+		return p.files
+	}
+	return material.Overlay(p.base, p.files)
+}
+
+func (p *project) loader() *material.Loader { return material.NewLoader(p.fsys(), p.options) }
+
+// fromHere rewrites the paths that start an error's lines, which are from the
+// root, so that an editor in the working directory can jump to them.
+func (p *project) fromHere(err error) error {
+	if err == nil || p.root == "." {
+		return err
+	}
+	lines := strings.Split(err.Error(), "\n")
+	for i, line := range lines {
+		if name, rest, ok := strings.Cut(line, ":"); ok {
+			if _, err := fs.Lstat(p.files, name); err == nil {
+				lines[i] = p.show(name) + ":" + rest
+			}
+		}
+	}
+	return errors.New(strings.Join(lines, "\n"))
+}
+
+func (p *project) show(name string) string {
+	path := filepath.Join(p.root, filepath.FromSlash(name))
+	here, errHere := filepath.Abs(".")
+	whole, errWhole := filepath.Abs(path)
+	if short, err := filepath.Rel(here, whole); errors.Join(err, errHere, errWhole) == nil && len(short) < len(path) && !filepath.IsAbs(path) {
+		return short // "../wood/oak.toml" from inside wood is "oak.toml"
+	}
+	return path
+}
+
+// lazyCompiler loads libshaderc only when there is a source to compile.
+type lazyCompiler struct{ flags *inputFlags }
+
+func (c lazyCompiler) Compile(fsys fs.FS, name string) (*spirv.Module, error) {
+	compiler, err := c.flags.compiler()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return compiler.Compile(fsys, name)
+}
+
+// count spells a number of things.
+func count(n int, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}

@@ -1,0 +1,233 @@
+package material
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// BuildOptions adjust [Build].
+type BuildOptions struct {
+	// Options are those of the loader that checks the materials. It needs a
+	// Compiler if there are sources.
+	Options
+	// CompilerID names the compiler's version and settings. An earlier pack's
+	// modules are reused only if it was built under the same name.
+	CompilerID string
+	// Base holds what the files may refer to without its being packed, such as
+	// the game that a mod is for.
+	Base fs.FS
+	// Progress is called after each file is compiled or checked, from one
+	// goroutine at a time.
+	Progress func(done, total int)
+}
+
+// BuildReport says what went into a pack.
+type BuildReport struct {
+	Materials int
+	Files     int
+	// Compiled and Reused count the sources, by where their modules came from.
+	Compiled, Reused int
+}
+
+// Build compiles the files in src into a pack at the path out: a zip file if it
+// ends in .zip, and otherwise a folder. It checks every material first, reuses
+// the unchanged modules of a pack already there, and replaces that pack only if
+// all goes well. Equal input gives identical bytes. It never replaces a folder
+// that holds anything but a pack.
+func Build(ctx context.Context, src fs.FS, out string, options BuildOptions) (*BuildReport, error) {
+	write := writeZip
+	if !isZipPath(out) {
+		if err := checkReplaceable(out); err != nil {
+			return nil, err
+		}
+		write = writeFolder
+	}
+	b := &builder{src: src, options: options, modules: map[string]packedModule{}}
+	files, err := b.gather(ctx, out)
+	if err != nil {
+		return nil, err
+	}
+	m := manifest{Version: FormatVersion, Compiler: options.CompilerID, Files: map[string]string{}, Inputs: map[string]map[string]string{}}
+	for name, data := range files {
+		m.Files[name] = digest(data)
+	}
+	for name, module := range b.modules {
+		if files[name+".spv"] == nil {
+			continue
+		}
+		if m.Inputs[name] = module.inputs; module.reused {
+			b.report.Reused++
+		} else {
+			b.report.Compiled++
+		}
+	}
+	b.report.Files = len(files)
+	if files[manifestName], err = toml.Marshal(m); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := write(out, files); err != nil {
+		return nil, err
+	}
+	return &b.report, nil
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// builder is the making of one pack. It stands between the loader and the
+// compiler, to reuse modules and to keep them.
+type builder struct {
+	src         fs.FS
+	options     BuildOptions
+	old         fs.FS
+	oldManifest *manifest
+	report      BuildReport
+
+	mu      sync.Mutex
+	modules map[string]packedModule
+}
+
+type packedModule struct {
+	module *spirv.Module
+	inputs map[string]string
+	reused bool
+}
+
+// gather checks the sources and returns the pack's files.
+func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, error) {
+	if old, err := OpenPack(out); err == nil {
+		defer old.Close()
+		if m, err := readManifest(old); err == nil && m.Compiler == b.options.CompilerID {
+			b.old, b.oldManifest = old, m
+		}
+	}
+	fsys, options := b.src, b.options.Options
+	if b.options.Base != nil {
+		fsys = Overlay(b.options.Base, b.src)
+	}
+	if options.Compiler != nil {
+		options.Compiler = b
+	}
+	names, err := listFiles(b.src, ".")
+	if err != nil {
+		return nil, err
+	}
+	l := NewLoader(fsys, options)
+	found := l.classify(names)
+	if b.report.Materials = len(found.materials); found.isEmpty() && len(found.images) == 0 {
+		return nil, errors.New("there is nothing to pack: no material, template, shader or image")
+	}
+	if err := l.checkAll(ctx, found, b.options.Progress); err != nil {
+		return nil, err
+	}
+	return b.contents(l, found)
+}
+
+// contents returns all that was found or used in the sources, with modules in
+// place of GLSL.
+func (b *builder) contents(l *Loader, found *listing) (map[string][]byte, error) {
+	files, sources := map[string][]byte{}, map[string]bool{}
+	for name, m := range b.modules {
+		for input := range m.inputs {
+			sources[input] = true
+			// A built-in compiled against the user's replacements is the user's too.
+			if (input == name || isBuiltin(name)) && isFile(b.src, input) {
+				files[name+".spv"] = m.module.Bytes()
+			}
+		}
+	}
+	var p problems
+	names := slices.Concat(found.materials, found.templates, found.shaders, found.images)
+	for name, e := range l.files.finished(nil) {
+		if e.value.err == nil && !hasExtension(name, ".toml") && !isSourcePath(name) {
+			names = append(names, name)
+		}
+	}
+	for name, e := range l.documents.finished(nil) {
+		if e.err == nil && (e.value.material != nil || e.value.template != nil) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if sources[name] || files[name] != nil || isSourcePath(name) || !isFile(b.src, name) && !slices.Contains(found.images, name) {
+			continue
+		}
+		if f := l.read(name, nil); !p.add(f.err) {
+			files[name] = f.data
+		}
+	}
+	return files, p.err()
+}
+
+// Compile implements [Compiler].
+func (b *builder) Compile(fsys fs.FS, name string) (*spirv.Module, error) {
+	m, ok := b.reuse(fsys, name)
+	if !ok {
+		inputs := &digestFS{FS: fsys, digests: map[string]string{}}
+		module, err := b.options.Compiler.Compile(inputs, name)
+		if err != nil {
+			return nil, err
+		}
+		m = packedModule{module: module, inputs: inputs.digests}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.modules[name] = m
+	return m.module, nil
+}
+
+func (b *builder) reuse(fsys fs.FS, name string) (packedModule, bool) {
+	if b.old == nil || b.oldManifest.Inputs[name][name] == "" {
+		return packedModule{}, false
+	}
+	inputs := b.oldManifest.Inputs[name]
+	for _, input := range slices.Sorted(maps.Keys(inputs)) {
+		if digestOf(fsys, input) != inputs[input] {
+			return packedModule{}, false
+		}
+	}
+	data, err := fs.ReadFile(b.old, name+".spv")
+	if err != nil || digest(data) != b.oldManifest.Files[name+".spv"] {
+		return packedModule{}, false
+	}
+	module, err := spirv.Parse(name, data)
+	return packedModule{module, inputs, true}, err == nil
+}
+
+func digestOf(fsys fs.FS, name string) string {
+	data, err := fs.ReadFile(fsys, name)
+	if err != nil {
+		return ""
+	}
+	return digest(data)
+}
+
+// digestFS notes the content of each file that is opened.
+type digestFS struct {
+	fs.FS
+	mu      sync.Mutex
+	digests map[string]string
+}
+
+func (d *digestFS) Open(name string) (fs.File, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.digests[name] = digestOf(d.FS, name)
+	return d.FS.Open(name)
+}

@@ -1,0 +1,174 @@
+package material
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sinter/sinter/materialsystem/internal/confine"
+)
+
+func isImagePath(name string) bool { return hasExtension(name, ".png", ".jpg", ".jpeg") }
+
+func isSourcePath(name string) bool {
+	return hasExtension(name, ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".task", ".mesh",
+		".rgen", ".rmiss", ".rchit", ".rahit", ".rint", ".rcall")
+}
+
+// listFiles returns the files under dir in order, but for hidden ones and those
+// of packs, which are output.
+func listFiles(fsys fs.FS, dir string) ([]string, error) {
+	dir, _, err := confine.Resolve(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	err = fs.WalkDir(fsys, dir, func(name string, e fs.DirEntry, err error) error {
+		hidden := name != dir && strings.HasPrefix(path.Base(name), ".")
+		switch {
+		case err != nil:
+			return err
+		case e.IsDir() && (hidden || name != dir && isFile(fsys, path.Join(name, manifestName))):
+			return fs.SkipDir
+		case !e.IsDir() && !hidden && e.Name() != manifestName:
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}
+
+// listing holds files by what they are.
+type listing struct{ materials, templates, shaders, images []string }
+
+func (s *listing) isEmpty() bool { return len(s.materials)+len(s.templates)+len(s.shaders) == 0 }
+
+var versionLine = regexp.MustCompile(`(?m)^[^/\n]{0,8}#[ \t]*version\b`)
+
+// classify leaves out other programs' files, and GLSL without a #version, which
+// is only for including. A file that it cannot read stays in, to be reported.
+func (l *Loader) classify(names []string) *listing {
+	var s listing
+	for _, name := range names {
+		switch {
+		case hasExtension(name, ".toml"):
+			if doc, err := l.document(name, nil); err != nil || doc.material != nil {
+				s.materials = append(s.materials, name)
+			} else if doc.template != nil {
+				s.templates = append(s.templates, name)
+			}
+		case isSourcePath(name):
+			if f := l.read(name, nil); f.err != nil || versionLine.Match(f.data) {
+				s.shaders = append(s.shaders, name)
+			}
+		case hasExtension(name, ".spv"):
+			source := name[:len(name)-len(".spv")]
+			if l.options.Compiler == nil || !isSourcePath(source) || l.read(source, nil).err != nil {
+				s.shaders = append(s.shaders, name)
+			}
+		case isImagePath(name):
+			s.images = append(s.images, name)
+		}
+	}
+	return &s
+}
+
+// Find lists the material files under a folder of fsys, in order. It skips
+// templates, other programs' TOML, hidden folders and packs inside the folder.
+func Find(fsys fs.FS, dir string) ([]string, error) {
+	names, err := listFiles(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !hasExtension(name, ".toml") })
+	return NewLoader(fsys, Options{}).classify(names).materials, nil
+}
+
+// Checked counts what [Loader.Check] looked at.
+type Checked struct{ Materials, Templates, Shaders int }
+
+// Check looks for faults in files, and in all the files under folders. It
+// compiles shaders, loads templates, links every pass of every material and
+// decodes their images.
+func (l *Loader) Check(ctx context.Context, paths ...string) (Checked, error) {
+	var (
+		p   problems
+		all listing
+	)
+	for _, name := range paths {
+		name = cleanPath(name)
+		names, err := listFiles(l.home(name), name)
+		if err != nil {
+			p.add(l.named(place{}, &readError{name: name, err: err}))
+			continue
+		}
+		found := l.classify(names)
+		switch isFolder := !isFile(l.home(name), name); {
+		case !found.isEmpty():
+		case isFolder:
+			p.addf(place{file: name}, "there is no material, template or shader in this folder")
+		case hasExtension(name, ".toml"):
+			found.materials = []string{name}
+		case isSourcePath(name) || hasExtension(name, ".spv"):
+			found.shaders = []string{name}
+		default:
+			p.addf(place{file: name}, "not a material, a template or a shader")
+		}
+		all.materials, all.templates = append(all.materials, found.materials...), append(all.templates, found.templates...)
+		all.shaders = append(all.shaders, found.shaders...)
+	}
+	p.add(l.checkAll(ctx, &all, nil))
+	return Checked{len(all.materials), len(all.templates), len(all.shaders)}, p.err()
+}
+
+func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, total int)) error {
+	var (
+		mu      sync.Mutex
+		done    int
+		decoded memo[hash, struct{}]
+	)
+	names := slices.Concat(s.shaders, s.templates, s.materials)
+	return inParallel(ctx, len(names), func(i int) (err error) {
+		switch name := names[i]; {
+		case i < len(s.shaders):
+			_, err = l.shader(name, nil)
+			err = l.named(place{}, err)
+		case i < len(s.shaders)+len(s.templates):
+			_, err = l.Template(ctx, name)
+		default:
+			err = l.checkMaterial(ctx, name, &decoded)
+		}
+		if progress != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			done++
+			progress(done, len(names))
+		}
+		return err
+	})
+}
+
+func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *memo[hash, struct{}]) error {
+	m, err := l.Load(ctx, name)
+	if err != nil {
+		return err
+	}
+	var p problems
+	for _, t := range m.Textures {
+		if t.Picture == nil {
+			continue
+		}
+		for _, image := range t.Picture.images {
+			_, err := decoded.get(image.version, nil, func(*deps) (struct{}, error) {
+				_, err := image.decode(false)
+				return struct{}{}, err
+			})
+			p.add(err)
+		}
+	}
+	return p.err()
+}

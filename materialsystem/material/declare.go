@@ -1,0 +1,298 @@
+package material
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/values"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/spirv"
+)
+
+// declarations is what a module offers to a material, whatever its place in it.
+type declarations struct {
+	reflection *reflect.Module
+	resources  []resource // in the source's order
+	constants  []Param
+	varyings   []*global
+	paramCount int
+	// globals holds the resources, the push-constant blocks and the Private variables.
+	globals map[spirv.ID]*global
+}
+
+// global is a variable of a module.
+type global struct {
+	id       spirv.ID
+	name     string
+	at       place
+	resource int // its position in resources, or -1
+	varying  int // its position in varyings, or -1
+}
+
+// resource is a descriptor variable, and the parameters that it gives if it
+// turns out not to be the engine's. Their names and offsets are the module's own.
+type resource struct {
+	*reflect.Resource
+	at                 place
+	hasSet, hasBinding bool
+	order              int
+	params             []Param
+	defaults           []byte // of a block
+	alignment          int
+	// unfit is why it cannot be a material's, if it cannot.
+	unfit error
+}
+
+// remarks are the notes on one id or member.
+type remarks struct {
+	order int
+	notes map[notes.Key]string
+}
+
+func (r remarks) has(key notes.Key) bool {
+	_, ok := r.notes[key]
+	return ok
+}
+
+type subject struct {
+	id     spirv.ID
+	member int
+}
+
+// declarer reads one module's declarations.
+type declarer struct {
+	problems
+	*declarations
+	file    string
+	remarks map[subject]remarks
+}
+
+func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarations, error) {
+	reflection, err := reflect.With(m, overrides)
+	if err != nil {
+		return nil, err
+	}
+	d := declarer{file: file, declarations: &declarations{reflection: reflection, globals: map[spirv.ID]*global{}}}
+	if err := d.readNotes(m); err != nil {
+		return nil, err
+	}
+	for i := range reflection.Resources {
+		d.resources = append(d.resources, d.resource(&reflection.Resources[i]))
+	}
+	slices.SortStableFunc(d.resources, func(a, b resource) int { return cmp.Compare(a.order, b.order) })
+	d.qualifyClashes()
+	for i, r := range d.resources {
+		d.globals[r.ID] = &global{r.ID, r.Label(), r.at, i, -1}
+		d.paramCount += len(r.params)
+	}
+	for _, c := range reflection.Constants {
+		if c.Name != "" {
+			d.constants = append(d.constants, d.constant(m, c))
+		}
+	}
+	d.paramCount += len(d.constants)
+	d.variables(m)
+	return d.declarations, d.err()
+}
+
+func (d *declarer) readNotes(m *spirv.Module) error {
+	all, err := notes.Read(m)
+	d.remarks = map[subject]remarks{}
+	for i, n := range all {
+		if n.Key == notes.Signature || m.Def(n.Target).Op() == spirv.OpFunction {
+			continue
+		}
+		on := subject{n.Target, n.Member}
+		if d.remarks[on].notes == nil {
+			d.remarks[on] = remarks{i, map[notes.Key]string{}}
+		}
+		d.remarks[on].notes[n.Key] = n.Value
+	}
+	// Other annotations may be an editor's own, so only a near miss is a fault.
+	known := []string{"@default", "@range", "@color", "@varying"}
+	for _, n := range all {
+		if key := string(n.Key); len(key) > 1 && key[0] == '@' && !slices.Contains(known, key) {
+			if near := spell.Nearest(key[1:], []string{"default", "range", "color", "varying"}); near != "" && len(key) >= len(near) && key[1]|0x20 == near[0] {
+				d.addf(d.placeOf(d.remarks[subject{n.Target, n.Member}]), "unknown annotation %s; did you mean @%s?", key, near)
+			}
+		}
+	}
+	return err
+}
+
+func (d *declarer) placeOf(r remarks) place { return placeOf(r.notes[notes.Source], d.file) }
+
+// param starts a parameter from its annotations.
+func (d *declarer) param(name string, kind ParamKind, slot values.Slot, r remarks) Param {
+	at := d.placeOf(r)
+	p := Param{Name: name, Kind: kind, Type: slot.Type, Color: r.has("@color"), Source: at.String(), Element: -1}
+	if text, ok := r.notes["@range"]; ok {
+		var ends []float64
+		words := values.Words(text)
+		for _, word := range words {
+			if end, err := (spirv.ScalarType{Kind: spirv.ScalarFloat, Width: 64}).Parse(word); err == nil {
+				ends = append(ends, end.Float())
+			}
+		}
+		if len(words) == 2 && len(ends) == 2 && ends[0] <= ends[1] {
+			p.HasRange, p.Min, p.Max = true, ends[0], ends[1]
+		} else {
+			d.addf(at, "%s: @range takes the least and the greatest value, such as @range 0 1, not %q", name, text)
+		}
+	}
+	slot.Ranged, slot.Min, slot.Max = p.HasRange, p.Min, p.Max
+	p.slot = slot
+	return p
+}
+
+func (d *declarer) resource(r *reflect.Resource) resource {
+	remarks := d.remarks[subject{r.ID, -1}]
+	res := resource{Resource: r, at: d.placeOf(remarks), order: remarks.order, hasSet: !remarks.has(notes.NoSet), hasBinding: !remarks.has(notes.NoBinding)}
+	if r.Descriptor == reflect.UniformBuffer {
+		if r.Count != 1 {
+			res.unfit = fmt.Errorf("a material packs its uniform blocks into one, so %s cannot be an array; put the array inside it", r.Label())
+		} else {
+			res.params = d.members(&res)
+		}
+		return res
+	}
+	p := d.param(r.Label(), kindOf(r), values.Slot{Type: r.Type}, remarks)
+	p.Descriptor, p.Count = r.Descriptor, int(r.Count)
+	switch p.Kind {
+	case ImageParam:
+		p.Default = d.defaultImage(remarks)
+	case BufferParam:
+		d.members(&res)
+		p.block, p.initial = r.Type, res.defaults
+	}
+	res.params = []Param{p}
+	return res
+}
+
+func kindOf(r *reflect.Resource) ParamKind {
+	switch {
+	case r.Sizing == reflect.Unbounded || r.Count > maxTextures:
+	case r.Descriptor == reflect.Sampler:
+		return SamplerParam
+	case r.Descriptor == reflect.StorageBuffer && r.Count == 1:
+		return BufferParam
+	case r.Descriptor == reflect.CombinedImageSampler || r.Descriptor == reflect.SampledImage:
+		if _, ok := shapeOf(r.Type); ok {
+			return ImageParam
+		}
+	}
+	return ExternalParam
+}
+
+func (d *declarer) defaultImage(r remarks) string {
+	name := r.notes["@default"]
+	if unquoted, err := strconv.Unquote(name); err == nil {
+		name = unquoted
+	}
+	if name = cmp.Or(name, "white"); builtinTexel(name) != nil {
+		return name
+	}
+	if !isImagePath(name) {
+		d.addf(d.placeOf(r), "@default %s is neither a PNG or JPEG file nor a built-in image%s", name, spell.Choices(name, builtinImages()))
+	}
+	return relativeTo(d.file, name)
+}
+
+// members returns a block's parameters, and fills in its defaults.
+func (d *declarer) members(res *resource) []Param {
+	block := values.Slot{Type: res.Type}
+	if err := block.Check(); err != nil || res.Type.Kind != reflect.KindStruct {
+		res.unfit = fmt.Errorf("%s cannot hold parameters: %w", res.Label(), cmp.Or(err, errors.New("it is not a block")))
+		return nil
+	}
+	size := max(uint64(block.End()), res.Type.Size)
+	if size > maxBlockBytes && res.Descriptor == reflect.UniformBuffer {
+		res.unfit = fmt.Errorf("%s has %d bytes, over the limit of %d MiB; make it a buffer block", res.Label(), size, maxBlockBytes>>20)
+	}
+	if size > maxBlockBytes {
+		return nil
+	}
+	if res.defaults, res.alignment = make([]byte, size), blockAlignment; block.HasWideScalars() {
+		res.alignment *= 2
+	}
+	params := make([]Param, len(res.Type.Members))
+	for i, m := range res.Type.Members {
+		remarks := d.remarks[subject{res.Type.ID, i}]
+		p := d.param(cmp.Or(m.Name, "m"+strconv.Itoa(i)), UniformParam, block.Member(i), remarks)
+		if text, ok := remarks.notes["@default"]; !ok {
+			p.slot.Clamp(res.defaults)
+		} else if err := p.slot.EncodeText(res.defaults, text); err != nil {
+			d.addf(d.placeOf(remarks), "the @default of %s: %w", p.Name, err)
+		}
+		p.Descriptor, p.Count = reflect.UniformBuffer, 1
+		if p.Offset, p.Size = p.slot.Offset, p.slot.End()-p.slot.Offset; res.Descriptor == reflect.UniformBuffer {
+			p.Default = p.slot.Decode(res.defaults)
+		}
+		params[i] = p
+	}
+	return params
+}
+
+// qualifyClashes puts a block's instance name before its members if another
+// parameter has the name of one.
+func (d *declarer) qualifyClashes() {
+	uses := map[string]int{}
+	for _, r := range d.resources {
+		for _, p := range r.params {
+			if !r.hasSet || !r.hasBinding || r.Descriptor != reflect.UniformBuffer || len(d.remarks) == 0 {
+				uses[p.Name]++
+			}
+		}
+	}
+	for _, r := range d.resources {
+		if r.Descriptor == reflect.UniformBuffer && slices.ContainsFunc(r.params, func(p Param) bool { return uses[p.Name] > 1 }) && r.Name != "" {
+			for i := range r.params {
+				r.params[i].Name = r.Name + "." + r.params[i].Name
+			}
+		}
+	}
+}
+
+func (d *declarer) constant(m *spirv.Module, c reflect.Constant) Param {
+	p := d.param(c.Name, ConstantParam, values.Slot{Type: d.reflection.Type(m.Def(c.ID).Type())}, d.remarks[subject{c.ID, -1}])
+	if p.constantID = c.ConstantID; p.Type == nil || p.slot.Check() != nil {
+		d.addf(placeOf(p.Source, d.file), "the constant %s has a type that a material cannot set", c.Name)
+		return p
+	}
+	p.Active, p.Default, p.Value = true, values.GoValue(c.Default), values.GoValue(c.Value)
+	return p
+}
+
+// variables records the Private variables and push-constant blocks.
+func (d *declarer) variables(m *spirv.Module) {
+	for _, b := range d.reflection.PushBlocks {
+		d.globals[b.ID] = &global{b.ID, cmp.Or(b.Name, b.Type.Name), d.placeOf(d.remarks[subject{b.ID, -1}]), -1, -1}
+	}
+	for _, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
+		if in.Op() != spirv.OpVariable {
+			continue
+		}
+		remarks := d.remarks[subject{in.Result(), -1}]
+		if spirv.StorageClass(in.Word(3)) != spirv.StorageClassPrivate {
+			if remarks.has("@varying") {
+				d.addf(d.placeOf(remarks), "@varying is for a plain global, such as `float height; // @varying`, with no in, out or uniform")
+			}
+			continue
+		}
+		g := &global{in.Result(), "%" + strconv.Itoa(int(in.Result())), d.placeOf(remarks), -1, -1}
+		if d.globals[g.id] = g; remarks.has("@varying") && d.reflection.Type(g.id) != nil {
+			g.varying, d.varyings = len(d.varyings), append(d.varyings, g)
+		}
+	}
+	for _, in := range m.Insts(m.Section(spirv.SectionNames)) {
+		if g := d.globals[in.ID(1)]; g != nil && in.Op() == spirv.OpName {
+			name, _ := in.Text(2)
+			g.name = cmp.Or(name, g.name)
+		}
+	}
+}

@@ -1,0 +1,287 @@
+package material
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/vulkan/state"
+)
+
+// Definition is a material as Go values: what a material file says, with paths
+// from the root of the loader's file system. A loader only reads it, and copies
+// all of it but the values inside Params, which must not change afterwards.
+type Definition struct {
+	// Name is what errors and debug tools call the material.
+	Name      string
+	Template  string
+	Extends   string
+	Libraries []string
+	Layers    []Layer
+	// Params holds uniforms, textures and constants by full name, such as "noise.octaves".
+	Params     map[string]any
+	State      Overrides
+	SkipPasses []string
+
+	origins origins
+}
+
+// Layer is one entry in a material's stack.
+type Layer struct {
+	// Name defaults to the shader's, without its folder or extension.
+	Name   string
+	Shader string
+	// Params holds uniforms, textures and constants by their names in the shader.
+	Params map[string]any
+	// Disabled leaves the layer out of the link.
+	Disabled bool
+
+	origins origins
+}
+
+// TemplateDefinition is a template as Go values: what a template file says,
+// with paths from the root of the loader's file system.
+type TemplateDefinition struct {
+	Hooks     []string
+	Libraries []string
+	// EngineSets is how many descriptor sets the engine owns. If nil, it is enough
+	// for the highest set that the template's modules write.
+	EngineSets *int
+	Params     map[string]any
+	Passes     []PassDefinition
+
+	origins origins
+}
+
+// PassDefinition is one pass of a [TemplateDefinition].
+type PassDefinition struct {
+	Name  string
+	Mains []Main
+	State state.RenderState
+	// Fixed holds the groups of state that a material cannot override in this pass.
+	Fixed StateGroups
+
+	origins origins
+}
+
+// Main names the main module of one stage.
+type Main struct {
+	Stage  reflect.Stage
+	Shader string
+}
+
+// origin names something that a file wrote: a key, and for the keys that hold
+// several things, which of them.
+type origin struct{ key, item string }
+
+// origins remembers where a file wrote the parts of a definition. The zero
+// origin is the definition itself. A map is never changed once it is shared.
+type origins map[origin]place
+
+// of returns where something was written, or else the nearest known place.
+func (o origins) of(key, item string, otherwise place) place {
+	for _, candidate := range [...]origin{{key, item}, {key, ""}, {}} {
+		if at, ok := o[candidate]; ok {
+			return at
+		}
+	}
+	return otherwise
+}
+
+func (o origins) with(newer origins) origins {
+	if len(newer) == 0 {
+		return o
+	}
+	merged := make(origins, len(o)+len(newer))
+	maps.Copy(merged, o)
+	maps.Copy(merged, newer)
+	return merged
+}
+
+func (d *Definition) at(key, item string) place {
+	return d.origins.of(key, item, place{file: d.Name})
+}
+
+func (d *Definition) layerAt(l *Layer, key, item string) place {
+	return l.origins.of(key, item, place{file: d.Name})
+}
+
+// scopeOf returns the name under which a module's parameters appear.
+func scopeOf(file string) string {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return name
+}
+
+// clone returns a copy whose slices and maps the caller may change.
+func (d *Definition) clone() Definition {
+	c := *d
+	c.Libraries, c.SkipPasses, c.Layers = slices.Clone(d.Libraries), slices.Clone(d.SkipPasses), slices.Clone(d.Layers)
+	c.Params, c.State = overrideValues(nil, d.Params), Overrides{}.with(d.State)
+	for i := range c.Layers {
+		c.Layers[i].Params = overrideValues(nil, c.Layers[i].Params)
+	}
+	return c
+}
+
+// extend changes d, which the caller owns, by what child says.
+func (d *Definition) extend(child *Definition, p *problems) {
+	d.Name, d.Extends = child.Name, ""
+	d.origins = d.origins.with(child.origins)
+	if child.Template != "" {
+		d.Template = cleanPath(child.Template)
+	}
+	if child.SkipPasses != nil {
+		d.SkipPasses = slices.Clone(child.SkipPasses)
+	}
+	if len(child.Libraries) > maxModules || len(child.Layers) > maxModules {
+		p.addf(child.at("", ""), "the material has over %d layers or libraries, which is the limit", maxModules)
+		return
+	}
+	for _, library := range child.Libraries {
+		if library = cleanPath(library); !slices.Contains(d.Libraries, library) {
+			d.Libraries = append(d.Libraries, library)
+		}
+	}
+	d.State = d.State.with(child.State)
+
+	index := make(map[string]int, len(d.Layers)+len(child.Layers))
+	for i, l := range d.Layers {
+		index[l.Name] = i
+	}
+	named := make(map[string]bool, len(child.Layers))
+	for _, l := range child.Layers {
+		if l.Name == "" && l.Shader != "" {
+			l.Name = scopeOf(cleanPath(l.Shader))
+		}
+		if problem := d.checkLayer(&l, named[l.Name], index); problem != "" {
+			p.addf(child.layerAt(&l, "name", ""), "%s", problem)
+			continue
+		}
+		named[l.Name] = true
+		if _, ok := index[l.Name]; !ok {
+			index[l.Name], d.Layers = len(d.Layers), append(d.Layers, Layer{Name: l.Name})
+		}
+		d.Layers[index[l.Name]].extend(&l)
+	}
+	d.extendParams(child, index)
+	if len(d.Libraries) > maxModules || len(d.Layers) > maxModules {
+		p.addf(child.at("", ""), "with those that it extends, the material has over %d layers or libraries, which is the limit", maxModules)
+	}
+}
+
+// checkLayer says what is wrong with how a layer is named, if anything.
+func (d *Definition) checkLayer(l *Layer, taken bool, index map[string]int) string {
+	_, inherited := index[l.Name]
+	switch {
+	case l.Shader == "" && !inherited:
+		return `the layer has no shader; add shader = "FILE.glsl"` + d.layerHint(l.Name)
+	case l.Name == "" || strings.ContainsAny(l.Name, ".[]"):
+		return "a layer's name cannot be empty or hold a dot or a bracket, since it starts its parameters' names"
+	case taken:
+		return `two layers are named "` + l.Name + `"; give each its own name`
+	}
+	return ""
+}
+
+func (d *Definition) layerHint(name string) string {
+	if name == "" || len(d.Layers) == 0 {
+		return ""
+	}
+	names := make([]string, len(d.Layers))
+	for i, l := range d.Layers {
+		names[i] = l.Name
+	}
+	return ", or name a layer to change" + spell.Choices(name, names)
+}
+
+// extendParams files values such as "rust.amount" under their layers, so that
+// the later of two ways to name a value wins.
+func (d *Definition) extendParams(child *Definition, layers map[string]int) {
+	if len(child.Params) == 0 {
+		return
+	}
+	rest, changes := map[string]any{}, map[int]*Layer{}
+	for name, value := range overrideValues(nil, child.Params) {
+		scope, local, _ := strings.Cut(name, ".")
+		i, ok := layers[scope]
+		if !ok || local == "" {
+			rest[name] = value
+			continue
+		}
+		if changes[i] == nil {
+			changes[i] = &Layer{Params: map[string]any{}, Disabled: d.Layers[i].Disabled, origins: origins{}}
+		}
+		changes[i].Params[local], changes[i].origins[origin{"params", local}] = value, child.at("params", name)
+	}
+	for i, change := range changes {
+		d.Layers[i].extend(change)
+	}
+	d.Params = overrideValues(d.Params, rest)
+}
+
+func (l *Layer) extend(child *Layer) {
+	if shader := cleanPath(child.Shader); shader != "" && shader != l.Shader {
+		*l = Layer{Name: l.Name, Shader: shader}
+	}
+	// A file that changes a layer's values need not repeat that it is off.
+	_, fromFile := child.origins[origin{}]
+	if _, says := child.origins[origin{key: "enabled"}]; says || !fromFile || child.Disabled {
+		l.Disabled = child.Disabled
+	}
+	l.Params = overrideValues(l.Params, child.Params)
+	if l.origins == nil {
+		l.origins = child.origins
+	} else {
+		l.origins = l.origins.with(child.origins)
+	}
+}
+
+// overrideValues adds newer to older, which the caller owns, with tables
+// flattened to dotted names. A new value replaces older ones for its parts, but
+// a new image keeps its texture's settings.
+func overrideValues(older, newer map[string]any) map[string]any {
+	flat := make(map[string]any, len(newer))
+	flatten(flat, "", newer, 0)
+	for name, value := range older {
+		if !isReplaced(name, flat) {
+			flat[name] = value
+		}
+	}
+	return flat
+}
+
+func isReplaced(name string, newer map[string]any) bool {
+	if _, ok := newer[name]; ok {
+		return true
+	}
+	for end := strings.LastIndexAny(name, ".["); end > 0; end = strings.LastIndexAny(name[:end], ".[") {
+		if whole, ok := newer[name[:end]]; ok {
+			text, isText := whole.(string)
+			return !isText || isColor(text) || name[end:] == ".file" || name[end:] == ".faces"
+		}
+	}
+	return false
+}
+
+func flatten(into map[string]any, prefix string, table map[string]any, depth int) {
+	for key, value := range table {
+		if inner, ok := value.(map[string]any); ok && depth < maxValueDepth {
+			flatten(into, prefix+key+".", inner, depth+1)
+		} else {
+			into[valueName(prefix+key, value)] = value
+		}
+	}
+}
+
+// valueName makes "mask.file" and "mask" one name, so that either overrides the other.
+func valueName(name string, value any) string {
+	if text, ok := value.(string); ok && !isColor(text) {
+		return strings.TrimSuffix(name, ".file")
+	}
+	return name
+}
+
+func isColor(text string) bool { return strings.HasPrefix(text, "#") && !strings.Contains(text, ".") }

@@ -1,0 +1,188 @@
+package material
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/reflect"
+)
+
+// layOut fixes the engine's sets and push range from what the template's
+// modules declare, whether or not they use it.
+func (b *templateBuilder) layOut() {
+	host, sets := b.l.options.HostLayouts[b.Name], b.engineSets()
+	if host != nil {
+		sets = len(host.Sets)
+	}
+	b.Layout, b.hosted = &reflect.PipelineLayout{Sets: make([]reflect.SetLayout, sets)}, host != nil
+	var stages reflect.Stage
+	for _, pass := range b.passes {
+		for _, s := range pass.stages {
+			stages |= s.stage
+		}
+	}
+	declared, pushEnd := b.engineDeclarations()
+	layout, err := reflect.LayoutOf(declared...)
+	if b.add(err) {
+		return
+	}
+	if host != nil {
+		b.Layout = host
+		return
+	}
+	copy(b.Layout.Sets, layout.Sets)
+	for _, set := range b.Layout.Sets {
+		for i := range set.Bindings {
+			// A layer may use the binding in a stage whose main module does not.
+			if set.Bindings[i].Stages = stages; set.Bindings[i].Type == reflect.InputAttachment {
+				set.Bindings[i].Stages = reflect.StageFragment
+			}
+		}
+	}
+	if pushEnd > 0 {
+		b.Layout.PushRanges = []reflect.PushRange{{Stages: stages, Size: pushEnd}}
+	}
+}
+
+func (b *templateBuilder) engineSets() int {
+	if given := b.def.EngineSets; given != nil {
+		if *given < 0 || *given > maxEngineSets {
+			b.addf(b.home, "EngineSets must be from 0 to %d, not %d", maxEngineSets, *given)
+			return 0
+		}
+		return *given
+	}
+	sets := 0
+	for _, m := range b.modules {
+		for _, r := range m.resources {
+			if r.hasSet && r.Set >= maxEngineSets {
+				b.addf(r.at, "%s is in set %d, and the engine can own at most %d sets", r.Label(), r.Set, maxEngineSets)
+			} else if r.hasSet {
+				sets = max(sets, int(r.Set)+1)
+			}
+		}
+	}
+	return sets
+}
+
+// engineDeclarations returns, for each module, an entry point that uses all that
+// the module declares in the engine's sets; and where the push constants end.
+func (b *templateBuilder) engineDeclarations() (declared []*reflect.EntryPoint, pushEnd uint32) {
+	b.engine = map[[2]uint32][]*resource{}
+	for _, m := range b.modules {
+		entry := &reflect.EntryPoint{Name: "main", Module: m.reflection, Stage: reflect.StageFragment}
+		if m.role == mainRole {
+			entry.Stage = m.reflection.EntryPoints[0].Stage
+		}
+		for i := range m.resources {
+			if r := &m.resources[i]; b.owns(r) && !b.add(r.needBinding()) {
+				slot := [2]uint32{r.Set, r.Binding}
+				entry.Resources, b.engine[slot] = append(entry.Resources, r.Resource), append(b.engine[slot], r)
+			}
+		}
+		for _, block := range m.reflection.PushBlocks {
+			pushEnd = max(pushEnd, block.Offset+block.Size)
+		}
+		declared = append(declared, entry)
+	}
+	return declared, pushEnd
+}
+
+// owns reports whether a resource is in one of the engine's sets.
+func (t *Template) owns(r *resource) bool {
+	return r.hasSet && int64(r.Set) < int64(len(t.Layout.Sets))
+}
+
+func (r *resource) needBinding() error {
+	if r.hasBinding {
+		return nil
+	}
+	return r.at.errorf("%s names the engine's set %d but no binding; write both, or neither to make it a parameter", r.Label(), r.Set)
+}
+
+// admit checks a stage's use of a resource in the engine's sets.
+func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) error {
+	if err := r.needBinding(); err != nil {
+		return err
+	}
+	refuse := func(format string, args ...any) error {
+		owner := "template " + t.Name
+		if t.hosted {
+			owner = "the host's layout for " + owner
+		}
+		return r.at.errorf("%s is at set %d binding %d, in the engine's sets, and %s %s", r.Label(), r.Set, r.Binding, owner, fmt.Sprintf(format, args...))
+	}
+	bindings := t.Layout.Sets[r.Set].Bindings
+	i := slices.IndexFunc(bindings, func(b reflect.Binding) bool { return b.Binding == r.Binding })
+	if i < 0 {
+		return refuse("has nothing there; remove set and binding to make it a parameter")
+	}
+	switch b := bindings[i]; {
+	case !serves(b.Type, r.Descriptor):
+		return refuse("has a %v there, not a %v; remove set and binding to make it a parameter", b.Type, r.Descriptor)
+	case r.Count > b.Count && !b.Unbounded:
+		return refuse("has %d descriptors there, not %d", b.Count, r.Count)
+	case b.Stages&stage == 0:
+		return refuse("does not show it to the %v stage", stage)
+	}
+	declared := t.engine[[2]uint32{r.Set, r.Binding}]
+	if ofTemplate || len(declared) == 0 || slices.ContainsFunc(declared, func(d *resource) bool { return agrees(r.Type, d.Type) }) {
+		return nil
+	}
+	return refuse("declares another %s there (%v); declare it the same way, or remove set and binding to make it a parameter", declared[0].Label(), declared[0].at)
+}
+
+func serves(given, wanted reflect.DescriptorType) bool {
+	switch given {
+	case reflect.UniformBufferDynamic:
+		return wanted == reflect.UniformBuffer
+	case reflect.StorageBufferDynamic:
+		return wanted == reflect.StorageBuffer
+	case reflect.CombinedImageSampler:
+		return wanted <= reflect.SampledImage
+	}
+	return given == wanted
+}
+
+// agrees reports whether a type reads a descriptor as the template's does. A
+// block may leave members out.
+func agrees(t, theirs *reflect.Type) bool {
+	if t.Kind != reflect.KindStruct || theirs.Kind != reflect.KindStruct {
+		return t.Kind == reflect.KindSampler || t.Image == theirs.Image && t.Scalar == theirs.Scalar
+	}
+	known := map[string]bool{}
+	for _, m := range theirs.Members {
+		known[memberKey(m)] = true
+	}
+	return !slices.ContainsFunc(t.Members, func(m reflect.Member) bool {
+		unnamed := m
+		unnamed.Name = ""
+		return !known[memberKey(m)] && !known[memberKey(unnamed)]
+	})
+}
+
+func memberKey(m reflect.Member) string {
+	return fmt.Sprint(m.Name, m.Type, m.Offset, m.Size, m.MatrixStride, m.RowMajor)
+}
+
+// signature spells a resource, so that two main modules can tell that they declare the same one.
+func (r *resource) signature() string {
+	var text strings.Builder
+	fmt.Fprint(&text, r.Label(), r.Descriptor, r.Type, r.Count)
+	for _, m := range r.Type.Members {
+		text.WriteString(";" + memberKey(m))
+	}
+	return text.String()
+}
+
+// admitPush checks a stage's use of a push-constant block.
+func (t *Template) admitPush(block *reflect.PushBlock, g *global, stage reflect.Stage) error {
+	if slices.ContainsFunc(t.Layout.PushRanges, func(r reflect.PushRange) bool {
+		return r.Stages&stage != 0 && r.Offset <= block.Offset && block.Offset+block.Size <= r.Offset+r.Size
+	}) {
+		return nil
+	}
+	return g.at.errorf("%s takes push constants %d to %d, which are the engine's to declare, and template %s has no such range for the %v stage; make it a plain uniform block",
+		g.name, block.Offset, block.Offset+block.Size, t.Name, stage)
+}

@@ -1,0 +1,92 @@
+package material
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Error is one fault in a material or in a file that it needs. A call reports
+// all the faults that it finds, joined with errors.Join; those of the compiler
+// and the linker keep their own types.
+type Error struct {
+	File string
+	Line int // 0 if the fault has no line
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if at := (place{e.File, e.Line}).String(); at != "" {
+		return at + ": " + e.Err.Error()
+	}
+	return e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// place is where something was written.
+type place struct {
+	file string
+	line int
+}
+
+// placeOf reads a "FILE:LINE" note, and falls back on a file.
+func placeOf(source, file string) place {
+	if i := strings.LastIndexByte(source, ':'); i > 0 {
+		if line, err := strconv.Atoi(source[i+1:]); err == nil {
+			return place{source[:i], line}
+		}
+	}
+	return place{file: file}
+}
+
+func (p place) String() string {
+	if p.line == 0 {
+		return p.file
+	}
+	return p.file + ":" + strconv.Itoa(p.line)
+}
+
+func (p place) errorf(format string, args ...any) error {
+	return &Error{p.file, p.line, fmt.Errorf(format, args...)}
+}
+
+// problems gathers errors in order, each once.
+type problems struct {
+	list []error
+	seen map[string]bool
+}
+
+// add records the errors in err, and reports whether there were any.
+func (p *problems) add(err error) bool {
+	if err == nil {
+		return false
+	}
+	for _, one := range split(err) {
+		if text := one.Error(); !p.seen[text] {
+			if p.seen == nil {
+				p.seen = map[string]bool{}
+			}
+			p.seen[text], p.list = true, append(p.list, one)
+		}
+	}
+	return true
+}
+
+func (p *problems) addf(at place, format string, args ...any) { p.add(at.errorf(format, args...)) }
+
+func (p *problems) err() error { return errors.Join(p.list...) }
+
+// split undoes errors.Join.
+func split(err error) []error {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return []error{err}
+	}
+	var all []error
+	for _, inner := range joined.Unwrap() {
+		all = append(all, split(inner)...)
+	}
+	return all
+}

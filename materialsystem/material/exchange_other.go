@@ -1,0 +1,8 @@
+//go:build !linux
+
+package material
+
+import "errors"
+
+// exchange would swap two folders in one step, which only Linux can.
+func exchange(_, _ string) error { return errors.ErrUnsupported }

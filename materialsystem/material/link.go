@@ -1,0 +1,285 @@
+package material
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/values"
+	"github.com/sinter/sinter/spirv"
+	"github.com/sinter/sinter/vulkan/state"
+)
+
+// request is what a caller asked for: a file, or else a definition.
+type request struct {
+	file       string
+	definition *Definition
+}
+
+// Load links the material in a file. The name may leave out ".toml".
+func (l *Loader) Load(ctx context.Context, name string) (*Material, error) {
+	return l.link(ctx, request{file: tomlPath(name)}, nil)
+}
+
+// Link links a material made in Go. A reload follows its shaders, its images and
+// what it extends.
+func (l *Loader) Link(ctx context.Context, d Definition) (*Material, error) {
+	d = d.clone()
+	d.Name = cmp.Or(d.Name, "material")
+	return l.link(ctx, request{definition: &d}, nil)
+}
+
+// role is what a module is to a material.
+type role uint8
+
+const (
+	mainRole role = iota
+	libraryRole
+	layerRole
+)
+
+// part is a module in a material. A shader stacked twice is two parts.
+type part struct {
+	*shader
+	role       role
+	scope      string // what its parameters' names start with
+	ofTemplate bool
+}
+
+// linking is the making of one material. It goes on past faults as far as it can.
+type linking struct {
+	problems
+	l        *Loader
+	deps     deps
+	def      *Definition
+	template *Template
+	parts    []part // the template's modules, then the libraries, then the layers
+	values   []assignment
+	// lost holds the scopes of modules that could not be loaded.
+	lost        map[string]bool
+	lostLibrary bool
+}
+
+// link makes a material. If there is an earlier version, it offers its stages.
+func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Material, error) {
+	if err := cmp.Or(ctx.Err(), l.packError()); err != nil {
+		return nil, err
+	}
+	k := &linking{l: l, deps: make(deps, 0, 32)}
+	if k.resolve(r); k.def == nil {
+		return nil, k.err()
+	}
+	k.loadParts(ctx)
+	if err := ctx.Err(); err != nil || k.template == nil {
+		return nil, cmp.Or(err, k.err())
+	}
+	k.gatherValues()
+	k.foldConstants()
+	p := k.program(earlier)
+	m := &Material{Name: k.def.Name, Template: k.template, Params: p.params, request: r, resolved: k.def, program: p}
+	k.applyValues(m, p)
+	m.Passes = slices.Clone(p.passes)
+	for i := range m.Passes {
+		pass := &k.template.passes[slices.Index(k.template.Passes, m.Passes[i].Name)]
+		m.Passes[i].State = k.def.State.apply(pass.state, pass.groups)
+	}
+	if s := k.def.State.apply(state.RenderState{}, AllState); !s.Valid() {
+		k.addf(k.def.at("state", ""), "the state holds an unknown setting")
+	}
+	if err := cmp.Or(ctx.Err(), k.err()); err != nil {
+		return nil, err
+	}
+	m.deps = k.deps
+	return m, nil
+}
+
+// resolve merges a definition with those that it extends.
+func (k *linking) resolve(r request) {
+	var (
+		chain []*Definition
+		files []string
+		at    place
+	)
+	name := r.file
+	if d := r.definition; d != nil {
+		if chain, at = append(chain, d), d.at("extends", ""); d.Extends != "" {
+			name = tomlPath(d.Extends)
+		}
+	}
+	for name != "" {
+		if i := slices.Index(files, name); i >= 0 {
+			k.addf(at, "materials extend each other in a cycle: %s -> %s", strings.Join(files[i:], " -> "), name)
+			return
+		}
+		if len(chain) > maxExtends {
+			k.addf(at, "materials extend each other more than %d deep, which is the limit", maxExtends)
+			return
+		}
+		d := k.definition(name, at)
+		if d == nil {
+			return
+		}
+		chain, files, at, name = append(chain, d), append(files, name), d.at("extends", ""), ""
+		if d.Extends != "" {
+			name = tomlPath(d.Extends)
+		}
+	}
+	k.def = new(Definition)
+	for _, d := range slices.Backward(chain) {
+		k.def.extend(d, &k.problems)
+	}
+}
+
+func (k *linking) definition(name string, at place) *Definition {
+	doc, err := k.l.document(name, &k.deps)
+	switch {
+	case err != nil:
+	case doc.template != nil:
+		err = &readError{name: name, err: errors.New(`it is a template, not a material; a material names it with template = "..."`)}
+	case doc.material == nil:
+		err = &readError{name: name, err: errors.New(`it is not a material: it needs a line such as template = "sinter/lit"`)}
+	default:
+		k.add(doc.faults)
+		return doc.material
+	}
+	k.add(k.l.named(at, err))
+	return nil
+}
+
+func (k *linking) loadParts(ctx context.Context) {
+	d := k.def
+	names := append(make([]string, 0, len(d.Libraries)+len(d.Layers)), d.Libraries...)
+	for _, layer := range d.Layers {
+		if !layer.Disabled {
+			names = append(names, layer.Shader)
+		}
+	}
+	k.l.preload(ctx, names)
+	if ctx.Err() != nil {
+		return
+	}
+	if d.Template != "" {
+		t, err := k.l.template(d.Template, &k.deps)
+		if !k.add(k.l.named(d.at("template", ""), err)) {
+			k.template, k.parts = t, append(make([]part, 0, len(t.modules)+len(d.Libraries)+len(d.Layers)), t.modules...)
+		}
+	} else if !slices.ContainsFunc(k.list, func(err error) bool { return strings.Contains(err.Error(), "template") }) {
+		k.addf(d.at("", ""), `the material has no template; add a line such as template = "sinter/lit" at the top`)
+	}
+	for _, name := range d.Libraries {
+		s := k.shader(name, scopeOf(name), d.at("libraries", name))
+		if k.lostLibrary = k.lostLibrary || s == nil; s != nil && !slices.ContainsFunc(k.parts, func(p part) bool { return p.role == libraryRole && p.version == s.version }) {
+			k.parts = append(k.parts, part{shader: s, role: libraryRole, scope: scopeOf(name)})
+		}
+	}
+	for i := range d.Layers {
+		if layer := &d.Layers[i]; !layer.Disabled {
+			if s := k.shader(layer.Shader, layer.Name, d.layerAt(layer, "shader", "")); s != nil {
+				k.parts = append(k.parts, part{shader: s, role: layerRole, scope: layer.Name})
+			}
+		}
+	}
+}
+
+func (k *linking) shader(name, scope string, at place) *shader {
+	if name != "" { // the reader has reported an empty path
+		s, err := k.l.shader(name, &k.deps)
+		if !k.add(k.l.named(at, err)) {
+			return s
+		}
+	} else if k.err() == nil {
+		k.addf(at, "a library's path is empty")
+	}
+	if k.lost == nil {
+		k.lost = map[string]bool{}
+	}
+	k.lost[scope] = true
+	return nil
+}
+
+// assignment is a value for a parameter, and where it was given.
+type assignment struct {
+	name  string
+	value any
+	at    place
+}
+
+// assignmentsOf appends values in the order of their names, which puts a whole
+// before its parts.
+func assignmentsOf(list []assignment, prefix string, params map[string]any, where origins, otherwise place) []assignment {
+	start := len(list)
+	for name, value := range params {
+		list = append(list, assignment{prefix + name, value, where.of("params", name, otherwise)})
+	}
+	slices.SortFunc(list[start:], func(a, b assignment) int { return strings.Compare(a.name, b.name) })
+	return list
+}
+
+func (k *linking) gatherValues() {
+	d, home := k.def, place{file: k.def.Name}
+	k.values = assignmentsOf(slices.Clone(k.template.values), "", d.Params, d.origins, home)
+	for _, layer := range d.Layers {
+		if !layer.Disabled && len(layer.Params) > 0 {
+			k.values = assignmentsOf(k.values, layer.Name+".", layer.Params, layer.origins, home)
+		}
+	}
+}
+
+// foldConstants replaces each part by its variant for the material's constants.
+func (k *linking) foldConstants() {
+	var latest map[string]*assignment
+	for i := range k.parts {
+		p := &k.parts[i]
+		if len(p.constants) > 0 && latest == nil {
+			latest = make(map[string]*assignment, len(k.values))
+			for i := range k.values {
+				latest[k.values[i].name] = &k.values[i]
+			}
+		}
+		overrides, at := k.constantsOf(p, latest)
+		if len(overrides) == 0 {
+			continue
+		}
+		if variant, err := k.l.variant(p.shader, overrides); err != nil {
+			k.addf(at, "the constants of %s cannot have these values: %w", p.scope, err)
+		} else {
+			p.shader = variant
+		}
+	}
+}
+
+// constantsOf returns the values given to a part's constants, and the place of one.
+func (k *linking) constantsOf(p *part, given map[string]*assignment) (overrides spirv.Overrides, at place) {
+	for i := range p.constants {
+		c := &p.constants[i]
+		a := given[p.scope+"."+c.Name]
+		if a == nil {
+			continue
+		}
+		bytes := make([]byte, 8)
+		if err := c.slot.Encode(bytes, a.value); err != nil {
+			k.addf(a.at, "%w", values.Named(a.name, err))
+			continue
+		}
+		if overrides == nil {
+			overrides = spirv.Overrides{}
+		}
+		overrides[c.constantID], at = c.slot.Scalar(bytes).Bits, a.at
+	}
+	return overrides, at
+}
+
+// skippedPasses returns one bit for each pass of the template.
+func (k *linking) skippedPasses() (skipped uint64) {
+	for _, name := range k.def.SkipPasses {
+		if i := slices.Index(k.template.Passes, name); i >= 0 {
+			skipped |= 1 << i
+		} else {
+			k.addf(k.def.at("skip_passes", name), "template %s has no pass %q%s", k.template.Name, name, spell.Choices(name, k.template.Passes))
+		}
+	}
+	return skipped
+}

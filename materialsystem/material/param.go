@@ -1,0 +1,280 @@
+package material
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	goreflect "reflect"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/values"
+	"github.com/sinter/sinter/reflect"
+)
+
+// ParamKind says what sort of thing a parameter is.
+type ParamKind uint8
+
+// The kinds of parameter.
+const (
+	// UniformParam is a value in the material's uniform block.
+	UniformParam ParamKind = iota
+	// ConstantParam is folded into the code, so it is fixed for a material.
+	ConstantParam
+	// ImageParam is a texture, with or without a sampler, that a [Picture] can fill.
+	ImageParam
+	// SamplerParam is a sampler on its own.
+	SamplerParam
+	// BufferParam is a storage buffer.
+	BufferParam
+	// ExternalParam is any other descriptor, such as a storage image or a shadow
+	// sampler. The engine supplies it.
+	ExternalParam
+)
+
+func (k ParamKind) String() string {
+	return [...]string{"uniform", "constant", "texture", "sampler", "buffer", "external"}[min(k, ExternalParam)]
+}
+
+// Param is one parameter of a material, or a part of one. It never changes, and
+// its methods may be called concurrently.
+type Param struct {
+	// Name starts with that of its layer, library or main module: "rust.amount".
+	Name string
+	Kind ParamKind
+	// Type is that of the value, or of one descriptor.
+	Type *reflect.Type
+	// Default is the shader's, before the material's own value: a uniform or a
+	// constant as Decode gives one, or a texture's path or built-in name.
+	Default any
+	// Value is a constant's value in this material.
+	Value any
+	// Min and Max limit each of its numbers, if HasRange is set.
+	Min, Max float64
+	HasRange bool
+	// Color marks a colour for editors, and a texture as sRGB.
+	Color bool
+	// Active is false if no pass uses it. It may still be set, but has no binding.
+	Active bool
+	// Source is where it is declared: FILE or FILE:LINE.
+	Source string
+
+	// Offset and Size span a uniform's bytes in the block.
+	Offset, Size int
+	// Binding, Descriptor and Count describe its binding in the material's set.
+	Binding    uint32
+	Descriptor reflect.DescriptorType
+	Count      int
+	// Element is the one descriptor that a name such as "maps[2]" picks, or -1.
+	Element int
+
+	slot       values.Slot
+	constantID uint32
+	block      *reflect.Type // a buffer's
+	initial    []byte        // a buffer's defaults
+	inBuffer   bool          // it is part of a buffer's block
+}
+
+// Params is a material's parameters and the layout of its descriptor set.
+// Materials that differ only in values usually share one. It never changes, and
+// its methods may be called concurrently.
+type Params struct {
+	// List holds the main modules' parameters, the libraries' and then the
+	// layers', each in the order declared.
+	List []*Param
+	// Set is the number of the material's set, and Layout its bindings: those that
+	// some pass uses, so their numbers may have gaps.
+	Set    uint32
+	Layout reflect.SetLayout
+	// BlockSize is the bytes of all uniforms. If a pass uses any, HasBlock is set
+	// and they are binding 0.
+	BlockSize int
+	HasBlock  bool
+
+	byName map[string]*Param
+}
+
+// Lookup returns a parameter by its name, which may go on into a value or an
+// array of textures: "rust.spots[2].radius", "rust.color.r", "terrain.maps[1]".
+// For an unknown name, the error lists those that would fit.
+func (ps *Params) Lookup(name string) (*Param, error) {
+	p, rest, err := ps.lookup(name)
+	if err == nil && (rest != "" || p.inBuffer) {
+		err = fmt.Errorf("%s: a %v is set as a whole", name, p.Kind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// lookup is Lookup that also goes into buffers, and leaves a texture's setting in rest.
+func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
+	end := len(name)
+	for ; end > 0 && ps.byName[name[:end]] == nil; end = strings.LastIndexAny(name[:end], ".[") {
+	}
+	if end <= 0 {
+		return nil, "", ps.unknown(name)
+	}
+	p, rest = ps.byName[name[:end]], name[end:]
+	switch {
+	case rest == "":
+	case p.Kind == UniformParam || p.Kind == BufferParam:
+		part := *p
+		if part.slot, err = p.slot.Follow(rest); err != nil {
+			return nil, "", values.Named(name, err)
+		}
+		part.Name, part.Type, part.Default, part.inBuffer = name, part.slot.Type, nil, p.Kind == BufferParam
+		part.Offset, part.Size = part.slot.Offset, part.slot.End()-part.slot.Offset
+		return &part, "", nil
+	case rest[0] == '[' && p.Kind != ConstantParam:
+		element, count := *p, p.Count
+		if count == 0 {
+			count = 1 << 20 // unbounded
+		}
+		if element.Element, rest, err = values.Index(rest, count); err != nil {
+			return nil, "", fmt.Errorf("%s %w", p.Name, err)
+		}
+		element.Name = name[:len(name)-len(rest)]
+		return &element, rest, nil
+	}
+	return p, rest, nil
+}
+
+// ErrUnknownParam is wrapped by the error for a name that no parameter has.
+var ErrUnknownParam = errors.New("unknown parameter")
+
+func (ps *Params) unknown(name string) error {
+	scope, local, _ := strings.Cut(name, ".")
+	var all, locals []string
+	for _, p := range ps.List {
+		all = append(all, p.Name)
+		if rest, ok := strings.CutPrefix(p.Name, scope+"."); ok {
+			locals = append(locals, rest)
+		}
+	}
+	if end := strings.IndexAny(local, ".["); end >= 0 {
+		local = local[:end]
+	}
+	switch i := slices.IndexFunc(all, func(full string) bool { return strings.HasSuffix(full, "."+name) }); {
+	case len(all) == 0:
+		return fmt.Errorf("%w %q; the material has none", ErrUnknownParam, name)
+	case len(locals) > 0:
+		// Without the shared start, which would make all the names look alike.
+		return fmt.Errorf("%w %q%s", ErrUnknownParam, name, spell.Choices(local, locals))
+	case i >= 0:
+		return fmt.Errorf("%w %q; a name starts with its layer's, as in %q", ErrUnknownParam, name, all[i])
+	}
+	return fmt.Errorf("%w %q%s", ErrUnknownParam, name, spell.Choices(name, all))
+}
+
+func (p *Param) need(kind ParamKind) error {
+	switch {
+	case p.Kind == kind:
+		return nil
+	case p.Kind == ConstantParam:
+		return fmt.Errorf("%s is a constant, fixed when the material is linked; set it in the material's definition", p.Name)
+	case p.Kind == ExternalParam:
+		return fmt.Errorf("%s is a %v, which the engine must supply from Go", p.Name, p.Type)
+	}
+	return fmt.Errorf("%s is a %v (%v), not a %v", p.Name, p.Kind, p.Type, kind)
+}
+
+// Encode writes a uniform's value into a material's whole block, as
+// docs/materials.md describes under Values. After an error the block is unchanged.
+func (p *Param) Encode(block []byte, value any) error {
+	if err := p.need(UniformParam); err != nil {
+		return err
+	}
+	return values.Named(p.Name, p.slot.Encode(block, value))
+}
+
+// Decode returns a uniform's value in a material's whole block, or nil for any
+// other parameter. The value is a Go number of the scalar's own type, a
+// []float32 for a vector or a matrix of floats, a map[string]any for a struct,
+// and otherwise a []any. Encode takes it, so it can carry a value to another layout.
+func (p *Param) Decode(block []byte) any {
+	if p.Kind != UniformParam || len(block) < p.Offset+p.Size {
+		return nil
+	}
+	return p.slot.Decode(block)
+}
+
+// EncodeBuffer returns the bytes of a storage buffer. The value is a struct or a
+// map for the block, a slice if the block is one array, or the bytes themselves.
+func (p *Param) EncodeBuffer(value any) ([]byte, error) {
+	if err := p.need(BufferParam); err != nil {
+		return nil, err
+	}
+	return p.growBuffer(nil, value)
+}
+
+// DecodeBuffer is [Param.Decode] for the bytes of a storage buffer. EncodeBuffer
+// takes what it returns.
+func (p *Param) DecodeBuffer(data []byte) any {
+	if p.Kind != BufferParam || len(data) < p.slot.End() {
+		return nil
+	}
+	return p.slot.Decode(data)
+}
+
+// growBuffer sets p, which may be part of a buffer, in the buffer's bytes so far.
+func (p *Param) growBuffer(data []byte, value any) ([]byte, error) {
+	block, slot := p.block, p.slot
+	if raw, ok := value.([]byte); ok && !p.inBuffer {
+		if uint64(len(raw)) < block.Size {
+			return nil, fmt.Errorf("%s: the buffer needs at least %d bytes, not %d", p.Name, block.Size, len(raw))
+		}
+		return bytes.Clone(raw), nil
+	}
+	if block.Size > values.MaxBytes {
+		return nil, fmt.Errorf("%s: the buffer is over the limit of %d MiB", p.Name, values.MaxBytes>>20)
+	}
+	if data == nil {
+		data = make([]byte, max(int(block.Size), len(p.initial)))
+		copy(data, p.initial)
+	}
+	if kind := goreflect.ValueOf(value).Kind(); !p.inBuffer && len(block.Members) == 1 && (kind == goreflect.Slice || kind == goreflect.Array) {
+		slot = slot.Member(0)
+	}
+	data, err := slot.Grow(data, value)
+	if err != nil {
+		return nil, values.Named(p.Name, err)
+	}
+	// A shader counts only the whole strides of a runtime array.
+	for _, m := range block.Members {
+		if stride := int(m.Type.Stride); m.Type.Sizing == reflect.Unbounded && len(data) > int(m.Offset) {
+			data = append(data, make([]byte, (stride-(len(data)-int(m.Offset))%stride)%stride)...)
+		}
+	}
+	return data, nil
+}
+
+// Encoder writes Go values of one type into one uniform. It may be used concurrently.
+type Encoder[T any] struct {
+	name string
+	plan *values.Plan[T]
+}
+
+// NewEncoder returns the encoder of a uniform, or an error that says what would
+// fit if T does not.
+func NewEncoder[T any](p *Param) (Encoder[T], error) {
+	if err := p.need(UniformParam); err != nil {
+		return Encoder[T]{}, err
+	}
+	plan, err := values.NewPlan[T](p.slot)
+	if err != nil {
+		return Encoder[T]{}, values.Named(p.Name, err)
+	}
+	return Encoder[T]{p.Name, plan}, nil
+}
+
+// Encode is [Param.Encode]. It allocates nothing if T is made of numbers, arrays
+// and structs, or is a slice of such a type.
+func (e Encoder[T]) Encode(block []byte, value T) error {
+	if e.plan == nil {
+		return errors.New("the encoder is empty; get one from NewEncoder")
+	}
+	return values.Named(e.name, e.plan.Encode(block, value))
+}

@@ -1,0 +1,213 @@
+package material
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sinter/sinter/reflect"
+)
+
+// program is all of a material that its values do not affect.
+type program struct {
+	params   *Params
+	defaults []byte
+	passes   []Pass // without state
+}
+
+type programKey struct {
+	template *Template
+	parts    hash
+}
+
+// program returns the program for the parts. After a fault it has no passes,
+// but its parameters serve to check the material's values.
+func (k *linking) program(earlier *program) *program {
+	skipped := k.skippedPasses()
+	if k.lostLibrary {
+		skipped = 1<<maxPasses - 1 // its functions would all be reported missing
+	}
+	key := appendNumbers(make([]byte, 0, 512), skipped)
+	for _, p := range k.parts {
+		key = append(appendTexts(append(key, byte(p.role)), p.scope), p.version[:]...)
+	}
+	p, err := k.l.programs.get(programKey{k.template, xxh3.Hash128(key).Bytes()}, nil, func(d *deps) (*program, error) {
+		b := &programBuilder{l: k.l, template: k.template, earlier: earlier}
+		*d = append(*d, k.template.deps...)
+		for _, p := range k.parts[len(k.template.modules):] {
+			*d = append(*d, p.deps...)
+		}
+		return b.build(k.parts, skipped), b.err()
+	})
+	if err != nil {
+		for _, fault := range split(err) {
+			k.add(k.explain(fault))
+		}
+	}
+	return p
+}
+
+// programBuilder lays out and links one program.
+type programBuilder struct {
+	problems
+	l        *Loader
+	template *Template
+	earlier  *program
+	parts    []placedPart
+	bindings []reflect.Binding // by number
+	spare    []Param           // room for all the parameters
+	params   *Params
+	defaults []byte
+}
+
+func (b *programBuilder) build(parts []part, skipped uint64) *program {
+	b.layOut(parts)
+	p := &program{params: b.params, defaults: b.defaults}
+	if b.err() != nil {
+		return p
+	}
+	for i := range b.template.passes {
+		if skipped>>i&1 == 0 {
+			p.passes = append(p.passes, b.linkPass(&b.template.passes[i]))
+		}
+	}
+	b.keepUsed()
+	if b.err() != nil {
+		p.passes = nil
+	}
+	engine := b.template.Layout
+	withSet := append(slices.Clip(engine.Sets), b.params.Layout)
+	for i := range p.passes {
+		layout := p.passes[i].Layout
+		if layout.Sets, layout.PushRanges = engine.Sets, engine.PushRanges; p.passes[i].UsesSet {
+			layout.Sets = withSet
+		}
+	}
+	return p
+}
+
+// linkPass links a pass's stages from the last to the first, so that the vertex
+// stage outputs only the varyings that the fragment stage reads.
+func (b *programBuilder) linkPass(t *templatePass) Pass {
+	pass := Pass{Name: t.name, Stages: make([]*Stage, len(t.stages))}
+	linked := make([]linkedStage, len(t.stages))
+	entries := make([]*reflect.EntryPoint, len(t.stages))
+	var read []variable
+	complete := true
+	for i, s := range slices.Backward(t.stages) {
+		var err error
+		switch s.stage {
+		case reflect.StageFragment:
+			linked[i], read, err = b.linkFragment(s)
+		case reflect.StageVertex:
+			linked[i], err = b.linkStage(s, read)
+		default:
+			linked[i], err = b.linkStage(s, nil)
+		}
+		if b.add(err) {
+			complete = false
+			continue
+		}
+		pass.Stages[i], entries[i] = linked[i].Stage, linked[i].Entry
+		pass.UsesSet = b.noteUses(linked[i]) || pass.UsesSet
+	}
+	if !complete || b.add(b.checkGlobals(t, linked, read)) {
+		return pass
+	}
+	var err error
+	if pass.Layout, err = reflect.Merge(entries...); b.add(err) || t.stages[0].stage != reflect.StageVertex {
+		return pass
+	}
+	pass.Inputs = entries[0].Inputs
+	if isBuiltIn := func(v reflect.Variable) bool { return v.IsBuiltIn }; slices.ContainsFunc(pass.Inputs, isBuiltIn) {
+		pass.Inputs = slices.DeleteFunc(slices.Clone(pass.Inputs), isBuiltIn)
+	}
+	return pass
+}
+
+// linkFragment also returns the varyings that the stage reads.
+func (b *programBuilder) linkFragment(s templateStage) (linked linkedStage, read []variable, err error) {
+	var all []variable
+	for i := range b.parts {
+		for _, g := range b.parts[i].varyings {
+			all = append(all, variable{&b.parts[i], g})
+		}
+	}
+	if linked, err = b.linkStage(s, all); err != nil || all == nil {
+		return linked, nil, err
+	}
+	onlyWritten := false
+	for v, use := range linked.variables {
+		if v.varying >= 0 && use.read {
+			read = append(read, v)
+		} else if v.varying >= 0 {
+			onlyWritten = true
+		}
+	}
+	if onlyWritten {
+		linked, err = b.linkStage(s, read)
+	}
+	return linked, read, err
+}
+
+// noteUses checks a stage's use of the engine's resources and records its use of
+// the material's. It reports whether there is any of the second.
+func (b *programBuilder) noteUses(s linkedStage) (usesSet bool) {
+	for v := range s.variables {
+		if v.resource < 0 {
+			for i, block := range v.part.reflection.PushBlocks {
+				if block.ID == v.id {
+					b.add(b.template.admitPush(&v.part.reflection.PushBlocks[i], v.global, s.Stage.Stage))
+				}
+			}
+			continue
+		}
+		r, placed := &v.part.resources[v.resource], v.part.placements[v.resource]
+		switch {
+		case b.template.owns(r):
+			b.add(b.template.admit(r, s.Stage.Stage, v.part.ofTemplate))
+		case placed == nil:
+			b.addf(r.at, "%w", r.unfit)
+		default:
+			placed.used, usesSet = true, true
+			b.bindings[placed.binding].Stages |= s.Stage.Stage
+		}
+	}
+	return usesSet
+}
+
+// checkGlobals refuses globals that an author may think are shared between stages.
+func (b *programBuilder) checkGlobals(t *templatePass, stages []linkedStage, varyings []variable) error {
+	var errs []error
+	writer := map[variable]reflect.Stage{}
+	for _, s := range slices.Backward(stages) {
+		for v, use := range s.variables {
+			if use.written {
+				writer[v] = s.Stage.Stage
+			}
+		}
+	}
+	for _, v := range varyings {
+		if len(stages) != 2 || stages[0].Stage.Stage != reflect.StageVertex {
+			errs = append(errs, v.at.errorf("the varying %s cannot reach the fragment stage of pass %q, which does not directly follow a vertex stage; pass it in the hook's struct", v.global.name, t.name))
+		} else if writer[v] != reflect.StageVertex {
+			errs = append(errs, v.at.errorf("the fragment stage of pass %q reads the varying %s, which its vertex stage never writes; set it in a hook that %s calls%s",
+				t.name, v.global.name, stages[0].parts[0].name, b.hooksOf(stages[0].parts[0])))
+		}
+	}
+	for _, s := range stages {
+		for v, use := range s.variables {
+			from := writer[v]
+			if !use.read || use.written || from == 0 || s.Stage.Stage == reflect.StageFragment && v.varying >= 0 {
+				continue
+			}
+			fix := "each stage has its own copy, so set it in both"
+			if from == reflect.StageVertex && s.Stage.Stage == reflect.StageFragment {
+				fix = "add // @varying to its line to interpolate it"
+			}
+			errs = append(errs, v.at.errorf("the %v stage writes the global %s and the %v stage only reads it; %s", from, v.global.name, s.Stage.Stage, fix))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,116 @@
+package material
+
+import (
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/sinter/sinter/vulkan/state"
+)
+
+// table is a TOML table to write. Its keys come out sorted.
+type table = map[string]any
+
+// Recipe returns a material file, for the root folder, that holds only what
+// decides m's code and render state. Loading it gives the same pipelines as m.
+func (m *Material) Recipe() string {
+	d := m.resolved
+	file := table{"version": FormatVersion, "template": d.Template}
+	if len(d.Libraries) > 0 {
+		file["libraries"] = d.Libraries
+	}
+	if len(d.SkipPasses) > 0 {
+		file["skip_passes"] = d.SkipPasses
+	}
+	var layers []table
+	for _, l := range d.Layers {
+		if !l.Disabled {
+			layers = append(layers, table{"name": l.Name, "shader": l.Shader})
+		}
+	}
+	if len(layers) > 0 {
+		file["layer"] = layers
+	}
+	constants := table{}
+	for _, p := range m.Params.List {
+		if p.Kind == ConstantParam {
+			constants[p.Name] = p.Value
+		}
+	}
+	for key, t := range map[string]table{"constants": constants, "state": d.State.table()} {
+		if len(t) > 0 {
+			file[key] = t
+		}
+	}
+	text, _ := toml.Marshal(file) // it holds only what TOML can
+	return string(text)
+}
+
+// wordOf is the reverse of wordIndex, for a value that is known to be valid.
+func wordOf[T ~uint8](value T, words string) string { return strings.Fields(words)[value] }
+
+func (o *Overrides) table() table {
+	t := table{}
+	for key, flag := range map[string]*bool{"alpha_to_coverage": o.AlphaToCoverage, "depth_test": o.DepthTest, "depth_write": o.DepthWrite, "depth_clamp": o.DepthClamp} {
+		if flag != nil {
+			t[key] = *flag
+		}
+	}
+	if o.Blend != nil {
+		t["blend"] = blendValue(*o.Blend)
+	}
+	if o.ColorWrite != nil {
+		t["color_write"] = strings.Map(func(letter rune) rune {
+			if *o.ColorWrite>>strings.IndexRune("rgba", letter)&1 == 0 {
+				return -1
+			}
+			return letter
+		}, "rgba")
+	}
+	if o.Cull != nil {
+		t["cull"] = wordOf(*o.Cull, cullWords)
+	}
+	if o.FrontClockwise != nil {
+		t["front_face"] = wordOf(flagByte(*o.FrontClockwise), frontWords)
+	}
+	if o.DepthCompare != nil {
+		t["depth_compare"] = compareWord(*o.DepthCompare, state.LessOrEqual)
+	}
+	if b := o.DepthBias; b != nil {
+		t["depth_bias"] = table{"constant": b.Constant, "slope": b.Slope, "clamp": b.Clamp}
+	}
+	if s := o.Stencil; s != nil && s.Enable {
+		front := stencilTable(s.Front)
+		front["back"], t["stencil"] = stencilTable(s.Back), front
+	} else if s != nil {
+		t["stencil"] = false
+	}
+	if o.Polygon != nil {
+		t["polygon_mode"] = wordOf(*o.Polygon, polygonWords)
+	}
+	return t
+}
+
+func blendValue(b state.Blend) any {
+	if !b.Enable {
+		return "opaque"
+	}
+	return table{
+		"src": wordOf(b.SrcColor, factorWords), "dst": wordOf(b.DstColor, factorWords), "op": wordOf(b.ColorOp, blendOpWords),
+		"src_alpha": wordOf(b.SrcAlpha, factorWords), "dst_alpha": wordOf(b.DstAlpha, factorWords), "alpha_op": wordOf(b.AlphaOp, blendOpWords),
+	}
+}
+
+func compareWord(c, byDefault state.Compare) string {
+	if c == 0 {
+		c = byDefault
+	}
+	return wordOf(c-state.Never, compareWords)
+}
+
+func stencilTable(f state.StencilFace) table {
+	return table{
+		"compare": compareWord(f.Compare, state.Always), "reference": f.Reference, "read_mask": f.ReadMask, "write_mask": f.WriteMask,
+		"pass": wordOf(f.Pass, stencilOpWords), "fail": wordOf(f.Fail, stencilOpWords), "depth_fail": wordOf(f.DepthFail, stencilOpWords),
+	}
+}

@@ -1,0 +1,249 @@
+package material
+
+import (
+	"slices"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/shaderlink"
+	"github.com/sinter/sinter/spirv"
+)
+
+// variable is a global of one part.
+type variable struct {
+	part *placedPart
+	*global
+}
+
+// liveVariable is a variable that survived a link, in terms that hold for every
+// program that shares the stage.
+type liveVariable struct {
+	part          int // among those that went into the link
+	id            spirv.ID
+	read, written bool
+}
+
+// linkedStage is a stage with the parts that went into it, the main module first.
+type linkedStage struct {
+	*Stage
+	parts []*placedPart
+}
+
+// variables yields the live variables.
+func (s linkedStage) variables(yield func(variable, liveVariable) bool) {
+	for _, use := range s.live {
+		p := s.parts[use.part]
+		if !yield(variable{p, p.globals[use.id]}, use) {
+			return
+		}
+	}
+}
+
+// reachable returns a main module and the parts that its imports may lead to.
+// Leaving out the rest lets materials share the stages that their other layers
+// do not touch.
+func (b *programBuilder) reachable(main int) []*placedPart {
+	hooks := b.template.Hooks
+	taken := make([]bool, len(b.parts))
+	queue := append(make([]int, 0, len(b.parts)), main)
+	taken[main] = true
+	for i := range b.parts {
+		// A layer with no hook goes in too, for the linker to explain.
+		if p := &b.parts[i]; p.role == layerRole && !slices.ContainsFunc(hooks, func(hook string) bool { return p.exports[hook] }) {
+			taken[i], queue = true, append(queue, i)
+		}
+	}
+	seen := map[string]bool{}
+	for next := 0; next < len(queue); next++ {
+		for _, name := range b.parts[queue[next]].imports {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			isHook := slices.Contains(hooks, name)
+			for i := range b.parts {
+				if p := &b.parts[i]; !taken[i] && (p.role == libraryRole || p.role == layerRole && isHook) && p.exports[name] {
+					taken[i], queue = true, append(queue, i)
+				}
+			}
+		}
+	}
+	parts := make([]*placedPart, 0, len(queue))
+	for i := range b.parts {
+		if taken[i] {
+			parts = append(parts, &b.parts[i]) // main modules come first
+		}
+	}
+	return parts
+}
+
+// linkStage returns one stage, linking it only if no other material, and no
+// earlier version of this one, has the same.
+func (b *programBuilder) linkStage(s templateStage, varyings []variable) (linkedStage, error) {
+	parts := b.reachable(s.main)
+	recipe := b.recipe(parts, varyings)
+	key := append(make([]byte, 0, 256), recipe[:]...)
+	for _, p := range parts {
+		key = append(key, p.version[:]...)
+	}
+	stage, err := b.l.stages.get(xxh3.Hash128(key).Bytes(), nil, func(d *deps) (*Stage, error) {
+		for _, p := range parts {
+			*d = append(*d, p.deps...)
+		}
+		if stage := b.unaffected(recipe, parts); stage != nil {
+			return stage, nil
+		}
+		return b.linkParts(parts, varyings, recipe)
+	})
+	if err != nil {
+		// Link again with every module in sight, which gives the best hints.
+		all := parts[:1:1]
+		for i := range b.parts {
+			if b.parts[i].role != mainRole {
+				all = append(all, &b.parts[i])
+			}
+		}
+		if _, better := b.run(all, varyings); better != nil {
+			err = better
+		}
+	}
+	return linkedStage{stage, parts}, err
+}
+
+// recipe identifies a link, except for the code inside its libraries.
+func (b *programBuilder) recipe(parts []*placedPart, varyings []variable) hash {
+	key := appendNumbers(make([]byte, 0, 512), uint64(b.params.Set), uint64(len(b.template.Hooks)))
+	key = appendTexts(key, b.template.Hooks...)
+	for _, p := range parts {
+		key = appendTexts(append(key, byte(p.role)), p.scope, p.name)
+		if p.role == libraryRole {
+			key = append(key, p.linkage[:]...)
+		} else {
+			key = append(key, p.version[:]...)
+		}
+		for i, placed := range p.placements {
+			if placed != nil {
+				key = appendNumbers(key, uint64(i+1), uint64(placed.binding), uint64(placed.offset))
+			}
+		}
+		key = append(key, 0)
+		for _, v := range varyings {
+			if v.part == p {
+				key = appendNumbers(key, uint64(v.varying+1), uint64(p.locations[v.varying]))
+			}
+		}
+		key = append(key, 0)
+	}
+	return xxh3.Hash128(key).Bytes()
+}
+
+// unaffected returns the earlier version's stage if only libraries that
+// contributed nothing to it have changed.
+func (b *programBuilder) unaffected(recipe hash, parts []*placedPart) *Stage {
+	if b.earlier == nil {
+		return nil
+	}
+	for _, pass := range b.earlier.passes {
+		for _, s := range pass.Stages {
+			if s.recipe == recipe && slices.EqualFunc(s.contributors, parts, func(version hash, p *placedPart) bool {
+				return version == hash{} || version == p.version
+			}) {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+func (p *placedPart) layer() string {
+	if p.role == layerRole {
+		return p.scope
+	}
+	return ""
+}
+
+func (p *placedPart) global(id spirv.ID) shaderlink.Global {
+	return shaderlink.Global{Unit: p.unit, Layer: p.layer(), ID: id}
+}
+
+// run calls the linker.
+func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderlink.Result, error) {
+	options := shaderlink.Options{StripDebug: b.l.options.StripDebug, MaxVersion: b.l.options.MaxVersion, Hooks: b.template.Hooks}
+	layout := &options.Layout
+	layout.Slots, layout.Packed = map[shaderlink.Global]shaderlink.Slot{}, map[shaderlink.Global]uint32{}
+	layout.PackedSlot = shaderlink.Slot{Set: b.params.Set}
+	libraries := make([]*shaderlink.Unit, 0, len(parts))
+	for _, p := range parts {
+		if p.role == layerRole {
+			options.Layers = append(options.Layers, shaderlink.Layer{Name: p.scope, Unit: p.unit})
+		} else if p.role == libraryRole {
+			libraries = append(libraries, p.unit)
+		}
+		for i, placed := range p.placements {
+			switch r := &p.resources[i]; {
+			case placed != nil && placed.binding == 0:
+				layout.Packed[p.global(r.ID)] = placed.offset
+			case placed != nil:
+				layout.Slots[p.global(r.ID)] = shaderlink.Slot{Set: b.params.Set, Binding: placed.binding}
+			case !b.template.owns(r):
+				// It is unfit. Out of the way, it is reported as such if it is used.
+				layout.Slots[p.global(r.ID)] = shaderlink.Slot{Set: b.params.Set, Binding: uint32(len(b.bindings) + len(layout.Slots))}
+			}
+		}
+	}
+	for _, v := range varyings {
+		if layout.Varyings == nil {
+			layout.Varyings = make(map[shaderlink.Global]uint32, len(varyings))
+		}
+		if slices.Contains(parts, v.part) {
+			layout.Varyings[v.part.global(v.id)] = v.part.locations[v.varying]
+		}
+	}
+	return shaderlink.LinkWith(options, parts[0].unit, libraries...)
+}
+
+func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, recipe hash) (*Stage, error) {
+	defer b.l.totals.links.since(time.Now())
+	result, err := b.run(parts, varyings)
+	if err != nil {
+		return nil, err
+	}
+	reflection, err := reflect.Of(result.Module)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := reflection.EntryPoint("", 0)
+	if err != nil {
+		return nil, err
+	}
+	if validate := b.l.options.Validate; validate != nil {
+		if err := validate(result.Module); err != nil {
+			return nil, &invalidError{entry.Stage, parts[0].name, err}
+		}
+	}
+	s := &Stage{Stage: entry.Stage, Module: result.Module, Entry: entry, Fingerprint: shaderlink.Fingerprint(result.Module), recipe: recipe}
+	s.account(result, parts)
+	return s, nil
+}
+
+// account records what each part contributed.
+func (s *Stage) account(result *shaderlink.Result, parts []*placedPart) {
+	s.contributors = make([]hash, len(parts))
+	contributor := func(unit *shaderlink.Unit, layer string) int {
+		i := slices.IndexFunc(parts, func(p *placedPart) bool { return p.unit == unit && p.layer() == layer })
+		s.contributors[i] = parts[i].version
+		return i
+	}
+	s.Calls = make([]Call, 0, len(result.Calls))
+	for _, c := range result.Calls {
+		s.Calls = append(s.Calls, Call{c.Symbol, c.Importer.Module().Name(), parts[contributor(c.Provider, c.Layer)].name, c.Layer})
+	}
+	s.live = make([]liveVariable, 0, len(result.Variables))
+	for _, v := range result.Variables {
+		if i := contributor(v.Unit, v.Layer); parts[i].globals[v.ID] != nil {
+			s.live = append(s.live, liveVariable{i, v.ID, v.Read, v.Written})
+		}
+	}
+}

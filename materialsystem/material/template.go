@@ -1,0 +1,222 @@
+package material
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/vulkan/state"
+)
+
+// Template is a loaded template. It never changes, so goroutines may share it.
+type Template struct {
+	// Name is its path without ".toml", or its name in Options.Templates.
+	Name   string
+	Hooks  []string
+	Passes []string
+	// Layout holds the engine's sets and push ranges, the same for every material
+	// and pass. A material's own set comes next, with the number len(Layout.Sets).
+	Layout *reflect.PipelineLayout
+
+	passes []templatePass
+	// modules holds the main modules and then the libraries, each once.
+	modules []part
+	values  []assignment
+	deps    deps
+	// engine holds the modules' declarations in the engine's sets.
+	engine       map[[2]uint32][]*resource
+	hosted       bool   // Layout is the host's
+	freeLocation uint32 // the first that no main module passes to a fragment stage
+}
+
+type templatePass struct {
+	name   string
+	stages []templateStage // in the order that they run
+	state  state.RenderState
+	groups StateGroups
+}
+
+type templateStage struct {
+	stage reflect.Stage
+	main  int // in Template.modules
+}
+
+// Template returns the template that a material would name so from the root.
+func (l *Loader) Template(ctx context.Context, name string) (*Template, error) {
+	if err := cmp.Or(ctx.Err(), l.packError()); err != nil {
+		return nil, err
+	}
+	t, err := l.template(name, nil)
+	return t, l.named(place{}, err)
+}
+
+func (l *Loader) template(name string, d *deps) (*Template, error) {
+	given, registered := l.options.Templates[name]
+	if !registered {
+		name = tomlPath(name)
+	}
+	return l.templates.get(name, d, func(d *deps) (*Template, error) {
+		b := templateBuilder{l: l, deps: d, def: &given, home: place{file: name}, Template: &Template{Name: name}}
+		if !registered {
+			doc, err := l.document(name, d)
+			if err != nil {
+				return nil, err
+			}
+			if doc.template == nil {
+				return nil, &readError{name: name, err: errNotTemplate(doc)}
+			}
+			b.add(doc.faults)
+			b.def, b.Name = doc.template, name[:len(name)-len(".toml")]
+		}
+		if b.build(); b.err() != nil {
+			return nil, b.err()
+		}
+		b.Template.deps = *d
+		return b.Template, nil
+	})
+}
+
+func errNotTemplate(doc *document) error {
+	if doc.material != nil {
+		return errors.New("it is a material, not a template; to start from it, write extends in place of template")
+	}
+	return errors.New("it is not a template: it has no [[pass]]")
+}
+
+type templateBuilder struct {
+	problems
+	*Template
+	l    *Loader
+	deps *deps
+	def  *TemplateDefinition
+	home place
+}
+
+func (b *templateBuilder) build() {
+	def := b.def
+	if len(def.Passes) == 0 || len(def.Passes) > maxPasses || len(def.Libraries) > maxModules {
+		b.addf(def.origins.of("", "", b.home), "a template needs from 1 to %d [[pass]] tables, and at most %d libraries", maxPasses, maxModules)
+		return
+	}
+	names := slices.Clone(def.Libraries)
+	for _, pass := range def.Passes {
+		for _, main := range pass.Mains[:min(len(pass.Mains), maxModules)] {
+			names = append(names, main.Shader)
+		}
+	}
+	b.l.preload(context.Background(), names) // the result is kept for others, so one caller cannot cancel it
+	b.Hooks = slices.Clone(def.Hooks)
+	for i := range def.Passes {
+		b.addPass(&def.Passes[i])
+	}
+	for _, name := range def.Libraries {
+		b.module(name, libraryRole, def.origins.of("libraries", name, b.home))
+	}
+	b.values = assignmentsOf(nil, "", overrideValues(nil, def.Params), def.origins, b.home)
+	if b.err() == nil {
+		b.layOut()
+	}
+}
+
+// module returns a module's position in modules, or -1 if it cannot be loaded.
+func (b *templateBuilder) module(name string, r role, at place) int {
+	if name == "" {
+		b.addf(at, "a module's path is empty")
+		return -1
+	}
+	s, err := b.l.shader(name, b.deps)
+	if b.add(b.l.named(at, err)) {
+		return -1
+	}
+	i := slices.IndexFunc(b.modules, func(p part) bool { return p.shader == s && p.role == r })
+	if i < 0 {
+		i, b.modules = len(b.modules), append(b.modules, part{shader: s, role: r, scope: scopeOf(s.name), ofTemplate: true})
+	}
+	return i
+}
+
+func (b *templateBuilder) addPass(def *PassDefinition) {
+	at := def.origins.of("", "", b.home)
+	switch {
+	case def.Name == "":
+		b.addf(at, `the pass has no name; add one, such as name = "forward"`)
+	case slices.Contains(b.Passes, def.Name):
+		b.addf(def.origins.of("name", "", at), "two passes are named %q", def.Name)
+	case !def.State.Valid():
+		b.addf(at, "the state of pass %q holds an unknown setting", def.Name)
+	case len(def.Mains) > maxModules:
+		b.addf(at, "pass %q has over %d main modules, which is the limit", def.Name, maxModules)
+		return
+	}
+	pass := templatePass{name: def.Name, state: def.State, groups: AllState &^ def.Fixed}
+	var all reflect.Stage
+	for i, main := range def.Mains {
+		at := def.origins.of("main", strconv.Itoa(i), at)
+		if stageIndex(main.Stage) < 0 {
+			b.addf(at, "%s needs exactly one stage, not %q", main.Shader, main.Stage)
+			continue
+		}
+		if all&main.Stage&^(reflect.StageMiss|reflect.StageCallable) != 0 {
+			b.addf(at, "pass %q can have only one %s module", def.Name, keyOf(main.Stage))
+		}
+		all |= main.Stage
+		if i := b.module(main.Shader, mainRole, at); i >= 0 {
+			pass.stages = append(pass.stages, templateStage{main.Stage, i})
+			b.checkMain(b.modules[i].shader, main.Stage, at)
+		}
+	}
+	if need := missingStages(all); need != "" {
+		b.addf(at, "pass %q %s", def.Name, need)
+	}
+	slices.SortStableFunc(pass.stages, func(x, y templateStage) int { return stageIndex(x.stage) - stageIndex(y.stage) })
+	b.Passes, b.passes = append(b.Passes, def.Name), append(b.passes, pass)
+}
+
+func (b *templateBuilder) checkMain(s *shader, stage reflect.Stage, at place) {
+	switch entries := s.reflection.EntryPoints; {
+	case len(entries) == 0:
+		b.addf(at, "%s has no main function, so it cannot be the %s module", s.name, keyOf(stage))
+	case len(entries) > 1:
+		b.addf(at, "%s has %d entry points, and a main module must have one", s.name, len(entries))
+	case entries[0].Stage != stage:
+		b.addf(at, "%s is a %v shader, not a %v one; its extension, or #pragma shader_stage(...), gives its stage", s.name, entries[0].Stage, stage)
+	default:
+		passed := entries[0].Outputs
+		if stage == reflect.StageFragment {
+			passed = entries[0].Inputs
+		}
+		b.reserveLocations(passed)
+	}
+}
+
+func (b *templateBuilder) reserveLocations(variables []reflect.Variable) {
+	for _, v := range variables {
+		b.freeLocation = max(b.freeLocation, v.Location+v.Locations)
+		b.reserveLocations(v.Members)
+	}
+}
+
+// missingStages says why some stages cannot form a pipeline, if they cannot.
+func missingStages(all reflect.Stage) string {
+	const (
+		tessellation = reflect.StageTessellationControl | reflect.StageTessellationEvaluation
+		classic      = reflect.StageVertex | tessellation | reflect.StageGeometry | reflect.StageFragment
+		meshes       = reflect.StageTask | reflect.StageMesh | reflect.StageFragment
+		rays         = reflect.StageRayGen | reflect.StageMiss | reflect.StageClosestHit | reflect.StageAnyHit | reflect.StageIntersection | reflect.StageCallable
+	)
+	kinds := map[reflect.Stage]reflect.Stage{reflect.StageVertex: classic, reflect.StageMesh: meshes, reflect.StageCompute: reflect.StageCompute, reflect.StageRayGen: rays}
+	first := all & (reflect.StageVertex | reflect.StageMesh | reflect.StageCompute | reflect.StageRayGen)
+	switch {
+	case first == 0:
+		return "needs a vertex, mesh, compute or raygen module"
+	case all&^kinds[first] != 0:
+		return fmt.Sprintf("has stages that cannot be in one pipeline (%v); give them passes of their own", all)
+	case all&tessellation != 0 && all&tessellation != tessellation:
+		return "needs both tess_control and tess_evaluation, or neither"
+	}
+	return ""
+}
