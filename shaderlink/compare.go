@@ -41,6 +41,9 @@ func (l *linker) fit(imp, exp ref) (fitness, difference) {
 		}
 		return exact, nil
 	}
+	if a, b := l.symbol(imp).signature, l.symbol(exp).signature; a != b && a != "" && b != "" {
+		return unfit, nil // the two declarations show it
+	}
 	want, have := l.global(imp, l.def(imp).ID(4)), l.global(exp, l.def(exp).ID(4))
 	fit, d := exact, l.compare(want, have, 0)
 	if d != nil {
@@ -49,15 +52,22 @@ func (l *linker) fit(imp, exp ref) (fitness, difference) {
 			return unfit, d
 		}
 	}
-	if a, b := l.symbol(imp).signature, l.symbol(exp).signature; a != b && a != "" && b != "" {
-		return unfit, nil // the two declarations show it
-	}
+	l.fitted = fitted{imp, exp, fit}
 	return fit, nil
+}
+
+// fitted is the fit whose comparison was the last one.
+type fitted struct {
+	imp, exp ref
+	fitness
 }
 
 // unify merges the types of an import and the export that fits it.
 func (l *linker) unify(imp, exp ref) fitness {
-	fit, _ := l.fit(imp, exp)
+	fit := l.fitted.fitness
+	if l.fitted.imp != imp || l.fitted.exp != exp {
+		fit, _ = l.fit(imp, exp)
+	}
 	l.mergeCompared()
 	return fit
 }
@@ -107,19 +117,32 @@ func (l *linker) isOutput(function ref, param int) bool {
 func (l *linker) typeOf(r ref) ref { return l.global(r, l.def(r).Type()) }
 
 func (l *linker) beginComparison() {
-	l.pairs = l.pairs[:0]
-	if len(l.assumed) > 64 {
-		l.assumed = map[[2]ref]bool{} // clearing costs as much as the map was ever large
-	} else if len(l.assumed) > 0 {
-		clear(l.assumed)
+	l.pairs, l.assumed, l.fitted = l.pairs[:0], nil, fitted{}
+}
+
+// assume takes a pair as equal, and reports whether it did so before. That ends
+// cycles, and visits shared parts once.
+func (l *linker) assume(pair [2]ref) (already bool) {
+	const few = 32
+	if slices.Contains(l.pairs[:min(len(l.pairs), few)], pair) || l.assumed[pair] {
+		return true
 	}
+	if l.pairs = append(l.pairs, pair); len(l.pairs) > few {
+		if l.assumed == nil {
+			l.assumed = map[[2]ref]bool{}
+		}
+		l.assumed[pair] = true
+	}
+	return false
 }
 
 // mergeCompared merges each pair of types that the comparison found equal.
 // Whatever their names, they must be one type where two modules meet.
 func (l *linker) mergeCompared() {
 	for _, pair := range l.pairs {
-		l.merge(pair[0], pair[1])
+		if l.def(pair[0]).Type() == 0 { // constants are merged as they are emitted
+			l.merge(pair[0], pair[1])
+		}
 	}
 }
 
@@ -129,25 +152,17 @@ func (l *linker) compare(a, b ref, depth int) difference {
 		return nil
 	}
 	x, y := l.def(a), l.def(b)
-	spelt := func() string { return l.unit(a).spell(x.Result()) + " against " + l.unit(b).spell(y.Result()) }
 	switch op := x.Op(); {
 	case op != y.Op() || op == spirv.OpNop || depth > maxTypeDepth:
-		return spelt
+		return l.spelt(a, b)
 	case op == spirv.OpTypeStruct && len(x) != len(y):
 		return func() string { return fmt.Sprintf("%d members against %d", len(x)-2, len(y)-2) }
 	case op == spirv.OpTypeFunction && len(x) != len(y):
 		return func() string { return fmt.Sprintf("%d parameters against %d", len(x)-3, len(y)-3) }
 	case len(x) != len(y):
-		return spelt
-	case op > spirv.OpTypeMatrix:
-		// Assuming that a pair is equal ends cycles, and visits shared parts once.
-		if l.assumed[[2]ref{a, b}] {
-			return nil
-		}
-		l.assumed[[2]ref{a, b}] = true
-		if x.Type() == 0 {
-			l.pairs = append(l.pairs, [2]ref{a, b})
-		}
+		return l.spelt(a, b)
+	case l.assume([2]ref{a, b}):
+		return nil
 	}
 	at, result := int(l.unit(a).globals[a.slot].at), 1
 	if x.Type() != 0 {
@@ -158,21 +173,30 @@ func (l *linker) compare(a, b ref, depth int) difference {
 			continue
 		}
 		if isID := l.unit(a).module.IsID(at + i); isID != l.unit(b).module.IsID(int(l.unit(b).globals[b.slot].at)+i) || !isID && x[i] != y[i] {
-			return spelt
+			return l.spelt(a, b)
 		} else if !isID {
 			continue
 		}
 		if d := l.compareOperand(a, b, i, depth); d != nil {
 			if x.Op() <= spirv.OpTypeSampledImage || x.Type() != 0 {
-				return spelt
+				return l.spelt(a, b)
 			}
 			return d
 		}
 	}
 	if x.Type() != 0 && (l.ownsConstant(a) || l.ownsConstant(b)) {
-		return func() string { return spelt() + ", a layer's own constant" }
+		return func() string { return l.spelt(a, b)() + ", a layer's own constant" }
+	}
+	if l.unit(a).globals[a.slot].attached|l.unit(b).globals[b.slot].attached == 0 {
+		return nil
 	}
 	return l.compareDecorations(a, b, ignoredInTypes)
+}
+
+func (l *linker) spelt(a, b ref) difference {
+	return func() string {
+		return l.unit(a).spell(l.def(a).Result()) + " against " + l.unit(b).spell(l.def(b).Result())
+	}
 }
 
 func (l *linker) compareOperand(a, b ref, i, depth int) difference {
@@ -229,8 +253,7 @@ func compareKeys(a, b decorationKey) int {
 	return slices.Compare(a.words, b.words)
 }
 
-func (l *linker) sortedDecorations(r ref, ignored func(spirv.Decoration) bool) []decorationKey {
-	var keys []decorationKey
+func (l *linker) sortedDecorations(keys []decorationKey, r ref, ignored func(spirv.Decoration) bool) []decorationKey {
 	u := l.unit(r)
 	for _, in := range u.attached(u.globals[r.slot].attached) {
 		if member, words := decorationParts(in); words != nil && !ignored(spirv.Decoration(words[0])) {
@@ -246,13 +269,18 @@ func (l *linker) sortedDecorations(r ref, ignored func(spirv.Decoration) bool) [
 }
 
 func (l *linker) compareDecorations(a, b ref, ignored func(spirv.Decoration) bool) difference {
-	x, y := l.sortedDecorations(a, ignored), l.sortedDecorations(b, ignored)
+	var roomX, roomY [8]decorationKey
+	x, y := l.sortedDecorations(roomX[:0], a, ignored), l.sortedDecorations(roomY[:0], b, ignored)
 	for len(x) > 0 && len(y) > 0 && compareKeys(x[0], y[0]) == 0 {
 		x, y = x[1:], y[1:]
 	}
 	if len(x)+len(y) == 0 {
 		return nil
 	}
+	return l.differentDecorations(a, slices.Clone(x), slices.Clone(y))
+}
+
+func (l *linker) differentDecorations(a ref, x, y []decorationKey) difference {
 	return func() string {
 		// Show the first decoration that differs, as each side has it.
 		first := slices.MinFunc(slices.Concat(x[:min(len(x), 1)], y[:min(len(y), 1)]), compareKeys)

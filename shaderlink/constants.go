@@ -10,7 +10,7 @@ import (
 // ownsConstant reports whether r is a specialisation constant that no other
 // module's can be the same as.
 func (l *linker) ownsConstant(r ref) bool {
-	if !l.unit(r).decorated(l.def(r).Result(), spirv.DecorationSpecId) {
+	if l.unit(r).globals[r.slot].attached == 0 || !l.unit(r).decorated(l.def(r).Result(), spirv.DecorationSpecId) {
 		return false
 	}
 	_, renumbered := l.opts.Layout.ConstantIDs[l.public(r)]
@@ -36,6 +36,9 @@ func (l *linker) compareConstants(a, b ref) difference {
 // numberConstants decides the id of each declared specialisation constant.
 // Earlier inputs keep theirs.
 func (l *linker) numberConstants() {
+	if !l.opts.AssignFree && len(l.opts.Layers)+len(l.opts.Layout.ConstantIDs) == 0 {
+		return
+	}
 	type declared struct {
 		ref
 		id uint32
@@ -96,24 +99,21 @@ func (l *linker) liveConstant(r ref, id uint32) (twin ref) {
 			l.result.Assignments = append(l.result.Assignments, Assignment{Global: l.public(r), Name: l.name(r), IsConstant: true, ConstantID: id})
 		}
 	}
-	for _, other := range l.liveIDs[id] {
-		if other.in == r.in {
-			continue
-		}
-		first, second := other, r
-		if r.in < other.in {
-			first, second = r, other
-		}
-		if d := l.compareConstants(first, second); d != nil {
-			l.failConflict(fmt.Sprintf("constant id %d", id), first, second, d, "declare it alike in both, or give one a free id")
-		}
-		return other
+	other, taken := l.liveIDs[id]
+	if !taken {
+		l.liveIDs[id] = r
 	}
-	if l.liveIDs == nil {
-		l.liveIDs = map[uint32][]ref{}
+	if !taken || other.in == r.in {
+		return ref{}
 	}
-	l.liveIDs[id] = append(l.liveIDs[id], r)
-	return ref{}
+	first, second := other, r
+	if r.in < other.in {
+		first, second = r, other
+	}
+	if d := l.compareConstants(first, second); d != nil {
+		l.failConflict(fmt.Sprintf("constant id %d", id), first, second, d, "declare it alike in both, or give one a free id")
+	}
+	return other
 }
 
 // checkConstants finds the constants' conflicts in a link that has failed

@@ -30,9 +30,7 @@ func (l *linker) emitDebugInfo() {
 	}
 	for i := 0; i < len(l.debug); i++ {
 		r := l.debug[i]
-		before, after := l.operandSpans(r)
-		l.resolveOperands(r.in, before)
-		l.resolveOperands(r.in, after)
+		l.resolveUsed(r, l.def(r))
 		if next := (ref{r.in, r.slot + 1}); l.unit(r).debugSet(l.def(next)) != nil && l.def(next)[4] == debugSourceContinued {
 			l.resolve(next)
 		}
@@ -123,7 +121,8 @@ func (l *linker) emitLibraryNotes() {
 		put(l.resolve(r), notes.Note{Member: -1, Key: notes.Initializer})
 	}
 	for i, in := range l.contributors {
-		for _, note := range in.unit.notes {
+		all, _ := notes.Read(in.unit.module) // Prepare has read them once
+		for _, note := range all {
 			r := l.global(ref{in: i}, note.Target)
 			if id := in.table[r.slot]; id != 0 && l.find(r) == r && note.Key != notes.Initializer {
 				put(id, note)

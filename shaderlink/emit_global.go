@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/sinter/sinter/internal/grammar"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -68,25 +69,28 @@ func (l *linker) emitGlobal(r ref) uint32 {
 			}
 		}
 	}
-	return l.emitInterned(r)
+	return l.emitInterned(r, def)
 }
 
-// operandSpans returns the words of a global before and after its result id.
-func (l *linker) operandSpans(r ref) (before, after spirv.Span) {
-	def := l.def(r)
-	at := int(l.unit(r).globals[r.slot].at)
-	result := at + 1
-	if def.Type() != 0 {
-		result++
+// resolveUsed emits the globals that a global is built from, and returns the
+// index of its own id in it.
+func (l *linker) resolveUsed(r ref, def spirv.Inst) (result int) {
+	in := &l.instances[r.in]
+	u, at := in.unit, int(in.unit.globals[r.slot].at)
+	result = int(grammar.ShapeOf(uint16(def.Op())).Result)
+	for i := 1; i < len(def); i++ {
+		if i != result && u.module.IsID(at+i) {
+			if slot := u.slots[def[i]]; in.table[slot] == 0 {
+				l.resolve(ref{r.in, slot})
+			}
+		}
 	}
-	return spirv.Span{Start: at, End: result}, spirv.Span{Start: result + 1, End: at + len(def)}
+	return result
 }
 
 // emitOnce emits a global that is never merged with an equal one.
 func (l *linker) emitOnce(section spirv.Section, r ref) uint32 {
-	before, after := l.operandSpans(r)
-	l.resolveOperands(r.in, before)
-	l.resolveOperands(r.in, after)
+	l.resolveUsed(r, l.def(r))
 	id := l.newID()
 	l.define(section, r, id)
 	return id
@@ -101,11 +105,9 @@ func (l *linker) define(section spirv.Section, r ref, id uint32) {
 }
 
 // emitInterned emits a type or a constant, unless an equal one is there.
-func (l *linker) emitInterned(r ref) uint32 {
+func (l *linker) emitInterned(r ref, def spirv.Inst) uint32 {
 	in := &l.instances[r.in]
-	before, after := l.operandSpans(r)
-	l.resolveOperands(r.in, before)
-	l.resolveOperands(r.in, after)
+	result := l.resolveUsed(r, def)
 	identity := uint64(0)
 	if in.unit.globals[r.slot].attached != 0 {
 		identity = l.identity(r)
@@ -114,9 +116,16 @@ func (l *linker) emitInterned(r ref) uint32 {
 		return id // a cycle came back to it
 	}
 	in.table[r.slot] = l.bound
-	inst := l.copy(globals, r.in, spirv.Span{Start: before.Start, End: after.End})
-	id, isNew := l.intern(inst, before.End-before.Start, identity)
-	if in.table[r.slot] = id; isNew {
+	at, stream := int(in.unit.globals[r.slot].at), l.streams[globals]
+	for i, word := range def {
+		if in.unit.module.IsID(at + i) {
+			word = in.table[in.unit.slots[word]]
+		}
+		stream = append(stream, word)
+	}
+	l.streams[globals] = stream
+	id, isNew := l.intern(stream[len(stream)-len(def):], result, identity)
+	if in.table[r.slot] = id; isNew && in.unit.globals[r.slot].attached != 0 {
 		l.emitAttached(r)
 	}
 	return id
@@ -138,7 +147,7 @@ func (l *linker) emitBufferPointer(r ref) uint32 {
 		l.define(globals, r, id)
 		return id
 	}
-	return l.emitInterned(r)
+	return l.emitInterned(r, l.def(r))
 }
 
 func (l *linker) emitVariable(r ref) uint32 {
@@ -156,9 +165,7 @@ func (l *linker) emitVariable(r ref) uint32 {
 		}
 		addFlat = inFragment && !u.decorated(id, spirv.DecorationFlat) && u.mustBeFlat(u.pointee(r.slot))
 	}
-	before, after := l.operandSpans(r)
-	l.resolveOperands(r.in, before)
-	l.resolveOperands(r.in, after)
+	l.resolveUsed(r, l.def(r))
 	out, hasLine := l.newID(), v.line != 0 && !l.opts.StripDebug
 	if hasLine {
 		l.emitLine(globals, r.in, v.line)

@@ -219,11 +219,13 @@ func (v *variable) decorate(d spirv.Decoration, value uint32) {
 	}
 }
 
-func (u *Unit) indexNotes() (err error) {
-	if u.notes, err = notes.Read(u.module); err != nil {
+func (u *Unit) indexNotes() error {
+	all, err := notes.Read(u.module)
+	if err != nil {
 		return err
 	}
-	for _, n := range u.notes {
+	u.hasNotes = len(all) > 0
+	for _, n := range all {
 		slot := u.slots[n.Target]
 		if n.Member >= 0 || slot == 0 || int(slot) >= len(u.symbols) {
 			continue

@@ -168,6 +168,7 @@ func (u *Unit) traceAccess(f *function, listedAt, roots []uint32) {
 	}
 	for at, in := range u.module.Insts(f.span) {
 		switch in.Op() {
+		case spirv.OpVariable:
 		case spirv.OpLoad:
 			touch(in[3], reads)
 		case spirv.OpStore:
@@ -179,7 +180,7 @@ func (u *Unit) traceAccess(f *function, listedAt, roots []uint32) {
 		case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpPtrAccessChain, spirv.OpCopyObject:
 			roots[u.slots[in[2]]-first] = rootOf(in[3])
 		default: // the pointer escapes, so assume the worst
-			if u.debugSet(in) == nil {
+			if op := in.Op(); (op < spirv.OpVectorExtractDynamic || op > spirv.OpUnreachable) && u.debugSet(in) == nil {
 				for i := range u.module.IDs(spirv.Span{Start: at, End: at + len(in)}) {
 					touch(u.words[i], reads|writes)
 				}

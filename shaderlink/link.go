@@ -83,8 +83,10 @@ type linker struct {
 	adapters    map[ref][]ref // an adapted import's callees
 	slots       map[ref]Slot
 	constantIDs map[ref]uint32
-	liveIDs     map[uint32][]ref // the emitted constants by id
 	packed      packedBlock
+
+	assumed map[[2]ref]bool // pairs, once there are too many to search
+	fitted  fitted
 
 	errs     []error
 	reported map[string]bool
@@ -101,11 +103,11 @@ type scratch struct {
 	internTable []interned
 	streams     [spirv.SectionCount][]uint32
 	queue       []ref
-	pairs       [][2]ref
-	assumed     map[[2]ref]bool
+	pairs       [][2]ref       // what the current comparison has found equal
+	liveIDs     map[uint32]ref // the first constant emitted with each id
 }
 
-var scratchPool = sync.Pool{New: func() any { return &scratch{assumed: map[[2]ref]bool{}} }}
+var scratchPool = sync.Pool{New: func() any { return &scratch{liveIDs: map[uint32]ref{}} }}
 
 // zeroed returns n zero elements, in s's memory if they fit.
 func zeroed[T any](s []T, n int) []T {
@@ -187,6 +189,7 @@ func (l *linker) reset() {
 		in.table, table = table[:slots], table[slots:]
 		in.reachedBy = 0
 	}
+	clear(l.liveIDs)
 	l.indexExports()
 }
 

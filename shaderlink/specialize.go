@@ -60,7 +60,7 @@ func withFewerCapabilities(m *spirv.Module) *spirv.Module {
 	}
 	// What the linker refuses, such as two variables at one binding, is no fault
 	// of the values, and m is as good as it was.
-	if unit, err := Prepare(m); err == nil && len(unit.notes) == 0 {
+	if unit, err := Prepare(m); err == nil && !unit.hasNotes {
 		if linked, err := Link(unit); err == nil {
 			if needed, _ := optionalCapabilities(linked); needed < declared {
 				return linked

@@ -34,8 +34,8 @@ type Unit struct {
 	constants     []specConstant
 	workgroupSize uint32 // slot of the WorkgroupSize built-in, or 0
 	debugSets     []debugSet
-	notes         []notes.Note
 	idioms        idioms
+	hasNotes      bool
 
 	mu       sync.Mutex
 	upgrades map[idioms]*Unit

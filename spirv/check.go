@@ -80,7 +80,16 @@ func (p *parser) quickTail(shape *grammar.Shape, in []uint32) (ids uint64, ok bo
 	case grammar.TailString:
 		return 0, n > fixed && in[n-1]>>24 == 0
 	case grammar.TailDecoration:
+		if n > fixed+2 && Decoration(in[fixed]) == DecorationLinkageAttributes {
+			return 0, grammar.StringWords(in[fixed+1:]) == n-fixed-2
+		}
 		return 0, n > fixed && in[fixed] < 64 && n-fixed <= 2 && plainDecorations[n-fixed-1]>>in[fixed]&1 != 0
+	case grammar.TailMask:
+		return 0, n == fixed+1 && in[fixed] == 0
+	case grammar.TailCases:
+		if n <= 32 && n%2 == 1 && p.context(in).CaseWords == 0 {
+			return 0x55555550 & (1<<n - 1), true
+		}
 	case grammar.TailExtInst:
 		if n == fixed || in[3] != p.onlyIDsSet || in[3] == 0 {
 			return 0, false

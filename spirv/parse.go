@@ -1,9 +1,11 @@
 package spirv
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"unsafe"
 )
 
 // Limits on a module. Parse refuses anything past them.
@@ -47,8 +49,8 @@ func Parse(name string, data []byte) (*Module, error) {
 	case len(data)%4 != 0:
 		return refuse("cut off: %d bytes is not a whole number of words", len(data))
 	}
-	words := make([]uint32, len(data)/4)
-	copy(asBytes(words), data)
+	// Cloning spares clearing the memory first. An allocation is aligned for words.
+	words := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(bytes.Clone(data)))), len(data)/4)
 	if words[0] != Magic {
 		for i, w := range words {
 			words[i] = bits.ReverseBytes32(w)

@@ -3,8 +3,7 @@
 package grammar
 
 import (
-	"cmp"
-	"slices"
+	"sort"
 	"strings"
 )
 
@@ -94,8 +93,9 @@ func find(entries []Entry, value uint32) *Entry {
 	if value < uint32(len(entries)) && entries[value].Value == value {
 		return &entries[value]
 	}
-	i, ok := slices.BinarySearchFunc(entries, value, func(e Entry, v uint32) int { return cmp.Compare(e.Value, v) })
-	if !ok {
+	// Values rise, so none lies beyond its own index.
+	i := sort.Search(int(min(uint32(len(entries)), value)), func(i int) bool { return entries[i].Value >= value })
+	if i == len(entries) || entries[i].Value != value {
 		return nil
 	}
 	return &entries[i]

@@ -30,6 +30,8 @@ const (
 	TailString          // one string
 	TailDecoration      // a decoration and its literals
 	TailExtInst         // an extended instruction's number and operands
+	TailCases           // an OpSwitch's literals and labels
+	TailMask            // a mask, and the operands that its bits bring
 	TailWalk            // operands that must be walked
 )
 

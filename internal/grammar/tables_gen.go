@@ -2366,12 +2366,12 @@ var shapes = [...]Shape{
 	241:  {0x7e, 7, 2, TailNone, Functions},             // OpAtomicOr
 	242:  {0x7e, 7, 2, TailNone, Functions},             // OpAtomicXor
 	245:  {0x6, 3, 2, TailOptional, Functions},          // OpPhi
-	246:  {0x6, 3, 0, TailWalk, Functions},              // OpLoopMerge
+	246:  {0x6, 3, 0, TailMask, Functions},              // OpLoopMerge
 	247:  {0x2, 3, 0, TailNone, Functions},              // OpSelectionMerge
 	248:  {0x2, 2, 1, TailNone, Functions},              // OpLabel
 	249:  {0x2, 2, 0, TailNone, Functions},              // OpBranch
 	250:  {0xe, 4, 0, TailLiterals, Functions},          // OpBranchConditional
-	251:  {0x6, 3, 0, TailOptional, Functions},          // OpSwitch
+	251:  {0x6, 3, 0, TailCases, Functions},             // OpSwitch
 	252:  {0x0, 1, 0, TailNone, Functions},              // OpKill
 	253:  {0x0, 1, 0, TailNone, Functions},              // OpReturn
 	254:  {0x2, 2, 0, TailNone, Functions},              // OpReturnValue

@@ -162,6 +162,7 @@ func tail(in entry, rest []operand) string {
 	}
 	quick := map[operand]string{
 		{"IdRef", "*"}: "IDs", {"LiteralInteger", "*"}: "Literals",
+		{"PairLiteralIntegerIdRef", "*"}: "Cases", {"LoopControl", ""}: "Mask",
 		{"LiteralString", ""}: "String", {"LiteralContextDependentNumber", ""}: "Number",
 	}
 	if name, ok := quick[rest[0]]; ok && len(rest) == 1 {
