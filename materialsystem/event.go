@@ -1,0 +1,84 @@
+package materialsystem
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Event says what reloading and background loading did at the start of a frame.
+type Event struct {
+	// Reloaded names the materials that have switched to a new version, and Loaded
+	// those that have finished loading in the background.
+	Reloaded, Loaded []string
+	// Err is everything that is broken now, by this edit or an earlier one, with
+	// files and lines. The last good versions go on drawing. The event that mends
+	// the last fault has a nil Err.
+	Err error
+	// Unplaced names the values set on instances that the new versions have no
+	// place for, as "material: parameter". They return if a later version has.
+	Unplaced []string
+	// Compiles, Links and Pipelines count the work done during the reload.
+	Compiles, Links, Pipelines int
+	Times                      Times
+}
+
+// Times says how long the steps of a reload took.
+type Times struct {
+	// Settle is the wait for the editor to finish saving.
+	Settle time.Duration
+	// Build is reading, compiling and linking. Compile and Link are parts of it,
+	// summed over goroutines.
+	Build, Compile, Link time.Duration
+	// Create is making textures and pipelines, which is nearly all the driver's time.
+	Create time.Duration
+	// Apply is the only step on the render thread.
+	Apply time.Duration
+	// Total runs from noticing the save to the frame that shows it.
+	Total time.Duration
+}
+
+// commitStaged applies the background work that has finished, and returns an
+// event if there is something to say. It needs the lock.
+func (s *System) commitStaged() *Event {
+	r := &s.reloads
+	if r.staged == nil && len(r.arrivals) == 0 && !r.news {
+		return nil
+	}
+	start, event := time.Now(), new(Event)
+	s.commitArrivals(event)
+	if r.staged != nil {
+		s.commitRound(event)
+	}
+	errs := []error{r.failure}
+	for _, m := range slices.SortedFunc(maps.Keys(r.failedLoads), func(a, b *Material) int { return cmp.Compare(a.serial, b.serial) }) {
+		errs = append(errs, r.failedLoads[m])
+	}
+	before := r.reported
+	if r.reported, r.news, event.Err = "", false, joinDistinct(errs...); event.Err != nil {
+		r.reported = event.Err.Error()
+	}
+	if len(event.Reloaded)+len(event.Loaded)+len(event.Unplaced) == 0 && r.reported == before {
+		return nil
+	}
+	event.Times.Apply = time.Since(start)
+	return event
+}
+
+func (s *System) announce(event *Event) {
+	log := s.device.Logger()
+	if len(event.Reloaded) > 0 {
+		log.Debug("materials reloaded", "materials", event.Reloaded, "pipelines", event.Pipelines, "took", event.Times.Total)
+	}
+	if s.options.OnEvent != nil {
+		s.options.OnEvent(*event)
+		return
+	}
+	if event.Err != nil {
+		log.Error("materials not loaded", "error", event.Err)
+	}
+	if len(event.Unplaced) > 0 {
+		log.Warn("values have no place in their materials", "values", event.Unplaced)
+	}
+}
