@@ -1,0 +1,123 @@
+//go:build peers
+
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/reflect"
+)
+
+var (
+	includeLine  = regexp.MustCompile(`(?m)^#include <(.*)>.*$`)
+	versionOrTip = regexp.MustCompile(`(?m)^#version.*$|//.*$`)
+	definedName  = regexp.MustCompile(`(?m)^\w+ (\w+)\(.*\{$`)
+	hookLine     = regexp.MustCompile(`(?m)^void (\w+)\((.*)\);`)
+	lastWords    = regexp.MustCompile(`[\w ]+ (\w+)`)
+	anyName      = regexp.MustCompile(`\.?\b[A-Za-z_]\w*`)
+)
+
+// wholeShader is one stage as an engine without a linker would paste it together.
+type wholeShader struct {
+	source string
+	kind   shaderKind
+}
+
+// pasted returns a stage's source in one piece. It holds only the files that the
+// stage calls into, with includes resolved and comments removed, so that the
+// compiler's share is as small as it can be.
+func pasted(fsys fs.FS, m *material.Material, s *material.Stage) (wholeShader, error) {
+	p := paster{fsys: fsys, seen: map[string]bool{}}
+	p.text.WriteString("#version 450\n")
+	p.text.WriteString(p.expand(s.Module.Name(), true))
+	main, chains := p.text.String(), map[string][]string{}
+	for _, call := range s.Calls {
+		if call.Layer == "" {
+			p.text.WriteString(p.expand(call.Provider, true))
+			continue
+		}
+		if chains[call.Function] = append(chains[call.Function], call.Layer); !p.seen[call.Layer] {
+			p.seen[call.Layer] = true
+			p.layer(m, call)
+		}
+	}
+	for _, hook := range hookLine.FindAllStringSubmatch(main, -1) {
+		fmt.Fprintf(&p.text, "void %s(%s) {\n", hook[1], hook[2])
+		for _, layer := range chains[hook[1]] {
+			fmt.Fprintf(&p.text, "%s_%s(%s);\n", layer, hook[1], lastWords.ReplaceAllString(hook[2], "$1"))
+		}
+		p.text.WriteString("}\n")
+	}
+	kind := fragmentShader
+	if s.Stage == reflect.StageVertex {
+		kind = vertexShader
+	}
+	return wholeShader{p.text.String(), kind}, p.err
+}
+
+type paster struct {
+	fsys fs.FS
+	seen map[string]bool
+	text strings.Builder
+	err  error
+}
+
+// expand returns a file that has not been pasted yet. Its includes go in place, or else before it.
+func (p *paster) expand(name string, inPlace bool) string {
+	if p.seen[name] && inPlace {
+		return ""
+	}
+	p.seen[name] = true
+	source, err := fs.ReadFile(p.fsys, name)
+	if err != nil {
+		p.err = err
+	}
+	return includeLine.ReplaceAllStringFunc(versionOrTip.ReplaceAllString(string(source), ""), func(line string) string {
+		text := p.expand(includeLine.FindStringSubmatch(line)[1], true)
+		if inPlace {
+			return text
+		}
+		p.text.WriteString(text)
+		return ""
+	})
+}
+
+// layer pastes a layer with its name before all that is its own.
+func (p *paster) layer(m *material.Material, call material.Call) {
+	source, own := p.expand(call.Provider, false), []string{"Params"}
+	for _, match := range definedName.FindAllStringSubmatch(source, -1) {
+		own = append(own, match[1])
+	}
+	for _, param := range m.Params.List {
+		if name, ok := strings.CutPrefix(param.Name, call.Layer+"."); ok {
+			own = append(own, name)
+		}
+	}
+	p.text.WriteString(anyName.ReplaceAllStringFunc(source, func(name string) string {
+		if slices.Contains(own, name) {
+			return call.Layer + "_" + name
+		}
+		return name
+	}))
+}
+
+// changedStages returns the whole source of each stage of after that before lacks.
+func changedStages(fsys fs.FS, before, after *material.Material) (list []wholeShader, err error) {
+	for i, pass := range after.Passes {
+		for j, s := range pass.Stages {
+			if s != before.Passes[i].Stages[j] {
+				whole, err := pasted(fsys, after, s)
+				if err != nil {
+					return nil, err
+				}
+				list = append(list, whole)
+			}
+		}
+	}
+	return list, nil
+}
