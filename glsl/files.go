@@ -170,7 +170,11 @@ func readText(t tree, path string, limit int) (string, error) {
 	if slices.Contains(data, 0) {
 		return "", errors.New("not GLSL text: it holds NUL bytes; save it as UTF-8")
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
+	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n" // glslang refuses an #include on a last line that has no end
+	}
+	return text, nil
 }
 
 // find returns the file that an #include names.

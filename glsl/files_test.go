@@ -25,6 +25,15 @@ func (r *recorder) Open(name string) (fs.File, error) {
 	return r.FS.Open(name)
 }
 
+func TestIncludeOnAnUnendedLastLine(t *testing.T) {
+	onBoth(t, glsl.Options{}, func(t *testing.T, c *glsl.Compiler) {
+		m := compile(t, c, "a.glsl", files{"a.glsl": v450 + `#include "b.glsl"`, "b.glsl": `#include "c.glsl"`, "c.glsl": "void c() {}"})
+		if got := linkageOf(m); len(got) != 1 {
+			t.Errorf("got %q, want one export", got)
+		}
+	})
+}
+
 func TestIncludes(t *testing.T) {
 	onBoth(t, glsl.Options{IncludeDirs: []string{"vendor"}}, func(t *testing.T, c *glsl.Compiler) {
 		fsys := &recorder{FS: files{
