@@ -1,10 +1,10 @@
 #version 450
-// The floor: faint tiles, soft shade around each plinth, and a fade into the
+// The floor: soft shade around each plinth, and a fade into the
 // background instead of a horizon.
 #include <sinter/surface.glsl>
 
 uniform Params {
-    vec3  color;   // @default 0.13 0.14 0.165 @color
+    vec3  color;   // @default 0.085 0.088 0.1 @color
     float reach;   // @default 10
     vec2  first;   // the first plinth's centre; the rest follow in rows
     vec2  pitch;   // @default 1 1
@@ -22,6 +22,6 @@ void surface(inout Surface s) {
 
     s.baseColor = color * (1.0 - 0.45 * shade);
     s.occlusion = 1.0 - 0.7 * shade;
-    s.roughness = 0.75;
+    s.roughness = 0.85;
     s.alpha = pow(1.0 - smoothstep(0.1, 1.0, length(s.position.xz) / reach), 2.0);
 }

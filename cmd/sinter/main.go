@@ -18,6 +18,7 @@ type commandLine struct {
 	Link       linkCommand       `cmd:"" help:"Link a main module and libraries into one module for Vulkan."`
 	Specialize specializeCommand `cmd:"" aliases:"specialise" help:"Fix specialisation constants and remove the code that they rule out."`
 	Check      checkCommand      `cmd:"" help:"Check materials, with no GPU."`
+	Preview    previewCommand    `cmd:"" help:"Draw a material on a sphere and save the picture."`
 	Build      buildCommand      `cmd:"" help:"Compile a folder of materials into a pack."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 }

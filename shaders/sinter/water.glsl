@@ -4,9 +4,9 @@
 #include <sinter/surface.glsl>
 
 uniform Params {
-    vec3  deepColor;   // @default 0.002 0.035 0.07 @color
+    vec3  deepColor;   // @default 0.003 0.06 0.15 @color
     float amplitude;   // @default 0.06 @range 0 100
-    vec3  crestColor;  // @default 0.02 0.32 0.34 @color
+    vec3  crestColor;  // @default 0.02 0.3 0.42 @color
     float wavelength;  // @default 1.5 @range 0.01 1000
     float speed;       // @default 0.4 @range 0 10
     float foam;        // @default 0.3 @range 0 1
@@ -26,14 +26,14 @@ vec3 waterWaves(vec2 xz, float time, float amplitude, float wavelength, int trai
         float rise = 0.5 + 0.5 * sin(phase);
         sum += 2.0 * a * vec3(rise * rise - 0.375, rise * cos(phase) * k * heading);
         heading = TURN * heading;
-        k *= 1.37;
-        a *= 0.64;
+        k *= 1.31;
+        a *= 0.68;
     }
     return sum;
 }
 
 const int SHAPE_TRAINS = 5;    // move vertices
-const int RIPPLE_TRAINS = 10;  // tilt the normal
+const int RIPPLE_TRAINS = 8;  // tilt the normal
 
 // waterHeight is how far the surface is raised at a world position. The layer
 // passes the frame's time multiplied by its speed.

@@ -6,7 +6,7 @@
 uniform Params {
     float scale;  // @default 2.6 @range 0 100
     float gap;    // @default 0.13 @range 0.001 1
-    float glow;   // @default 4 @range 0 100
+    float glow;   // @default 2.2 @range 0 100
 };
 
 vec3 voronoi(vec3 p);
@@ -20,6 +20,6 @@ void surface(inout Surface s) {
     float inland = (cell.y - cell.x) / gap;
     float heat = (1.0 - smoothstep(0.0, 1.3, inland)) * (0.8 + 0.2 * sin(1.5 * s.time + 2.0 * p.y + p.x));
     s.baseColor *= (0.5 + grain) * (1.0 - heat);
-    s.emissive += blackbody(mix(1100.0, 1900.0, heat)) * glow * (heat * heat * heat + 0.04 * exp(-0.9 * inland));
+    s.emissive += blackbody(mix(1000.0, 2100.0, heat * heat)) * glow * (heat * heat * heat + 0.07 * exp(-0.9 * inland));
     s.normal = bumpNormal(s, s.normal, (0.09 * smoothstep(0.0, 2.0, inland) + 0.1 * grain) / scale);
 }

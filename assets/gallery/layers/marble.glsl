@@ -15,9 +15,9 @@ float fbmOctaves(vec3 p, int octaves);
 void surface(inout Surface s) {
     vec3 p = s.localPosition * scale + seed;
     float wander = fbmOctaves(p, 5);
-    float away = abs(sin(dot(p, vec3(1.1, 1.6, 0.5)) + 11.0 * wander));
-    float vein = 1.0 - smoothstep(0.3 * width, width + fwidth(away), away);
-    float haze = (1.0 - metal) * 0.55 * pow(1.0 - away, 2.0);
+    float away = abs(sin(dot(p, vec3(2.2, 2.8, 1.0)) + 5.5 * wander));
+    float vein = 1.0 - smoothstep(0.0, width * 2.0 * wander + fwidth(away), away);
+    float haze = (1.0 - metal) * 0.7 * pow(1.0 - away, 2.0);
     s.baseColor = mix(s.baseColor, color, max(vein, haze));
     s.metallic = mix(s.metallic, metal, vein);
 }
