@@ -153,12 +153,12 @@ func (b *builder) contents(l *Loader, found *listing) (map[string][]byte, error)
 	}
 	var p problems
 	names := slices.Concat(found.materials, found.templates, found.shaders, found.images)
-	for name, e := range l.files.finished(nil) {
+	for name, e := range l.files.finished() {
 		if e.value.err == nil && !hasExtension(name, ".toml") && !isSourcePath(name) {
 			names = append(names, name)
 		}
 	}
-	for name, e := range l.documents.finished(nil) {
+	for name, e := range l.documents.finished() {
 		if e.err == nil && (e.value.material != nil || e.value.template != nil) {
 			names = append(names, name)
 		}

@@ -62,8 +62,8 @@ type Loader struct {
 	stages    memo[hash, *Stage]
 }
 
-// keptLinks bounds the caches that grow with combinations and not with files.
-const keptLinks = 2048
+// keptLinks bounds what a loader keeps of combinations that no material uses now.
+const keptLinks = 64
 
 // NewLoader returns a loader of the files in fsys: sources, a pack, or an
 // [Overlay] of several. With a nil fsys there are only the built-in files.
@@ -76,7 +76,7 @@ func NewLoader(fsys fs.FS, options Options) *Loader {
 
 func newSnapshot(fsys fs.FS, options Options, t *totals) *Loader {
 	l := &Loader{fsys: fsys, options: options, totals: t}
-	l.variants.limit, l.programs.limit, l.stages.limit = keptLinks, keptLinks, keptLinks
+	l.variants.limit, l.programs.limit, l.stages.limit = keptLinks, keptLinks, 4*keptLinks
 	l.packError = sync.OnceValue(func() error {
 		if err := decodeManifest(fsys, nil); !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -113,7 +113,7 @@ func (l *Loader) Update(changes ...Change) *Loader {
 		paths[builtins] = paths[builtins] || isBuiltin(name)
 	}
 
-	files := l.files.finished(nil)
+	files := l.files.finished()
 	var again []string
 	for name, e := range files {
 		if isUnder(name, paths) || slices.ContainsFunc(e.value.via, func(link string) bool { return isUnder(link, paths) }) {
@@ -128,10 +128,13 @@ func (l *Loader) Update(changes ...Change) *Loader {
 	current := func(d deps) bool {
 		return !slices.ContainsFunc(d, func(d dep) bool { return files[d.name] == nil || files[d.name].value.version != d.version })
 	}
-	next.documents.entries, next.images.entries = l.documents.finished(current), l.images.finished(current)
-	next.shaders.entries, next.variants.entries = l.shaders.finished(current), l.variants.finished(current)
-	next.templates.entries, next.programs.entries = l.templates.finished(current), l.programs.finished(current)
-	next.stages.entries = l.stages.finished(current)
+	next.documents.inherit(&l.documents, current)
+	next.images.inherit(&l.images, current)
+	next.shaders.inherit(&l.shaders, current)
+	next.variants.inherit(&l.variants, current)
+	next.templates.inherit(&l.templates, current)
+	next.programs.inherit(&l.programs, current)
+	next.stages.inherit(&l.stages, current)
 	return next
 }
 
@@ -178,7 +181,7 @@ func (l *Loader) ReloadAll(ctx context.Context, materials []*Material) ([]*Mater
 // to watch.
 func (l *Loader) Files() []string {
 	var all deps
-	files := l.files.finished(nil)
+	files := l.files.finished()
 	replaced := files[builtins] != nil && files[builtins].value.version != hash{}
 	for name, e := range files {
 		if replaced || !isBuiltin(name) {

@@ -60,6 +60,7 @@ type Stage struct {
 	// contributors holds the version of each part that others called, or else zero.
 	contributors []hash
 	live         []liveVariable
+	anchor       anchor
 }
 
 // Call reports that a prototype was linked to a function.

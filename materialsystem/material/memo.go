@@ -2,8 +2,10 @@ package material
 
 import (
 	"encoding/binary"
+	"maps"
 	"sync"
 	"sync/atomic"
+	"weak"
 )
 
 // hash identifies content.
@@ -24,7 +26,11 @@ type deps []dep
 type memo[K comparable, V any] struct {
 	mu      sync.Mutex
 	entries map[K]*entry[V]
-	limit   int // if not 0, entries past it push others out
+	// limit, if not 0, is how many entries the memo itself keeps alive. It still
+	// finds the others for as long as something holds their values.
+	limit   int
+	evicted map[K]weak.Pointer[entry[V]]
+	sweepAt int
 }
 
 type entry[V any] struct {
@@ -35,24 +41,14 @@ type entry[V any] struct {
 	deps  deps
 }
 
+// anchor is embedded in the values of a memo that has a limit. It keeps a
+// value's entry alive with the value.
+type anchor struct{ entry *deps }
+
 // get returns the value for a key, and adds its files to d if that is not nil.
+// compute is handed the list of its own files, which is part of its entry.
 func (m *memo[K, V]) get(key K, d *deps, compute func(*deps) (V, error)) (V, error) {
-	m.mu.Lock()
-	e := m.entries[key]
-	if e == nil {
-		if m.entries == nil {
-			m.entries = map[K]*entry[V]{}
-		}
-		if m.limit > 0 && len(m.entries) >= m.limit {
-			for victim := range m.entries {
-				delete(m.entries, victim)
-				break
-			}
-		}
-		e = new(entry[V])
-		m.entries[key] = e
-	}
-	m.mu.Unlock()
+	e := m.entry(key)
 	e.once.Do(func() {
 		e.value, e.err = compute(&e.deps)
 		e.done.Store(true)
@@ -63,6 +59,43 @@ func (m *memo[K, V]) get(key K, d *deps, compute func(*deps) (V, error)) (V, err
 	return e.value, e.err
 }
 
+func (m *memo[K, V]) entry(key K) *entry[V] {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	e := m.entries[key]
+	if e != nil {
+		return e
+	}
+	if e = m.evicted[key].Value(); e == nil {
+		e = new(entry[V])
+	}
+	delete(m.evicted, key)
+	if m.entries == nil {
+		m.entries = map[K]*entry[V]{}
+	}
+	if m.limit > 0 && len(m.entries) >= m.limit {
+		m.evict()
+	}
+	m.entries[key] = e
+	return e
+}
+
+// evict lets go of any one entry.
+func (m *memo[K, V]) evict() {
+	if m.evicted == nil {
+		m.evicted = map[K]weak.Pointer[entry[V]]{}
+	}
+	if len(m.evicted) > m.sweepAt {
+		maps.DeleteFunc(m.evicted, func(_ K, p weak.Pointer[entry[V]]) bool { return p.Value() == nil })
+		m.sweepAt = 2*len(m.evicted) + m.limit
+	}
+	for key, e := range m.entries {
+		m.evicted[key] = weak.Make(e)
+		delete(m.entries, key)
+		return
+	}
+}
+
 func (m *memo[K, V]) has(key K) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -70,17 +103,23 @@ func (m *memo[K, V]) has(key K) bool {
 	return e != nil && e.done.Load()
 }
 
-// finished returns the entries that are complete and that keep accepts.
-func (m *memo[K, V]) finished(keep func(deps) bool) map[K]*entry[V] {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	kept := make(map[K]*entry[V], len(m.entries))
-	for key, e := range m.entries {
-		if e.done.Load() && (keep == nil || keep(e.deps)) {
-			kept[key] = e
-		}
-	}
-	return kept
+// finished returns the entries that are complete, in a memo without a limit.
+func (m *memo[K, V]) finished() map[K]*entry[V] {
+	var all memo[K, V]
+	all.inherit(m, func(deps) bool { return true })
+	return all.entries
+}
+
+// inherit starts a memo, which is not yet shared, with the complete entries of
+// another whose files are current.
+func (m *memo[K, V]) inherit(from *memo[K, V], current func(deps) bool) {
+	from.mu.Lock()
+	defer from.mu.Unlock()
+	drop := func(e *entry[V]) bool { return e == nil || !e.done.Load() || !current(e.deps) }
+	m.entries, m.evicted = map[K]*entry[V]{}, maps.Clone(from.evicted)
+	maps.Copy(m.entries, from.entries)
+	maps.DeleteFunc(m.entries, func(_ K, e *entry[V]) bool { return drop(e) })
+	maps.DeleteFunc(m.evicted, func(_ K, p weak.Pointer[entry[V]]) bool { return drop(p.Value()) })
 }
 
 // appendNumbers and appendTexts build the bytes of a key.

@@ -11,6 +11,7 @@ import (
 
 // program is all of a material that its values do not affect.
 type program struct {
+	anchor
 	params   *Params
 	defaults []byte
 	passes   []Pass // without state
@@ -38,7 +39,9 @@ func (k *linking) program(earlier *program) *program {
 		for _, p := range k.parts[len(k.template.modules):] {
 			*d = append(*d, p.deps...)
 		}
-		return b.build(k.parts, skipped), b.err()
+		p := b.build(k.parts, skipped)
+		p.entry = d
+		return p, b.err()
 	})
 	if err != nil {
 		for _, fault := range split(err) {

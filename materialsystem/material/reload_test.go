@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
 	"testing/fstest"
+	"weak"
 
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/shaders"
@@ -154,4 +156,27 @@ func TestConcurrentUse(t *testing.T) {
 	}
 	all.Wait()
 	equal(t, "compiled", c.took(), "engine/fog.glsl engine/main.frag engine/main.vert tint.glsl")
+}
+
+func TestALoaderKeepsLinksInUseAndNoOthers(t *testing.T) {
+	l := newLoader(t, files{}.over())
+	link := func(i int) *material.Material {
+		m, err := l.Link(t.Context(), material.Definition{Template: "engine/solid", Layers: []material.Layer{{Name: fmt.Sprint("l", i), Shader: "tint"}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m
+	}
+	held, dropped := link(0), weak.Make(link(1).Passes[0].Stages[1])
+	for i := 2; dropped.Value() != nil; i++ {
+		if link(i); i%1000 == 0 {
+			runtime.GC()
+		}
+		if i > 50_000 {
+			t.Fatal("a link that nothing uses is kept for ever")
+		}
+	}
+	if l = l.Update(); link(0).Params != held.Params {
+		t.Error("a material in use was linked again")
+	}
 }

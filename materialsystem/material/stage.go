@@ -95,7 +95,11 @@ func (b *programBuilder) linkStage(s templateStage, varyings []variable) (linked
 		if stage := b.unaffected(recipe, parts); stage != nil {
 			return stage, nil
 		}
-		return b.linkParts(parts, varyings, recipe)
+		stage, err := b.linkParts(parts, varyings, recipe)
+		if err == nil {
+			stage.anchor.entry = d
+		}
+		return stage, err
 	})
 	if err != nil {
 		// Link again with every module in sight, which gives the best hints.

@@ -1,0 +1,24 @@
+package material_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/sinter/sinter/materialsystem/material"
+)
+
+// BenchmarkLink is for profiling; bench/ has the comparisons.
+func BenchmarkLink(b *testing.B) {
+	l, round := material.NewLoader(nil, material.Options{}), 0
+	b.ReportAllocs()
+	for b.Loop() {
+		round++
+		def := material.Definition{Template: "sinter/lit", Libraries: []string{"sinter/noise"}}
+		for _, name := range []string{"pbr", "rust", "snow", "wind", "dissolve"} {
+			def.Layers = append(def.Layers, material.Layer{Name: fmt.Sprint(name, round), Shader: "sinter/" + name})
+		}
+		if _, err := l.Link(b.Context(), def); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
