@@ -1,6 +1,7 @@
 package material
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -70,10 +71,22 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	if b.err() != nil {
 		return p
 	}
+	var passes []linkedPass
 	for i := range b.template.passes {
 		if skipped>>i&1 == 0 {
-			p.passes = append(p.passes, b.linkPass(&b.template.passes[i]))
+			passes = append(passes, linkedPass{templatePass: &b.template.passes[i]})
 		}
+	}
+	link := func(i int) error { return b.linkPass(&passes[i]) }
+	if len(parts)-len(b.template.modules) >= manyParts {
+		b.add(inParallel(context.Background(), len(passes), link)) // others may be waiting for the result
+	} else {
+		for i := range passes {
+			b.add(link(i))
+		}
+	}
+	for i := range passes {
+		p.passes = append(p.passes, b.finishPass(&passes[i]))
 	}
 	b.keepUsed()
 	if b.err() != nil {
@@ -90,32 +103,47 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	return p
 }
 
+// manyParts is how many layers and libraries make a link long enough to be worth
+// a goroutine for each pass.
+const manyParts = 6
+
+// linkedPass is a pass between linking and checking.
+type linkedPass struct {
+	*templatePass
+	linked   []linkedStage
+	varyings []variable // that the fragment stage reads
+}
+
 // linkPass links a pass's stages from the last to the first, so that the vertex
-// stage outputs only the varyings that the fragment stage reads.
-func (b *programBuilder) linkPass(t *templatePass) Pass {
-	pass := Pass{Name: t.name, Stages: make([]*Stage, len(t.stages))}
-	linked := make([]linkedStage, len(t.stages))
-	entries := make([]*reflect.EntryPoint, len(t.stages))
-	var read []variable
-	complete := true
-	for i, s := range slices.Backward(t.stages) {
-		var err error
+// stage outputs only the varyings that the fragment stage reads. It changes
+// nothing but the pass.
+func (b *programBuilder) linkPass(p *linkedPass) error {
+	p.linked = make([]linkedStage, len(p.stages))
+	errs := make([]error, len(p.stages))
+	for i, s := range slices.Backward(p.stages) {
 		switch s.stage {
 		case reflect.StageFragment:
-			linked[i], read, err = b.linkFragment(s)
+			p.linked[i], p.varyings, errs[i] = b.linkFragment(s)
 		case reflect.StageVertex:
-			linked[i], err = b.linkStage(s, read)
+			p.linked[i], errs[i] = b.linkStage(s, p.varyings)
 		default:
-			linked[i], err = b.linkStage(s, nil)
+			p.linked[i], errs[i] = b.linkStage(s, nil)
 		}
-		if b.add(err) {
-			complete = false
-			continue
-		}
-		pass.Stages[i], entries[i] = linked[i].Stage, linked[i].Entry
-		pass.UsesSet = b.noteUses(linked[i]) || pass.UsesSet
 	}
-	if !complete || b.add(b.checkGlobals(t, linked, read)) {
+	return errors.Join(errs...)
+}
+
+// finishPass checks those of a pass's stages that linked, and how they fit together.
+func (b *programBuilder) finishPass(t *linkedPass) Pass {
+	pass := Pass{Name: t.name}
+	var entries []*reflect.EntryPoint
+	for _, s := range t.linked {
+		if s.Stage != nil {
+			pass.Stages, entries = append(pass.Stages, s.Stage), append(entries, s.Entry)
+			pass.UsesSet = b.noteUses(s) || pass.UsesSet
+		}
+	}
+	if len(entries) < len(t.stages) || b.add(b.checkGlobals(t.templatePass, t.linked, t.varyings)) {
 		return pass
 	}
 	var err error

@@ -2,6 +2,7 @@ package material_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/sinter/sinter/materialsystem/material"
@@ -14,8 +15,8 @@ func BenchmarkLink(b *testing.B) {
 	for b.Loop() {
 		round++
 		def := material.Definition{Template: "sinter/lit", Libraries: []string{"sinter/noise"}}
-		for _, name := range []string{"pbr", "rust", "snow", "wind", "dissolve"} {
-			def.Layers = append(def.Layers, material.Layer{Name: fmt.Sprint(name, round), Shader: "sinter/" + name})
+		for i, name := range slices.Repeat([]string{"pbr", "rust", "snow", "wind", "dissolve"}, 4) {
+			def.Layers = append(def.Layers, material.Layer{Name: fmt.Sprint(name, i, round), Shader: "sinter/" + name})
 		}
 		if _, err := l.Link(b.Context(), def); err != nil {
 			b.Fatal(err)
