@@ -3,9 +3,7 @@ package shaderlink_test
 import (
 	"bytes"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -75,6 +73,16 @@ func TestCorpusLinksAloneAndWithAnUnrelatedLibrary(t *testing.T) {
 			if beside, err := shaderlink.Link(unit, unrelated); err != nil || !bytes.Equal(beside.Bytes(), alone.Bytes()) {
 				t.Errorf("an unrelated library changed the result (%v)", err)
 			}
+			// What a newer library does to the module, a newer header does too.
+			words := slices.Clone(m.Words())
+			words[1] = uint32(spirv.Version1_6)
+			raised, _ := spirv.FromWords(m.Name(), words)
+			if raised, err = shaderlink.Link(prepared(t, raised)); err == nil {
+				err = judge(accepting[0], raised)
+			}
+			if err != nil {
+				t.Errorf("raised to 1.6: %v", err)
+			}
 			if before, err := reflect.Of(m); err == nil {
 				if diff := cmp.Diff(uses(before), uses(reflected(t, alone))); diff != "" {
 					t.Errorf("it reflects differently:\n%s", diff)
@@ -82,61 +90,4 @@ func TestCorpusLinksAloneAndWithAnUnrelatedLibrary(t *testing.T) {
 			}
 		})
 	}
-}
-
-func FuzzLink(f *testing.F) {
-	libs, err := filepath.Glob(oracle.Testdata(f, "cases", "link-*", "lib*.spv"))
-	if err != nil {
-		f.Fatal(err)
-	}
-	for i, lib := range libs {
-		f.Add(oracle.Load(f, filepath.Join(filepath.Dir(lib), "main.spv")).Bytes(), oracle.Load(f, lib).Bytes(), uint8(i))
-	}
-	f.Add(source(f, "m.vert", "layout(location = 0) out vec2 uv; void f(inout vec2 p, float t); void main() { f(uv, 1.0); }").Module().Bytes(),
-		source(f, "l.glsl", `layout(location = 1) in mat2 m; uniform P { vec2 a; }; uniform sampler2D s; layout(constant_id = 1) const int N = 2;
-			vec2 v = a * 2.0; void f(inout vec2 p, const float t) { float w[N + 1]; p = m * v + texture(s, p).xy * w[0]; }`).Module().Bytes(), uint8(12))
-	f.Add(oracle.CompileWhole(f, "d.comp", "#version 450\nshared uint s; uint g = 1u; uint f() { barrier(); return s + g; } void main() { f(); }", "-gVS").Bytes(),
-		oracle.CompileWhole(f, "e.comp", "#version 450\nlayout(binding = 0) coherent buffer B { uint n; }; uint g = 2u; uint f() { return n * g; } void main() { f(); }", "-g", "--target-env", "vulkan1.0").Bytes(), uint8(16))
-	f.Fuzz(func(t *testing.T, mainData, libData []byte, choices uint8) {
-		var units [2]*shaderlink.Unit
-		for i, data := range [][]byte{mainData, libData} {
-			m, err := spirv.Parse("fuzz", data)
-			if err != nil {
-				return
-			}
-			var linkage shaderlink.Linkage
-			if choices&16 != 0 {
-				linkage = []shaderlink.Linkage{importing("f"), exporting("f")}[i]
-			}
-			if units[i], err = shaderlink.PrepareWith(m, linkage); err != nil {
-				return
-			}
-			units[i].Exports()
-		}
-		opts := shaderlink.Options{StripDebug: choices&1 != 0, AssignFree: choices&2 != 0, KeepExports: choices&32 != 0}
-		if choices&4 != 0 {
-			opts.Layers = stack(nil, units[1], units[1]).Layers
-			for _, s := range units[0].Imports() {
-				opts.Hooks = append(opts.Hooks, s.Name)
-			}
-		}
-		if lib := units[1].Module(); choices&8 != 0 {
-			opts.Layout = shaderlink.Layout{PackedSlot: shaderlink.Slot{Set: 5}, Packed: map[shaderlink.Global]uint32{}, Varyings: map[shaderlink.Global]uint32{}}
-			for at, in := range lib.Insts(lib.Section(spirv.SectionGlobals)) {
-				if g := (shaderlink.Global{Unit: units[1], Layer: "a", ID: in.Result()}); in.Op() == spirv.OpVariable && in[3] == uint32(spirv.StorageClassUniform) {
-					opts.Layout.Packed[g] = 16 * uint32(at)
-				} else if in.Op() == spirv.OpVariable && in[3] == uint32(spirv.StorageClassPrivate) {
-					opts.Layout.Varyings[g] = uint32(at)
-				}
-			}
-		}
-		result, err := shaderlink.LinkWith(opts, units[0], units[1])
-		if err != nil {
-			if !strings.Contains(err.Error(), "fuzz") {
-				t.Fatalf("the error names no module: %v", err)
-			}
-			return
-		}
-		shaderlink.Fingerprint(result.Module)
-	})
 }

@@ -201,3 +201,36 @@ func TestFingerprintsFollowLiveCodeOnly(t *testing.T) {
 		t.Error("a changed constant kept the fingerprint")
 	}
 }
+
+func TestLaidOutLocalsAreRewrittenForNewerVersions(t *testing.T) {
+	main := foreign(t, "main.comp", "layout(binding = 0) buffer Out { uint o; }; uint f() { return 0u; } void main() { o = f(); }", importing("f"), "--target-env", "spirv1.5")
+	lib := assembly(t, "lib", spirv.Version1_3, "", `
+		OpDecorate %f LinkageAttributes "f" Export
+		OpDecorate %Row ArrayStride 8
+		OpDecorate %Buffer Block
+		OpMemberDecorate %Buffer 0 Offset 0
+		OpDecorate %buffer DescriptorSet 0
+		OpDecorate %buffer Binding 1`, `
+		%Row = OpTypeArray %uint %u2
+		%Buffer = OpTypeStruct %Row
+		%pBuffer = OpTypePointer StorageBuffer %Buffer
+		%pRow = OpTypePointer StorageBuffer %Row
+		%pLocal = OpTypePointer Function %Row
+		%fresh = OpConstantComposite %Row %u3 %u4
+		%buffer = OpVariable %pBuffer StorageBuffer`, `
+		%f = OpFunction %uint None %word
+		%entry = OpLabel
+		%local = OpVariable %pLocal Function
+		%row = OpAccessChain %pRow %buffer %u0
+		OpCopyMemory %local %row
+		OpStore %row %fresh
+		%old = OpLoad %Row %local
+		%second = OpCompositeExtract %uint %old 1
+		OpReturnValue %second
+		OpFunctionEnd`, "")
+	rows := gputest.Slot{Binding: 1}
+	after := expectWords(t, gputest.Compute{Module: linked(t, main, lib), Buffers: gputest.Buffers{rows: wordBytes(1, 0, 2, 0)}}, 2)
+	if !bytes.Equal(after[rows], wordBytes(3, 0, 4, 0)) {
+		t.Errorf("the buffer holds %v", after[rows])
+	}
+}

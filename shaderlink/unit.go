@@ -37,6 +37,8 @@ type Unit struct {
 	idioms        idioms
 	hasNotes      bool
 
+	lookOnce sync.Once
+	late     idioms // set under lookOnce
 	mu       sync.Mutex
 	upgrades map[idioms]*Unit
 }

@@ -14,6 +14,7 @@ const (
 	storageClass                      // storage buffers in the StorageBuffer class
 	sampledBuffers                    // texel buffers as sampled images, gone in 1.6
 	twinBranches                      // a conditional branch with one target, gone in 1.6
+	laidOutLocals                     // offsets and strides on local variables' types, gone in 1.5
 	oldMemoryModel                    // Coherent and Volatile as decorations
 )
 
@@ -54,7 +55,11 @@ func (l *linker) upgrade() (swapped bool, err error) {
 		unfit |= sampledBuffers | twinBranches
 	}
 	for _, in := range l.contributors {
-		if remove := in.unit.idioms & unfit; remove != 0 {
+		remove := in.unit.idioms & unfit
+		if l.version >= spirv.Version1_5 {
+			remove |= in.unit.lateIdioms()
+		}
+		if remove != 0 {
 			if in.unit, err = in.unit.without(remove); err != nil {
 				return false, err
 			}
@@ -76,7 +81,7 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 		idiom   idioms
 		rewrite func(*rewriter)
 	}{
-		{bufferBlocks, toStorageClass}, {sampledBuffers, toPlainTexelBuffers},
+		{bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals}, {sampledBuffers, toPlainTexelBuffers},
 		{twinBranches, toDistinctBranches}, {oldMemoryModel, toVulkanMemoryModel},
 	} {
 		if remove&step.idiom != 0 {
@@ -91,6 +96,9 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 		return nil, err
 	}
 	done.idioms &^= remove // even a malformed module must not be sent round again
+	if remove&laidOutLocals != 0 {
+		done.lookOnce.Do(func() {})
+	}
 	if u.upgrades == nil {
 		u.upgrades = map[idioms]*Unit{}
 	}
