@@ -76,6 +76,10 @@ func checkProgram(t *testing.T, device *vulkan.Device, seed uint64) {
 
 	// An optimiser leaves phis, merged blocks and inlined returns, as DXC and Slang do.
 	optimized := must(spirv.Parse("optimized", must(oracle.Run(t, linked.Bytes(), oracle.Path(t, "spirv-opt"), "-O", "-o", "-", "-"))))
+	if _, err := oracle.Run(t, optimized.Bytes(), oracle.Path(t, "spirv-val"), "-"); err != nil {
+		t.Logf("spirv-opt's own output is invalid, as it is for a rare seed: %v", err)
+		return
+	}
 	check("optimised, then specialised", must(shaderlink.Specialize(optimized, shaderlink.Specialization{Overrides: byID(modules[0], all)})), nil)
 }
 
