@@ -17,11 +17,17 @@ import (
 // Its methods may be called concurrently, even while it is being bound. What
 // they change is drawn from the next [System.BeginFrame] on.
 type Instance struct {
-	// drawn is all that Bind reads. Only BeginFrame changes it.
+	// drawn is what Bind reads. Only BeginFrame changes it.
 	drawn    drawn
 	material *Material
+	// The rest lies apart, so that a run of draws reads few cache lines.
+	*upkeep
+}
 
-	// System.mu guards the rest.
+// upkeep is the part of an instance that System.mu guards.
+type upkeep struct {
+	// fault says why it cannot be drawn. Only BeginFrame changes it.
+	fault error
 	contents
 	placement
 	// dirty has a bit for each 64th of the values that the device has yet to see.
@@ -40,7 +46,6 @@ type drawn struct {
 	set     uint64
 	offset  uint32
 	order   uint32 // of its set, for sorting
-	err     error
 }
 
 // contents is the values of an instance.
@@ -91,16 +96,30 @@ func (q *instanceQueue) add(in *Instance) {
 	q.last = in
 }
 
+// A material's instances are drawn together, so they are allocated together.
+const minBatch, maxBatch = 8, 24
+
+// closedUpkeep is shared by closed instances, so that a batch keeps little alive.
+func (m *Material) closedUpkeep() *upkeep {
+	if m.tombstone == nil {
+		m.tombstone = &upkeep{closed: true, fault: fmt.Errorf("the instance of %s is %w", m.name, vulkan.ErrClosed)}
+	}
+	return m.tombstone
+}
+
 // NewInstance returns an instance, which lasts until it or the material is closed.
 func (m *Material) NewInstance() *Instance {
 	s := m.system
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	in := &Instance{material: m, index: len(m.instances), misplaced: true, closed: m.closed}
 	if m.closed {
-		in.drawn.err = m.errClosed()
-		return in
+		return &Instance{material: m, upkeep: m.closedUpkeep()}
 	}
+	if len(m.unborn) == 0 {
+		m.unborn = make([]Instance, min(max(len(m.instances), minBatch), maxBatch))
+	}
+	in := &m.unborn[0]
+	m.unborn, in.material, in.upkeep = m.unborn[1:], m, &upkeep{index: len(m.instances), misplaced: true}
 	if m.version != nil {
 		in.values = bytes.Clone(m.version.linked.Uniforms)
 	}
@@ -134,9 +153,7 @@ func (in *Instance) close() {
 	m.system.touched.add(in)
 }
 
-func (in *Instance) errClosed() error {
-	return fmt.Errorf("the instance of %s is %w", in.material.name, vulkan.ErrClosed)
-}
+func (in *Instance) errClosed() error { return in.material.closedUpkeep().fault }
 
 // flush brings the device up to date with the instances that were touched.
 func (s *System) flush() error {
@@ -148,7 +165,9 @@ func (s *System) flush() error {
 		if q.first = in.next; q.first == nil {
 			q.last = nil
 		}
-		in.next, in.queued = nil, false
+		if in.next, in.queued = nil, false; in.closed {
+			in.drawn, in.upkeep = drawn{}, in.material.closedUpkeep()
+		}
 	}
 	for _, v := range s.retired {
 		s.closeVersion(v)
@@ -164,7 +183,6 @@ func (in *Instance) flush() error {
 	case in.closed:
 		s.vacate(in.placement, placement{})
 		releaseChoices(in.choices)
-		in.drawn, in.contents, in.placement, in.rewritten = drawn{err: in.errClosed()}, contents{}, placement{}, nil
 		return nil
 	case v == nil:
 		return nil
@@ -221,10 +239,10 @@ func (in *Instance) settle(v *version, to placement, err error) {
 		in.dirty = ^uint64(0)
 	}
 	in.material.system.vacate(in.placement, to)
-	in.placement, in.misplaced = to, false
+	in.placement, in.misplaced, in.fault = to, false, err
 	in.drawn = drawn{version: v, offset: to.slot.offset}
 	if err != nil {
-		in.drawn = drawn{err: err}
+		in.drawn = drawn{}
 	} else if to.set != nil {
 		in.drawn.set, in.drawn.order = to.set.value.Handle(), uint32(to.set.value.serial)
 	}

@@ -20,6 +20,8 @@ type Material struct {
 	// System.mu guards the rest.
 	version   *version // nil while loading
 	instances []*Instance
+	unborn    []Instance // the rest of the newest batch
+	tombstone *upkeep
 	uniforms  []*uniform // those that have been named, by their bit in an instance
 	byName    map[string]*uniform
 	closed    bool

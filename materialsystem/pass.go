@@ -35,6 +35,7 @@ type Pass struct {
 	system *System
 	desc   PassDesc
 	id     string // in a usage list
+	lane   uint   // in version.bound; the first few open passes each have their own
 
 	// creating is held for reading while the driver may be using the target's render pass.
 	creating sync.RWMutex
@@ -43,6 +44,8 @@ type Pass struct {
 	// versions holds those that are prepared for the pass. readiness.mu guards it.
 	versions map[*version]struct{}
 }
+
+const lanes = 16
 
 // prepared is a version's pipeline for one pass.
 type prepared struct {
@@ -73,6 +76,11 @@ func (s *System) NewPass(desc PassDesc) *Pass {
 	p := &Pass{system: s, desc: desc, id: passID(&desc), versions: map[*version]struct{}{}}
 	s.readiness.mu.Lock()
 	defer s.readiness.mu.Unlock()
+	var sharers [lanes]int
+	for _, other := range s.readiness.passes {
+		sharers[other.lane]++
+	}
+	p.lane = uint(slices.Index(sharers[:], slices.Min(sharers[:])))
 	s.readiness.passes = append(s.readiness.passes, p)
 	return p
 }
@@ -98,6 +106,7 @@ func (p *Pass) Close() {
 
 func (r *readiness) retire(v *version, u *prepared) {
 	r.used.note(v, u)
+	v.bound[u.pass.lane].CompareAndSwap(u, nil)
 	delete(u.pass.versions, v)
 	u.claim.release()
 }
@@ -170,10 +179,10 @@ func (p *Pass) Bind(r *vulkan.Recorder, in *Instance) (draw bool, err error) {
 	d := &in.drawn
 	var u *prepared
 	if d.version != nil {
-		u = d.version.find(p)
+		u = d.version.bound[p.lane%lanes].Load()
 	}
-	if u == nil || !u.used.Load() {
-		if d, u, err = p.firstBind(in); u == nil {
+	if u == nil || u.pass != p {
+		if d, u, err = p.bindSlowly(in); u == nil {
 			return false, err
 		}
 	}
@@ -190,28 +199,32 @@ func (p *Pass) Bind(r *vulkan.Recorder, in *Instance) (draw bool, err error) {
 
 // standIn returns what is drawn for an instance.
 func (in *Instance) standIn() *Instance {
-	for in.drawn.version == nil && in.drawn.err == nil && in.material.fallback != nil {
+	for in.drawn.version == nil && in.fault == nil && in.material.fallback != nil {
 		in = in.material.fallback
 	}
 	return in
 }
 
-// firstBind handles all but the usual case. It returns no pipeline if there is nothing to draw.
-func (p *Pass) firstBind(in *Instance) (*drawn, *prepared, error) {
-	d := &in.standIn().drawn
+// bindSlowly handles all but the usual case. It returns no pipeline if there is nothing to draw.
+func (p *Pass) bindSlowly(in *Instance) (*drawn, *prepared, error) {
+	in = in.standIn()
+	d := &in.drawn
 	switch {
-	case in.standIn().material.system != p.system:
+	case in.material.system != p.system:
 		return nil, nil, fmt.Errorf("%s and pass %q belong to different material systems", in.material.name, p.desc.Name)
 	case p.system.begun.Load() == 0:
 		return nil, nil, errors.New("bind: call the material system's BeginFrame first")
 	case d.version == nil:
-		return nil, nil, d.err
+		return nil, nil, in.fault
 	}
 	u, err := p.prepare(d.version, true)
 	if err != nil || u.pipeline == nil {
 		return nil, nil, err
 	}
-	u.used.Store(true)
+	if !u.used.Load() {
+		u.used.Store(true)
+		d.version.bound[p.lane].CompareAndSwap(nil, u)
+	}
 	return d, u, nil
 }
 

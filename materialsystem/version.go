@@ -14,7 +14,10 @@ import (
 
 // version is a linked material on the device. Only its pipelines change.
 type version struct {
-	// prepared is replaced, never edited, so that Bind reads it without a lock.
+	// bound holds, by Pass.lane, those of prepared that have a pipeline and have been
+	// bound. Each pointer on the way to a pipeline costs a draw loop a cache miss.
+	bound [lanes]atomic.Pointer[prepared]
+	// prepared is replaced, never edited, so that it is read without a lock.
 	// Writers hold readiness.mu, which guards closed too.
 	prepared atomic.Pointer[[]*prepared]
 	closed   bool

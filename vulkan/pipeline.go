@@ -15,6 +15,7 @@ type Pipeline struct {
 	handle uint64
 	point  uint32
 	layout *PipelineLayout
+	shared *pipelineLayout // that of layout, a cache miss nearer
 
 	// table is the shader binding table of a ray-tracing pipeline, and regions its
 	// ray-generation, miss, hit and callable parts.
@@ -57,7 +58,7 @@ func (d *Device) newPipeline(name string, point uint32, given *PipelineLayout, s
 	if err != nil {
 		return nil, err
 	}
-	b := &builder{Pipeline: &Pipeline{point: point, layout: layout}}
+	b := &builder{Pipeline: &Pipeline{point: point, layout: layout, shared: layout.shared}}
 	d.track(&b.object, b.Pipeline, name)
 	start := time.Now()
 	err = build(b)

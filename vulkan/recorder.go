@@ -91,7 +91,7 @@ func (r *Recorder) switchPipeline(p *Pipeline) {
 	if p.point != r.point {
 		r.sets = [trackedSets]boundSet{}
 	}
-	r.pipeline, r.layout, r.point = p, p.layout.shared, p.point
+	r.pipeline, r.layout, r.point = p, p.shared, p.point
 	r.vk.CmdBindPipeline(r.cmd, p.point, p.handle)
 }
 

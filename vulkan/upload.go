@@ -178,10 +178,14 @@ func (u *uploads) recordWrites(d *Device, cmd uintptr, writes []bufferWrite) err
 		return err
 	}
 	mapped := staging.Bytes()
+	i := -1
 	for _, w := range writes { // in the order given, so that the last write wins
-		i, exact := slices.BinarySearchFunc(runs, w, compareWrites)
-		if !exact {
-			i--
+		// Writes mostly come in rising order, so try the next run before searching.
+		if i++; i == len(runs) || runs[i].buffer != w.buffer || runs[i].offset != w.offset {
+			var exact bool
+			if i, exact = slices.BinarySearchFunc(runs, w, compareWrites); !exact {
+				i--
+			}
 		}
 		if i >= 0 && runs[i].buffer == w.buffer {
 			copy(mapped[runs[i].source+w.offset-runs[i].offset:], u.data[w.source:][:w.size])

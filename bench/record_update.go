@@ -1,0 +1,96 @@
+//go:build peers
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sinter/sinter/vulkan"
+)
+
+// update gives every instance a new colour, and records the uploads.
+func (c *crowd) update(r *vulkan.Recorder, level float32) error {
+	for i, in := range c.instances {
+		if err := c.colors[i%len(c.colors)].Set(in, [4]float32{level, 0, 0, 1}); err != nil {
+			return err
+		}
+	}
+	return c.system.BeginFrame(r)
+}
+
+// updating times the host's side of a frame's updates.
+func (s *stand) updating(update func(r *vulkan.Recorder, level float32) error) side {
+	var level float32
+	return selfTimed(func() (took time.Duration, err error) {
+		level++
+		err = s.device.Submit(func(r *vulkan.Recorder) error {
+			start := time.Now()
+			defer func() { took = time.Since(start) }()
+			return update(r, level)
+		})
+		return took, err
+	})
+}
+
+// Update times a new colour for every instance, beside uploading all the uniforms
+// from one array, and then at ten times the size.
+func (b *bench) Update() error {
+	return onStand(vulkan.Config{}, func(s *stand) error {
+		usual, errUsual := s.newCrowd(usualMaterials, usualInstances)
+		defer usual.system.Close()
+		large, errLarge := s.newCrowd(usualMaterials, 10*usualInstances)
+		defer large.system.Close()
+		blocks := make([][64]float32, usualInstances) // at the alignment that any device accepts
+		buffer, err := s.device.NewBuffer(vulkan.BufferDesc{Usage: vulkan.UniformUsage, Data: vulkan.Bytes(blocks)})
+		if err := errors.Join(errUsual, errLarge, err); err != nil {
+			return err
+		}
+		defer buffer.Close()
+		whole := func(r *vulkan.Recorder, level float32) error {
+			for i := range blocks {
+				blocks[i][0] = level
+			}
+			return errors.Join(buffer.Write(0, vulkan.Bytes(blocks)), s.device.RecordUploads(r.Handle()))
+		}
+		return errors.Join(
+			b.compare(row{"update a colour", "Go", crowdSize}, s.updating(usual.update), peer{"uploading every block", s.updating(whole), target{}}),
+			b.countUpdates(usual),
+			b.compare(row{"update a colour", "Go", "100,000 instances"}, s.updating(large.update), peer{"a tenth as many", s.updating(usual.update), within(12)}))
+	})
+}
+
+func (b *bench) countUpdates(c *crowd) error {
+	var least, uploaded uint64 = ^uint64(0), 0
+	for level := range 4 {
+		before := c.device.Stats().UploadedBytes
+		if err := c.device.Submit(func(r *vulkan.Recorder) error {
+			n, err := allocations(func() error { return c.update(r, float32(-1-level)) })
+			least = min(least, n)
+			return err
+		}); err != nil {
+			return err
+		}
+		uploaded = (c.device.Stats().UploadedBytes - before) / uint64(len(c.instances))
+	}
+	b.figure(row{"update a colour: allocations", "Go", crowdSize}, fmt.Sprint(least), "0", least == 0)
+	b.figure(row{"update a colour: bytes uploaded for each", "Go", crowdSize}, fmt.Sprint(uploaded), "at most 16", uploaded <= 16)
+	return nil
+}
+
+// Crowd times loading materials and making instances, up to their first frame, at
+// ten times the usual numbers.
+func (b *bench) Crowd() error {
+	return onStand(vulkan.Config{}, func(s *stand) error {
+		making := func(materials, instances int) side {
+			return call(func() error {
+				c, err := s.newCrowd(materials, instances)
+				c.system.Close()
+				return err
+			})
+		}
+		return b.compare(row{"load and instantiate", "Go", "100,000 instances of 2,000 materials"}, making(10*usualMaterials, 10*usualInstances),
+			peer{"a tenth as many", making(usualMaterials, usualInstances), within(12)})
+	})
+}
