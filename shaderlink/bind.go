@@ -106,7 +106,12 @@ func (l *linker) bindImport(r ref) {
 	}
 	direct := len(providers) == 1
 	for _, p := range providers {
-		direct = l.unify(r, p) == exact && direct
+		fit := l.unify(r, p)
+		if fit == unfit {
+			l.failUnbound(r, []ref{p})
+			return
+		}
+		direct = direct && fit == exact
 		if l.account {
 			l.result.Calls = append(l.result.Calls, Call{l.symbol(r).name, l.instances[r.in].source, l.instances[p.in].source, l.instances[p.in].layer})
 		}
@@ -175,7 +180,10 @@ func (l *linker) choose(r ref, candidates []ref) (best ref, fault func()) {
 	var rival ref
 	bestRank := 0
 	for _, c := range candidates {
-		f, _ := l.fit(r, c)
+		f := exact // equal notes settle the choice; unify still compares the types
+		if note := l.symbol(r).signature; note == "" || note != l.symbol(c).signature {
+			f, _ = l.fit(r, c)
+		}
 		rank := int(f) * 2
 		if f != unfit && l.symbol(c).linkage == exported {
 			rank++

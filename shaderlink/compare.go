@@ -12,6 +12,9 @@ import (
 // nesting does not cover.
 const maxTypeDepth = 16 * spirv.MaxNesting
 
+// depthUnknown is what HLSL compilers say of whether an image holds depths.
+const depthUnknown = 2
+
 // A difference says how two things differ, or is nil if they do not. It is put
 // into words only if it ends up in an error.
 type difference func() string
@@ -68,7 +71,9 @@ func (l *linker) unify(imp, exp ref) fitness {
 	if l.fitted.imp != imp || l.fitted.exp != exp {
 		fit, _ = l.fit(imp, exp)
 	}
-	l.mergeCompared()
+	if fit != unfit {
+		l.mergeCompared()
+	}
 	return fit
 }
 
@@ -169,7 +174,7 @@ func (l *linker) compare(a, b ref, depth int) difference {
 		result = 2
 	}
 	for i := 1; i < len(x); i++ {
-		if i == result {
+		if i == result || x.Op() == spirv.OpTypeImage && i == 4 && max(x[i], y[i]) == depthUnknown {
 			continue
 		}
 		if isID := l.unit(a).module.IsID(at + i); isID != l.unit(b).module.IsID(int(l.unit(b).globals[b.slot].at)+i) || !isID && x[i] != y[i] {

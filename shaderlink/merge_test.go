@@ -234,3 +234,19 @@ func TestLaidOutLocalsAreRewrittenForNewerVersions(t *testing.T) {
 		t.Errorf("the buffer holds %v", after[rows])
 	}
 }
+
+func TestAnImageOfUnknownDepthMatchesAColourImage(t *testing.T) {
+	main := computeMain(t, "#extension GL_EXT_samplerless_texture_functions : require\nlayout(set = 0, binding = 1) uniform utexture2D image; uint f();",
+		"o[0] = f() + textureQueryLevels(image);")
+	lib := assembly(t, "hlsl", spirv.Version1_0, "OpCapability ImageQuery",
+		"OpDecorate %f LinkageAttributes \"f\" Export\nOpDecorate %image DescriptorSet 0\nOpDecorate %image Binding 1",
+		"%Image = OpTypeImage %uint 2D 2 0 0 1 Unknown\n%pImage = OpTypePointer UniformConstant %Image\n%image = OpVariable %pImage UniformConstant",
+		"%f = OpFunction %uint None %word\n%e = OpLabel\n%i = OpLoad %Image %image\n%n = OpImageQueryLevels %uint %i\nOpReturnValue %n\nOpFunctionEnd", "")
+	expectCounts(t, linked(t, main, lib), map[string]int{"OpTypeImage": 1, "Binding 1": 1})
+}
+
+func TestEqualSignaturesWithDifferentTypesAreRefused(t *testing.T) {
+	const declaration = "struct S { uint a[N]; }; uint f(S s)"
+	main := computeMain(t, "layout(constant_id = 0) const int N = 2;"+declaration+";", "S s; o[0] = f(s);")
+	refused(t, main, source(t, "lib.glsl", "layout(constant_id = 1) const int N = 2;"+declaration+" { return s.a[0]; }"), `"f"`, "lib.glsl")
+}
