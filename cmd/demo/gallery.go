@@ -136,7 +136,9 @@ func (g *gallery) removeDeleted() {
 func (g *gallery) note(event materialsystem.Event) {
 	g.loadErr = event.Err
 	if len(event.Reloaded) > 0 {
-		g.switchErr = nil
+		g.switchErr, g.lastReload = nil, ""
+	}
+	if len(event.Reloaded) > 0 && event.Compiles > 0 {
 		g.lastReload = fmt.Sprintf("reloaded: %d compiled, %d linked, %d new pipelines", event.Compiles, event.Links, event.Pipelines)
 	}
 	if g.live && event.Err != nil {

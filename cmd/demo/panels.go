@@ -24,6 +24,9 @@ type panels struct{ layers, keys, problems panel }
 
 const panelMargin = 12
 
+const keyHelp = `← →  select   ↑ ↓   near, far   1-9   layers   Tab shape
+drag orbit    wheel zoom        Space pause    F1  text   Esc quit`
+
 func (v *viewer) addPanels(scene *render.Scene, window render.Size) error {
 	room := image.Pt(window.Width-2*panelMargin, window.Height-2*panelMargin)
 	// add takes a panel's place in the room that it leaves: 0 is left or top, and 1 is right or bottom.
@@ -38,19 +41,19 @@ func (v *viewer) addPanels(scene *render.Scene, window render.Size) error {
 		scene.Items = append(scene.Items, render.Item{Mesh: v.stage.quad, Material: p.sign, Model: toClip})
 		return nil
 	}
-	dark, red := color.NRGBA{R: 12, G: 14, B: 18, A: 225}, color.NRGBA{R: 96, G: 18, B: 24, A: 248}
+	dark, red := color.NRGBA{R: 12, G: 14, B: 18, A: 225}, color.NRGBA{R: 96, G: 18, B: 24, A: 255}
 
 	var err error
 	if !v.hideText {
 		err = add(&v.panels.layers, v.layerLines(), dark, room, image.Pt(0, 0))
+		// The key help gives way in a window too narrow for both.
+		if rest := room.X - v.panels.layers.size.X - panelMargin; rest > room.X/2 {
+			err = errors.Join(err, add(&v.panels.keys, []line{{keyHelp, plain}}, dark, image.Pt(rest, room.Y/4), image.Pt(1, 0)))
+		}
 	}
 	if problems := v.gallery.problems(); problems != nil {
 		lines := []line{{"Showing the last version that worked", strong}, {problems.Error(), plain}}
-		return errors.Join(err, add(&v.panels.problems, lines, red, image.Pt(room.X, room.Y*2/5), image.Pt(0, 1)))
-	}
-	if !v.hideText {
-		const keys = "← → select   ↑ ↓ near, far   1-9 layers   Tab shape   Space pause   drag orbit   wheel zoom   F1 text   Esc quit"
-		err = errors.Join(err, add(&v.panels.keys, []line{{keys, plain}}, dark, image.Pt(room.X, room.Y/5), image.Pt(0, 1)))
+		err = errors.Join(err, add(&v.panels.problems, lines, red, image.Pt(room.X, room.Y*2/5), image.Pt(0, 1)))
 	}
 	return err
 }

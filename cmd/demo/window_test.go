@@ -3,7 +3,10 @@
 package main
 
 import (
+	"fmt"
 	"image/color"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -35,22 +38,21 @@ func TestGalleryRunsInAWindow(t *testing.T) {
 	}
 }
 
-// isErrorPanel matches the panel's dark red over any of the studio's greys.
-func isErrorPanel(c color.RGBA) bool {
-	return c.R > 70 && c.R < 130 && c.G < 45 && c.B < 50 && c.G > 10
+func (w *window) showsError() bool {
+	n, _ := w.count(near(color.RGBA{R: 96, G: 18, B: 24})) // the panel's background
+	return n > 3000
 }
 
 func TestEditingALibraryUnderTheWindow(t *testing.T) {
 	folder := redBall(t)
 	w := newDisplay(t).open("--size", "480x360", folder)
 	w.waitToSee(red)
-	showsError := func() bool { n, _ := w.count(isErrorPanel); return n > 3000 }
 
 	save(t, folder, "palette.glsl", palette("vec3(0, 1, 0)"))
 	w.waitToSee(green)
 
 	save(t, folder, "palette.glsl", palette("vec3(0, 0, oops)"))
-	w.waitFor("the error", showsError)
+	w.waitFor("the error", w.showsError)
 	if n, _ := w.count(near(green)); n < 500 {
 		t.Errorf("under the error, only %d pixels are still green", n)
 	}
@@ -60,11 +62,11 @@ func TestEditingALibraryUnderTheWindow(t *testing.T) {
 
 	save(t, folder, "palette.glsl", palette("vec3(0, 0, 1)"))
 	w.waitToSee(blue)
-	w.waitFor("the error to go", func() bool { return !showsError() })
+	w.waitFor("the error to go", func() bool { return !w.showsError() })
 	w.quit("Escape")
 }
 
-func TestKeysSwitchLayersAndNewFilesAppear(t *testing.T) {
+func TestKeysWorkAndFilesComeAndGo(t *testing.T) {
 	folder := redBall(t)
 	save(t, folder, "swap.glsl", "#version 450\n#include <sinter/surface.glsl>\nvoid surface(inout Surface s) { s.baseColor = s.baseColor.grb; }")
 	save(t, folder, "ball.toml", ballMaterial+"[[layer]]\nshader = 'swap'")
@@ -86,5 +88,26 @@ func TestKeysSwitchLayersAndNewFilesAppear(t *testing.T) {
 		_, box := w.count(near(blue))
 		return box.Min.X < 160 && box.Max.X > 320 // across the middle of the window
 	})
+
+	if err := os.Remove(filepath.Join(folder, "second.toml")); err != nil {
+		t.Fatal(err)
+	}
+	w.waitFor("the first alone, with no error", func() bool {
+		_, box := w.count(near(red))
+		return box.Min.X < 160 && box.Max.X > 320 && !w.showsError()
+	})
+	w.quit("Escape")
+}
+
+func TestAMaterialThatStartsBrokenAppearsOnceMended(t *testing.T) {
+	folder := redBall(t)
+	const second = "template = 'sinter/unlit'\n[[layer]]\nshader = 'sinter/solid'\nparams = { %s = [0, 0, 1] }"
+	save(t, folder, "second.toml", fmt.Sprintf(second, "baseColour"))
+	w := newDisplay(t).open("--size", "480x360", folder)
+	w.waitToSee(red)
+	w.waitFor("the error", w.showsError)
+	save(t, folder, "second.toml", fmt.Sprintf(second, "baseColor"))
+	w.waitToSee(blue)
+	w.waitFor("the error to go", func() bool { return !w.showsError() })
 	w.quit("Escape")
 }

@@ -2,12 +2,16 @@ package render
 
 import (
 	"bytes"
+	"encoding/binary"
+	"errors"
 	"fmt"
+	"image"
 	"image/png"
 	"strconv"
 	"strings"
 
 	"github.com/sinter/sinter/internal/atomicfile"
+	"github.com/sinter/sinter/internal/srgb"
 	"github.com/sinter/sinter/vulkan"
 )
 
@@ -33,26 +37,47 @@ func (s *Size) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// NewCanvas returns an anti-aliased sRGB target, which the caller closes.
+// NewCanvas returns an anti-aliased target for [SavePNG], which the caller closes.
 func NewCanvas(device *vulkan.Device, size Size) (*vulkan.RenderTarget, error) {
-	return device.NewRenderTarget(vulkan.RenderTargetDesc{
+	// GPUs only approximate the sRGB curve, so a colour would often be saved one
+	// level off. Where the device allows, keep linear values and encode them here.
+	desc := vulkan.RenderTargetDesc{
 		Name: "picture", Width: size.Width, Height: size.Height,
-		Colors: []vulkan.Format{vulkan.RGBA8SRGB}, Depth: device.DepthFormat(false), Samples: Samples,
-	})
+		Colors: []vulkan.Format{vulkan.RGBA16}, Depth: device.DepthFormat(false), Samples: Samples,
+	}
+	canvas, err := device.NewRenderTarget(desc)
+	if _, unsupported := errors.AsType[*vulkan.UnsupportedError](err); unsupported {
+		desc.Colors = []vulkan.Format{vulkan.RGBA8SRGB}
+		return device.NewRenderTarget(desc)
+	}
+	return canvas, err
 }
 
-// SavePNG writes what a window would show of a canvas, so the picture is opaque.
+// SavePNG writes what a window would show of a canvas: an opaque sRGB picture.
 func SavePNG(path string, canvas *vulkan.RenderTarget) error {
-	picture, err := canvas.Color(0).ReadImage()
+	pixels, err := canvas.Color(0).Read(0)
 	if err != nil {
 		return err
 	}
-	for i := 3; i < len(picture.Pix); i += 4 {
-		picture.Pix[i] = 255
+	if canvas.Color(0).Format() == vulkan.RGBA16 {
+		pixels = encodeSRGB(pixels)
 	}
+	for i := 3; i < len(pixels); i += 4 {
+		pixels[i] = 255
+	}
+	width, height := canvas.Size()
 	var file bytes.Buffer
-	if err := png.Encode(&file, picture); err != nil {
+	if err := png.Encode(&file, &image.RGBA{Pix: pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, file.Bytes())
+}
+
+// encodeSRGB turns 16-bit linear values into 8-bit sRGB ones, in place.
+func encodeSRGB(data []byte) []byte {
+	table := &srgb.Lookup().Encoded
+	for i := range len(data) / 2 {
+		data[i] = table[binary.NativeEndian.Uint16(data[2*i:])]
+	}
+	return data[:len(data)/2]
 }

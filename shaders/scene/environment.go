@@ -119,7 +119,7 @@ type tap struct {
 // ggxTaps spreads taps as GGX reflects light that arrives head on. Each reads
 // the level whose texels are as wide as the gaps between taps, which hides them.
 func ggxTaps(source []cube, roughness float64) []tap {
-	count := 16 + int(400*roughness*roughness)
+	count := 6 + int(400*roughness*roughness)
 	a2 := math.Pow(roughness, 4)
 	texelAngle := 4 * math.Pi / float64(len(source[0].texels))
 	var taps []tap

@@ -14,6 +14,9 @@ uniform Params {
 float valueNoise(vec3 p);
 vec3 cellRandom3(vec3 p);
 
+// A rotation that keeps drops from lining up along the mesh's axes.
+const mat3 ASKEW = mat3(2.0, 3.0, 6.0, 3.0, -6.0, 2.0, 6.0, 2.0, -3.0) / 7.0;
+
 // dropHeight is the part of a cell's ball of water that the surface cuts through.
 float dropHeight(vec3 p) {
     vec3 random = cellRandom3(p);
@@ -25,7 +28,7 @@ float dropHeight(vec3 p) {
 void surface(inout Surface s) {
     float level = smoothstep(0.96, 0.995, s.geometricNormal.y);
     float puddle = level * smoothstep(0.0, 0.1, puddles * amount - valueNoise(s.position * 2.0));
-    float drop = dropHeight(s.localPosition * dropScale) * (1.0 - puddle);
+    float drop = dropHeight(ASKEW * s.localPosition * dropScale) * (1.0 - puddle);
     float standing = max(puddle, smoothstep(0.0, 0.08, drop));
 
     // Light trapped under the film meets the surface again, which deepens its colour.
