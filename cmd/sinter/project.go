@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/sinter/sinter/materialsystem/material"
@@ -102,21 +103,39 @@ func (p *project) fsys() fs.FS {
 
 func (p *project) loader() *material.Loader { return material.NewLoader(p.fsys(), p.options) }
 
-// fromHere rewrites the paths that start an error's lines, which are from the
-// root, so that an editor in the working directory can jump to them.
+// pathLike finds what may be a path in a message: the start of a line, a quoted
+// text, or a word with an extension.
+var pathLike = regexp.MustCompile(`(?m)^[^:"\n]+\.\w+:|"[^"\n]+\.\w+"|[^\s"(:]+\.\w+`)
+
+// fromHere rewrites the paths in an error, which are from the root, so that an
+// editor in the working directory can jump to them.
 func (p *project) fromHere(err error) error {
 	if err == nil || p.root == "." {
 		return err
 	}
-	lines := strings.Split(err.Error(), "\n")
-	for i, line := range lines {
-		if name, rest, ok := strings.Cut(line, ":"); ok {
-			if _, err := fs.Lstat(p.files, name); err == nil {
-				lines[i] = p.show(name) + ":" + rest
-			}
+	return errors.New(p.showAll(err.Error()))
+}
+
+func (p *project) showAll(text string) string {
+	return pathLike.ReplaceAllStringFunc(text, func(match string) string {
+		name := strings.Trim(match, `":`)
+		_, missing := fs.Lstat(p.files, name)
+		if dir := filepath.Dir(name); missing != nil && dir != "." && dir != "sinter" {
+			_, missing = fs.Lstat(p.files, filepath.ToSlash(dir)) // it may be the file that was not found
 		}
+		if missing != nil {
+			return match
+		}
+		return strings.Replace(match, name, p.show(name), 1)
+	})
+}
+
+// showPath is fromHere for one FILE or FILE:LINE.
+func (p *project) showPath(place string) string {
+	if strings.Contains(place, ":") {
+		return p.showAll(place)
 	}
-	return errors.New(strings.Join(lines, "\n"))
+	return strings.TrimSuffix(p.showAll(place+":"), ":")
 }
 
 func (p *project) show(name string) string {

@@ -74,7 +74,7 @@ func reflectMaterial(out io.Writer, path string, flags *projectFlags, input *inp
 	if err != nil {
 		return p.fromHere(err)
 	}
-	r := reportMaterial(m)
+	r := reportMaterial(m, p.showPath)
 	if !asJSON {
 		return r.print(out)
 	}
@@ -83,10 +83,11 @@ func reflectMaterial(out io.Writer, path string, flags *projectFlags, input *inp
 	return encoder.Encode(r)
 }
 
-func reportMaterial(m *material.Material) *materialReport {
-	r := &materialReport{Material: m.Name, Template: m.Template.Name, Parameters: []paramReport{}, Bindings: []bindingReport{}}
+// reportMaterial describes m, with its paths as show gives them.
+func reportMaterial(m *material.Material, show func(string) string) *materialReport {
+	r := &materialReport{Material: show(m.Name), Template: m.Template.Name, Parameters: []paramReport{}, Bindings: []bindingReport{}}
 	for _, p := range m.Params.List {
-		r.Parameters = append(r.Parameters, reportParam(m, p))
+		r.Parameters = append(r.Parameters, reportParam(m, p, show))
 	}
 	for set, layout := range m.Template.Layout.Sets {
 		r.addBindings(set, layout, "engine")
@@ -94,9 +95,9 @@ func reportMaterial(m *material.Material) *materialReport {
 	r.addBindings(int(m.Params.Set), m.Params.Layout, "material")
 	for _, pass := range m.Passes {
 		for _, s := range pass.Stages {
-			stage := stageReport{pass.Name, s.Entry.Name, s.Stage.String(), s.Module.Name(), hex.EncodeToString(s.Fingerprint[:]), []functionReport{}}
+			stage := stageReport{pass.Name, s.Entry.Name, s.Stage.String(), show(s.Module.Name()), hex.EncodeToString(s.Fingerprint[:]), []functionReport{}}
 			for _, c := range s.Calls {
-				stage.Functions = append(stage.Functions, functionReport{c.Function, c.Caller, c.Provider, c.Layer})
+				stage.Functions = append(stage.Functions, functionReport{c.Function, show(c.Caller), show(c.Provider), c.Layer})
 			}
 			r.EntryPoints = append(r.EntryPoints, stage)
 		}
@@ -104,8 +105,8 @@ func reportMaterial(m *material.Material) *materialReport {
 	return r
 }
 
-func reportParam(m *material.Material, p *material.Param) paramReport {
-	r := paramReport{Name: p.Name, Kind: p.Kind.String(), Type: p.Type.String(), Value: p.Value, Default: p.Default, Color: p.Color, Used: p.Active, Source: p.Source}
+func reportParam(m *material.Material, p *material.Param, show func(string) string) paramReport {
+	r := paramReport{Name: p.Name, Kind: p.Kind.String(), Type: p.Type.String(), Value: p.Value, Default: p.Default, Color: p.Color, Used: p.Active, Source: show(p.Source)}
 	if p.Count > 1 {
 		r.Type += fmt.Sprintf("[%d]", p.Count)
 	}
@@ -118,7 +119,7 @@ func reportParam(m *material.Material, p *material.Param) paramReport {
 	var pictures []string
 	for _, t := range m.Textures {
 		if t.Param == p && t.Picture != nil {
-			pictures = append(pictures, t.Picture.Name)
+			pictures = append(pictures, show(t.Picture.Name))
 		}
 	}
 	if len(pictures) == 1 {

@@ -14,7 +14,7 @@ func (k *linking) applyValues(m *Material, p *program) {
 	v := valueSet{uniforms: m.Uniforms}
 	var faults []*Error
 	for _, a := range k.values {
-		if scope, _, _ := strings.Cut(a.name, "."); k.lost[scope] {
+		if scope, _, _ := strings.Cut(a.name, "."); k.lost[scope] || len(faults) == maxFaults {
 			continue
 		}
 		if err := v.set(p.params, a); err != nil {

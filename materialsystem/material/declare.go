@@ -20,7 +20,8 @@ type declarations struct {
 	resources  []resource // in the source's order
 	constants  []Param
 	varyings   []*global
-	paramCount int
+	// paramCount counts parameters, and extraDescriptors what their arrays add.
+	paramCount, extraDescriptors int
 	// globals holds the resources, the push-constant blocks and the Private variables.
 	globals map[spirv.ID]*global
 }
@@ -70,6 +71,8 @@ type declarer struct {
 	*declarations
 	file    string
 	remarks map[subject]remarks
+	// blockBytes is the size of the blocks so far.
+	blockBytes uint64
 }
 
 func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarations, error) {
@@ -88,7 +91,9 @@ func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarat
 	d.qualifyClashes()
 	for i, r := range d.resources {
 		d.globals[r.ID] = &global{r.ID, r.Label(), r.at, i, -1}
-		d.paramCount += len(r.params)
+		if d.paramCount += len(r.params); r.Count <= maxTextures {
+			d.extraDescriptors += max(int(r.Count)-1, 0)
+		}
 	}
 	for _, c := range reflection.Constants {
 		if c.Name != "" {
@@ -215,6 +220,10 @@ func (d *declarer) members(res *resource) []Param {
 		res.unfit = fmt.Errorf("%s has %d bytes, over the limit of %d MiB; make it a buffer block", res.Label(), size, maxBlockBytes>>20)
 	}
 	if size > maxBlockBytes {
+		return nil
+	}
+	if d.blockBytes += size + 256*uint64(len(res.Type.Members)); d.blockBytes > maxDefaults {
+		res.unfit = fmt.Errorf("the module's blocks are over the limit of %d MiB in all", maxDefaults>>20)
 		return nil
 	}
 	if res.defaults, res.alignment = make([]byte, size), blockAlignment; block.HasWideScalars() {

@@ -31,6 +31,9 @@ const (
 	maxPasses     = 64
 	maxEngineSets = 31
 	maxBlockBytes = 1 << 20
-	maxTextures   = 4096 // in one array
+	maxTextures   = 4096     // in one array
+	maxParams     = 1 << 16  // with each texture of an array
+	maxDefaults   = 16 << 20 // bytes in one module's blocks
+	maxFaults     = 200      // in one material's values
 	maxValueDepth = values.MaxDepth
 )

@@ -20,6 +20,10 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 	for i := range 40 {
 		deep[fmt.Sprintf("m%d.toml", i)] = fmt.Sprintf("extends = 'm%d'", i+1)
 	}
+	manyLayers := ""
+	for i := range 20 {
+		manyLayers += fmt.Sprintf("[[layer]]\nname = 'l%d'\nshader = 'x'\n", i)
+	}
 	base := newLoader(t, files{}.over())
 	if _, err := base.Template(t.Context(), "engine/solid"); err != nil {
 		t.Fatal(err)
@@ -28,23 +32,29 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 		files files
 		want  string
 	}{
-		"syntax":         {m(solid("\nlibraries = [\n= 3")), "m.toml:4: "},
-		"newer format":   {m(solid("version = 2\nnovelty = 1")), "m.toml:2: …version 2…upgrade"},
-		"misspelt key":   {m("tempalte = 'engine/solid'"), `m.toml:1: unknown key "tempalte"…did you mean "template"?`},
-		"no template":    {m("[[layer]]\nshader = 'tint'"), "m.toml:1: the material has no template"},
-		"not a material": {m("answer = 42"), `cannot read "m.toml": it is not a material`},
-		"wrong template": {m("template = 'sinter/lti'"), `m.toml:1: there is no file "sinter/lti.toml"; did you mean "sinter/lit.toml"?`},
-		"one bracket":    {m(solid("[layer]\nshader = 'tint'")), "m.toml:2: write [[layer]]"},
-		"misplaced key":  {m(stack("tint") + "libraries = []"), "m.toml:5: libraries…move it above"},
-		"same name":      {m(stack("tint", "tint")), `m.toml:4: two layers are named "tint"`},
-		"no shader":      {m(solid("[[layer]]\nname = 'a'")), "m.toml:3: the layer has no shader"},
-		"unknown pass":   {m(solid("skip_passes = ['shadwo']")), `m.toml:2: …did you mean "shadow"?`},
+		"syntax":            {m(solid("\nlibraries = [\n= 3")), "m.toml:4: "},
+		"pasted space":      {m("template =\u00a0'x'"), "m.toml:1: …U+00A0"},
+		"curly quotes":      {m("template = “x”"), "m.toml:1: …U+201C"},
+		"old line ends":     {m("template = 'x'\rversion = 1"), "m.toml:1: …LF or CRLF"},
+		"backslash":         {m(`template = "engine\solid"`), "m.toml:1: …write / for"},
+		"unlisted hook":     {template("hooks = ['mvoe']\n[[pass]]\nname = 'a'\nvertex = 'engine/main.vert'"), `engine/main.vert:7: …add it to the hooks of template t…"mvoe"`},
+		"too many textures": {files{"m.toml": solid(manyLayers), "x.glsl": layer("uniform sampler2D s[4096];\nvoid paint(inout Pixel p) {}")}, "m.toml:1: …over 65536"},
+		"newer format":      {m(solid("version = 2\nnovelty = 1")), "m.toml:2: …version 2…upgrade"},
+		"misspelt key":      {m("tempalte = 'engine/solid'"), `m.toml:1: unknown key "tempalte"…did you mean "template"?`},
+		"no template":       {m("[[layer]]\nshader = 'tint'"), "m.toml:1: the material has no template"},
+		"not a material":    {m("answer = 42"), "m.toml: it is not a material"},
+		"wrong template":    {m("template = 'sinter/lti'"), `m.toml:1: there is no file "sinter/lti.toml"; did you mean "sinter/lit.toml"?`},
+		"one bracket":       {m(solid("[layer]\nshader = 'tint'")), "m.toml:2: write [[layer]]"},
+		"misplaced key":     {m(stack("tint") + "libraries = []"), "m.toml:5: libraries…move it above"},
+		"same name":         {m(stack("tint", "tint")), `m.toml:4: two layers are named "tint"`},
+		"no shader":         {m(solid("[[layer]]\nname = 'a'")), "m.toml:3: the layer has no shader"},
+		"unknown pass":      {m(solid("skip_passes = ['shadwo']")), `m.toml:2: …did you mean "shadow"?`},
 		"all at once": {m(solid("state.cull = 'bak'\n[[layer]]\nshader = 'tnit.glsl'\nparams.x = 1\n[[layer]]\nshader = 'tint'\n[layer.params]\ntnt = 1\ntint = [1, 2]")),
 			`m.toml:2: cull cannot be "bak"; did you mean "back"?` + "\n" + `m.toml:4: there is no file "tnit.glsl"; did you mean "tint.glsl"?` + "\n" +
 				`m.toml:9: unknown parameter "tint.tnt"; did you mean "tint"?` + "\nm.toml:10: tint.tint: a vec4 cannot take a list of 2; give a list of 4 numbers"},
 		"cycle":         {files{"m.toml": "extends = 'a'", "a.toml": "\nextends = 'm'"}, "a.toml:2: …cycle: m.toml -> a.toml -> m.toml"},
 		"deep extends":  {deep, "m31.toml:1: …32 deep"},
-		"huge file":     {m(solid("#" + strings.Repeat("x", 1<<20))), `cannot read "m.toml": it is over the limit of 1 MiB`},
+		"huge file":     {m(solid("#" + strings.Repeat("x", 1<<20))), "m.toml: it is over the limit of 1 MiB"},
 		"deep nesting":  {m(solid("params.x = " + strings.Repeat("[", 100) + strings.Repeat("]", 100))), "m.toml:1: …64 deep"},
 		"many layers":   {m(stack(strings.Fields(strings.Repeat("tint ", 1025))...)), "m.toml:1: …over 1024"},
 		"outside":       {m(stack("../x.glsl")), `m.toml:3: cannot read "../x.glsl": it leads outside the root`},

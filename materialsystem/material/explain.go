@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/shaders"
@@ -40,6 +41,11 @@ func (k *linking) explain(fault error) error {
 	switch library := k.l.builtinExporting(e.Symbol, k.template.Hooks); {
 	case slices.Contains(k.template.Hooks, e.Symbol):
 		fix = fmt.Sprintf("the hook returns a value and template %s has no default for it, so add a layer that defines it to %s", k.template.Name, k.def.Name)
+	case slices.ContainsFunc(k.template.modules, func(p part) bool { return p.name == e.Module }):
+		fix = fmt.Sprintf("add it to the hooks of template %s, or a file that defines it to the libraries", k.template.Name)
+		if near := spell.Nearest(e.Symbol, k.template.Hooks); near != "" {
+			fix += fmt.Sprintf("; the hooks have %q", near)
+		}
 	case strings.HasPrefix(fix, "layer "):
 		return fault
 	case library != "":

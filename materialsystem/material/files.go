@@ -77,14 +77,17 @@ type readError struct {
 }
 
 func (e *readError) Error() string {
-	cause := e.err
-	if inner, ok := errors.AsType[*fs.PathError](cause); ok {
-		cause = inner.Err
-	}
-	if errors.Is(cause, fs.ErrNotExist) {
+	if errors.Is(e.err, fs.ErrNotExist) {
 		return fmt.Sprintf("there is no file %q%s", e.name, e.hint)
 	}
-	return fmt.Sprintf("cannot read %q: %v%s", e.name, cause, e.hint)
+	return fmt.Sprintf("cannot read %q: %v%s", e.name, e.cause(), e.hint)
+}
+
+func (e *readError) cause() error {
+	if inner, ok := errors.AsType[*fs.PathError](e.err); ok {
+		return inner.Err
+	}
+	return e.err
 }
 
 func (e *readError) Unwrap() error { return e.err }
@@ -166,6 +169,9 @@ func (l *Loader) named(at place, err error) error {
 		if near := l.nearestFile(failed.name); near != "" {
 			failed = &readError{failed.name, failed.err, fmt.Sprintf("; did you mean %q?", near)}
 		}
+	}
+	if at == (place{}) && !errors.Is(err, fs.ErrNotExist) {
+		return &Error{File: failed.name, Err: failed.cause()}
 	}
 	return &Error{at.file, at.line, failed}
 }

@@ -77,7 +77,9 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 		return nil, cmp.Or(err, k.err())
 	}
 	k.gatherValues()
-	k.foldConstants()
+	if k.foldConstants(); k.isTooLarge() {
+		return nil, k.err()
+	}
 	p := k.program(earlier)
 	m := &Material{Name: k.def.Name, Template: k.template, Params: p.params, request: r, resolved: k.def, program: p}
 	k.applyValues(m, p)
@@ -166,7 +168,7 @@ func (k *linking) loadParts(ctx context.Context) {
 		if !k.add(k.l.named(d.at("template", ""), err)) {
 			k.template, k.parts = t, append(make([]part, 0, len(t.modules)+len(d.Libraries)+len(d.Layers)), t.modules...)
 		}
-	} else if !slices.ContainsFunc(k.list, func(err error) bool { return strings.Contains(err.Error(), "template") }) {
+	} else if k.err() == nil { // or else the cause may be a misspelt key
 		k.addf(d.at("", ""), `the material has no template; add a line such as template = "sinter/lit" at the top`)
 	}
 	for _, name := range d.Libraries {
@@ -270,6 +272,17 @@ func (k *linking) constantsOf(p *part, given map[string]*assignment) (overrides 
 		overrides[c.constantID], at = c.slot.Scalar(bytes).Bits, a.at
 	}
 	return overrides, at
+}
+
+func (k *linking) isTooLarge() bool {
+	count := 0
+	for _, p := range k.parts {
+		count += p.paramCount + p.extraDescriptors
+	}
+	if count > maxParams {
+		k.addf(k.def.at("", ""), "the material has over %d parameters and textures, which is the limit", maxParams)
+	}
+	return count > maxParams
 }
 
 // skippedPasses returns one bit for each pass of the template.

@@ -3,10 +3,13 @@
 package tomltree
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -59,11 +62,7 @@ func Parse(data []byte) (*Node, *SyntaxError) {
 		err = toml.Unmarshal(data, &values)
 	}
 	if err != nil {
-		line := 1
-		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = located.Position()
-		}
-		return nil, &SyntaxError{line, strings.TrimPrefix(err.Error(), "toml: ")}
+		return nil, explain(err, data)
 	}
 	root, ok := wrap(values, 0)
 	if !ok {
@@ -78,6 +77,30 @@ func Parse(data []byte) (*Node, *SyntaxError) {
 	}
 	root.number(newlines, 0)
 	return root, nil
+}
+
+// explain words the parser's error, with the cause if it is one that is hard to see.
+func explain(err error, data []byte) *SyntaxError {
+	e := &SyntaxError{1, strings.TrimPrefix(err.Error(), "toml: ")}
+	located, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return e
+	}
+	var column int
+	e.Line, column = located.Position()
+	line := bytes.SplitN(data, []byte("\n"), e.Line+1)
+	if e.Line > len(line) || column < 1 || column > len(line[e.Line-1]) {
+		return e
+	}
+	switch r, size := utf8.DecodeRune(line[e.Line-1][column-1:]); {
+	case strings.Contains(e.Message, "escape"):
+		e.Message += `; between double quotes, write / for \`
+	case r == '\r' && column < len(line[e.Line-1]):
+		e.Message = "a line ends in a lone carriage return; save the file with LF or CRLF"
+	case size > 1:
+		e.Message = fmt.Sprintf("TOML does not allow %#U here; retype it with plain spaces and quotes", r)
+	}
+	return e
 }
 
 func wrap(value any, depth int) (*Node, bool) {

@@ -79,7 +79,7 @@ func Words(text string) []string {
 }
 
 // EncodeText writes the value of a @default annotation: a colour, every number
-// in order, or one that fills a vector or a matrix's diagonal. An array may
+// in order, or one that fills the value, or a matrix's diagonal. An array may
 // instead have the value of one element, for all.
 func (s Slot) EncodeText(block []byte, text string) error {
 	w := writer{block: block}
@@ -109,7 +109,7 @@ func (w *writer) writeWords(s Slot, words []string) error {
 		for i := range min(rows, s.parts()) {
 			words[i*rows+i] = diagonal
 		}
-	case len(words) == 1 && s.Type.Kind == reflect.KindVector:
+	case len(words) == 1:
 		words = slices.Repeat(words, count)
 	default:
 		return fmt.Errorf("it has %d values, and %s takes %d", len(words), a(s.Type), count)

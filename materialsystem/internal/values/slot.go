@@ -17,6 +17,8 @@ import (
 const (
 	MaxBytes = 256 << 20
 	MaxDepth = 64
+	// maxIndexed is how far a name may reach into a runtime array, which then grows to there.
+	maxIndexed = 1 << 20
 )
 
 // Slot is the place of a value in a block.
@@ -216,7 +218,7 @@ func (s Slot) Follow(path string) (Slot, error) {
 		if path[0] == '[' {
 			limit := s.parts()
 			if s.isOpen() {
-				limit = MaxBytes / int(s.Type.Stride)
+				limit = max(maxIndexed/int(s.Type.Stride), 1)
 			} else if s.Type.Kind == reflect.KindStruct {
 				limit = 0
 			}
