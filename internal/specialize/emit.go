@@ -3,6 +3,7 @@ package specialize
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/grammar"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -20,12 +21,16 @@ func (f *function) rewrite(span spirv.Span) []uint32 {
 	if f.propagate(); !f.restructure() {
 		return nil
 	}
-	start := f.m.Offset(f.blocks[0].label)
-	for _, at := range f.insts[f.starts[0]:] {
-		f.ids[f.m.At(int(at)).Result()].flags |= removed // until it is written
-	}
 	for _, b := range f.order {
 		f.keepLoopCarried(b)
+	}
+
+	for i := range f.blocks {
+		if !f.blocks[i].live {
+			for _, at := range f.insts[f.starts[i]:f.starts[i+1]] {
+				f.ids[f.m.At(int(at)).Result()].flags |= removed
+			}
+		}
 	}
 
 	// A phi may gain a pair, and a stand-in block or a terminator a word or two.
@@ -46,7 +51,10 @@ func (f *function) rewrite(span spirv.Span) []uint32 {
 		f.write(spirv.OpLabel, uint32(b.label))
 		f.ids[b.label].flags &^= removed
 	}
-	f.copy(spirv.Span{Start: span.Start, End: start})
+	head := spirv.Span{Start: span.Start, End: int(f.insts[f.starts[0]])} // up to the first label
+	f.at -= head.End - head.Start
+	copy(f.scratch[f.at:], f.words[head.Start:head.End])
+	f.useAll(head)
 	return f.scratch[f.at:]
 }
 
@@ -76,16 +84,10 @@ func (f *function) write(op spirv.Op, operands ...uint32) {
 	spirv.AppendInst(f.scratch[f.at:f.at], op, operands...)
 }
 
-func (f *function) copy(span spirv.Span) {
-	f.at -= span.End - span.Start
-	copy(f.scratch[f.at:], f.words[span.Start:span.End])
-	f.useAll(span)
-}
-
 func (f *function) writeBlock(b *block) {
 	switch in := f.m.At(b.terminator); {
 	case b.only == nil:
-		f.copy(spirv.Span{Start: b.terminator, End: b.terminator + len(in)})
+		f.writeInst(b, b.terminator)
 	case b.merge != nil && !b.isLoop(): // a switch that stays for its breaks
 		f.write(spirv.OpSwitch, in[1], uint32(b.only.label))
 		f.use(in[1])
@@ -95,21 +97,35 @@ func (f *function) writeBlock(b *block) {
 	if b.merge != nil {
 		f.write(b.merge.Op(), b.merge[1:]...)
 	}
-	for _, at := range slices.Backward(b.insts) {
-		in := f.m.At(int(at))
-		if id := in.Result(); id != 0 {
-			if f.ids[id].flags&used == 0 && f.onlyComputes(in) {
-				continue
-			}
-			f.ids[id].flags &^= removed
-		}
-		if in.Op() == spirv.OpPhi {
-			f.writePhi(b, in)
-		} else if operand := f.shortcut(in.Op(), in[min(3, len(in)):]); operand != 0 {
+	for i := len(b.insts) - 1; i >= 0; i-- {
+		f.writeInst(b, int(b.insts[i]))
+	}
+}
+
+func (f *function) writeInst(b *block, at int) {
+	in := f.m.At(at)
+	shape := grammar.ShapeOf(uint16(in[0]))
+	if shape.Result != 0 && f.ids[in[shape.Result]].flags&used == 0 && f.onlyComputes(in) {
+		f.ids[in[shape.Result]].flags |= removed
+		return
+	}
+	switch in.Op() {
+	case spirv.OpPhi:
+		f.writePhi(b, in)
+		return
+	case spirv.OpSelect, spirv.OpLogicalAnd, spirv.OpLogicalOr:
+		if operand := f.shortcut(in.Op(), in[3:]); operand != 0 {
 			f.write(spirv.OpCopyObject, in[1], in[2], operand)
 			f.use(operand)
-		} else {
-			f.copy(spirv.Span{Start: int(at), End: int(at) + len(in)})
+			return
+		}
+	}
+	f.at -= len(in)
+	out := f.scratch[f.at:][:len(in)]
+	for i, word := range in {
+		out[i] = word
+		if i > int(shape.Result) && f.m.IsID(at+i) {
+			f.use(word)
 		}
 	}
 }

@@ -31,11 +31,13 @@ func (p *pass) fold(in spirv.Inst) (bits uint64, ok bool) {
 	if len(operands) > len(scalars) {
 		return 0, false
 	}
-	for i, id := range operands {
+	for _, id := range operands {
 		// A word that is no id belongs to an instruction that Fold refuses.
 		if uint(id) >= uint(len(p.ids)) || p.ids[id].flags&(constant|tracked) != constant {
 			return 0, false
 		}
+	}
+	for i, id := range operands {
 		if scalars[i].Type, ok = p.m.ScalarType(p.m.Def(spirv.ID(id)).Type()); !ok {
 			return 0, false
 		}

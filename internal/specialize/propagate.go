@@ -1,6 +1,11 @@
 package specialize
 
-import "github.com/sinter/sinter/spirv"
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/grammar"
+	"github.com/sinter/sinter/spirv"
+)
 
 // This file finds a function's constant values and live blocks together, by
 // sparse conditional constant propagation. It starts from the hope that nothing
@@ -28,7 +33,7 @@ type user struct {
 func (f *function) propagate() {
 	f.users = append(f.users[:0], user{}) // link 0 ends a list
 	f.blocks[0].live = true
-	f.pending = append(f.pending[:0], site{block: &f.blocks[0]})
+	f.pending = append(slices.Grow(f.pending[:0], len(f.blocks)*3/2), site{block: &f.blocks[0]})
 	for i := 0; i < len(f.pending); i++ {
 		s := f.pending[i]
 		if s.at != 0 {
@@ -84,25 +89,24 @@ func (f *function) visit(s site) {
 
 func (f *function) visitOperation(s site, in spirv.Inst) {
 	var seen flag
-	operands := spirv.Span{Start: s.at + 1, End: s.at + len(in)}
-	for at := range f.m.IDs(operands) {
-		f.escape(f.words[at])
-		seen |= f.ids[f.words[at]].flags
+	result := int(grammar.ShapeOf(uint16(in[0])).Result)
+	for i := result + 1; i < len(in); i++ {
+		if f.m.IsID(s.at + i) {
+			f.escape(in[i])
+			seen |= f.ids[in[i]].flags
+		}
 	}
-	if in.Type() == 0 {
+	// A result that was never constant needs no mark.
+	if result != 2 || (seen|f.ids[in[2]].flags)&(constant|fixed) == 0 {
 		return
 	}
-	var bits uint64
-	ok := seen&(constant|fixed) != 0
-	if ok {
-		bits, ok = f.fold(in)
-	}
+	bits, ok := f.fold(in)
 	if !ok {
 		f.vary(in[2])
 		return
 	}
 	f.meet(in[2], bits)
-	for at := range f.m.IDs(spirv.Span{Start: s.at + 3, End: operands.End}) {
+	for at := range f.m.IDs(spirv.Span{Start: s.at + 3, End: s.at + len(in)}) {
 		f.rely(s, f.words[at])
 	}
 }

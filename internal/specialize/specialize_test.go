@@ -1,7 +1,6 @@
 package specialize_test
 
 import (
-	"encoding/binary"
 	"os"
 	"slices"
 	"strings"
@@ -216,18 +215,12 @@ func FuzzSpecialize(f *testing.F) {
 	for _, m := range modules {
 		f.Add(m.Bytes(), uint64(2), []byte{})
 	}
-	f.Fuzz(func(t *testing.T, data []byte, bits uint64, moves []byte) {
+	f.Fuzz(func(t *testing.T, data []byte, bits uint64, edits []byte) {
 		m, err := spirv.Parse("fuzz", data)
 		if err != nil {
 			return
 		}
-		// Changed bytes seldom parse. One id in the place of another mostly does.
-		words, ids := slices.Clone(m.Words()), slices.Collect(m.IDs(m.All()))
-		for ; len(moves) >= 4 && len(ids) > 0; moves = moves[4:] {
-			to, from := int(binary.LittleEndian.Uint16(moves)), int(binary.LittleEndian.Uint16(moves[2:]))
-			words[ids[to%len(ids)]] = words[ids[from%len(ids)]]
-		}
-		if m, err = spirv.FromWords("fuzz", words); err != nil {
+		if m = oracle.Mutate(m, edits); m == nil {
 			return
 		}
 		s := shaderlink.Specialization{Overrides: spirv.Overrides{0: bits & 1, 1: bits >> 1 & 7, 3: bits >> 5}, Freeze: bits&16 == 0}

@@ -131,9 +131,10 @@ func (p *pass) isGone(id uint32) bool {
 func (p *pass) write(bodies [][]uint32) []uint32 {
 	m := p.m
 	start := m.Section(spirv.SectionFunctions).Start
-	size := start + len(p.folded) + 64
-	for _, body := range bodies {
-		size += len(body)
+	size := start + 16 // constants mostly shrink
+	size += len(p.words) - start
+	for i, span := range m.Functions() {
+		size += len(bodies[i]) - (span.End - span.Start)
 	}
 	p.out = append(make([]uint32, 0, size), p.words[:m.Section(spirv.SectionEntryPoints).Start]...)
 	p.writeGlobals(spirv.Span{Start: len(p.out), End: start})
