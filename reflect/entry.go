@@ -26,6 +26,11 @@ func (r *reflector) entryPoints() error {
 	r.out.EntryPoints = entries
 
 	r.startUsage()
+	if r.nonSemantic && count > 0 {
+		if err := r.findInitializers(); err != nil {
+			return err
+		}
+	}
 	for i := range entries {
 		if err := r.findUse(&entries[i]); err != nil {
 			return err

@@ -36,6 +36,17 @@ func (s Stage) String() string {
 		"fragment", "compute", "task", "mesh", "raygen", "any_hit", "closest_hit", "miss", "intersection", "callable")
 }
 
+// ParseStage returns the stage that [Stage.String] gives a name, in any letter case.
+func ParseStage(name string) (Stage, error) {
+	var names []string
+	for s := StageVertex; s <= StageCallable; s <<= 1 {
+		if names = append(names, s.String()); strings.EqualFold(name, s.String()) {
+			return s, nil
+		}
+	}
+	return 0, fmt.Errorf("there is no stage %q; the stages are %s", name, strings.Join(names, ", "))
+}
+
 func flagNames(flags uint32, separator string, names ...string) string {
 	var set []string
 	for bit, name := range names {

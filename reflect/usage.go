@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -18,6 +19,8 @@ type usage struct {
 	// found lists what this walk has reached, and is its queue.
 	found       []spirv.ID
 	nonSemantic bool // the module imports such an instruction set
+	// initializers are the functions that a link may run before an entry point.
+	initializers []spirv.ID
 }
 
 // maxWork bounds the words walked and the variables described for all entry
@@ -41,6 +44,16 @@ func (r *reflector) startUsage() {
 	r.reached = r.last
 	clear(r.reached)
 	r.found = make([]spirv.ID, 0, r.globalCount+len(r.m.Functions()))
+}
+
+func (r *reflector) findInitializers() error {
+	all, err := notes.Read(r.m)
+	for _, note := range all {
+		if note.Key == notes.Initializer {
+			r.initializers = append(r.initializers, note.Target)
+		}
+	}
+	return err
 }
 
 func isNonSemantic(imported spirv.Inst) bool {
@@ -107,6 +120,9 @@ func (r *reflector) scan(function spirv.Span) {
 func (r *reflector) findUse(e *EntryPoint) error {
 	r.startWalk()
 	r.reach(e.Function)
+	for _, function := range r.initializers {
+		r.reach(function)
+	}
 	if err := r.finishWalk(); err != nil {
 		return err
 	}
@@ -134,7 +150,7 @@ func (r *reflector) findUse(e *EntryPoint) error {
 	for i, index := range used {
 		e.Resources[i] = &r.out.Resources[index]
 	}
-	return r.spend(len(used) * pointerWork)
+	return r.spend(len(used)*pointerWork + len(r.initializers))
 }
 
 // What keeping one result costs, in the units of maxWork: they bound memory too.

@@ -17,6 +17,7 @@ type commandLine struct {
 	Compile    compileCommand    `cmd:"" help:"Compile GLSL to a linkable module."`
 	Link       linkCommand       `cmd:"" help:"Link a main module and libraries into one module for Vulkan."`
 	Specialize specializeCommand `cmd:"" aliases:"specialise" help:"Fix specialisation constants and remove the code that they rule out."`
+	Reflect    reflectCommand    `cmd:"" help:"Show what a module or a material needs: bindings, blocks, inputs, constants."`
 	Check      checkCommand      `cmd:"" help:"Check materials, with no GPU."`
 	Preview    previewCommand    `cmd:"" help:"Draw a material on a sphere and save the picture."`
 	Build      buildCommand      `cmd:"" help:"Compile a folder of materials into a pack."`
