@@ -168,7 +168,7 @@ func (u *Unit) traceAccess(f *function, listedAt, roots []uint32) {
 	}
 	for at, in := range u.module.Insts(f.span) {
 		switch in.Op() {
-		case spirv.OpVariable:
+		case spirv.OpVariable, spirv.OpFunction:
 		case spirv.OpLoad:
 			touch(in[3], reads)
 		case spirv.OpStore:
