@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/sinter/sinter/internal/descriptor"
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
@@ -160,7 +161,7 @@ func mismatch(r *reflect.Resource, kind reflect.Stage, sets []*setLayout) string
 	switch {
 	case !ok:
 		return "that set has no such binding"
-	case !serves(b.Type, r.Descriptor):
+	case !descriptor.Serves(b.Type, r.Descriptor):
 		return fmt.Sprintf("that binding has type %v", b.Type)
 	case b.Stages&kind == 0:
 		return fmt.Sprintf("that binding is for %v, not %v", b.Stages, kind)
@@ -168,16 +169,4 @@ func mismatch(r *reflect.Resource, kind reflect.Stage, sets []*setLayout) string
 		return fmt.Sprintf("that binding has %d elements, not %d", b.Count, r.Count)
 	}
 	return ""
-}
-
-func serves(binding, variable reflect.DescriptorType) bool {
-	switch binding {
-	case reflect.UniformBufferDynamic:
-		return variable == reflect.UniformBuffer
-	case reflect.StorageBufferDynamic:
-		return variable == reflect.StorageBuffer
-	case reflect.CombinedImageSampler:
-		return variable <= reflect.SampledImage
-	}
-	return binding == variable
 }

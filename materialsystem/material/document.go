@@ -128,6 +128,13 @@ func (r *reader) layer(table *tomltree.Node) Layer {
 		"constants": params,
 	}
 	r.misplaced(table, keys, "layer", "template", "extends", "libraries", "skip_passes", "state")
+	for _, n := range table.Children {
+		if keys[n.Key] == nil && spell.Nearest(n.Key, []string{"name", "shader", "enabled", "params", "constants"}) == "" {
+			keys[n.Key] = func(n *tomltree.Node) {
+				r.errorf(n, "unknown key %q in a layer, which takes name, shader, params, constants and enabled; for a parameter, write params = { %[1]s = ... }", n.Key)
+			}
+		}
+	}
 	r.table(table, "a layer", keys)
 	return l
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/descriptor"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -119,7 +120,7 @@ func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) erro
 		return refuse("has nothing there; remove set and binding to make it a parameter")
 	}
 	switch b := bindings[i]; {
-	case !serves(b.Type, r.Descriptor):
+	case !descriptor.Serves(b.Type, r.Descriptor):
 		return refuse("has a %v there, not a %v; remove set and binding to make it a parameter", b.Type, r.Descriptor)
 	case r.Count > b.Count && !b.Unbounded:
 		return refuse("has %d descriptors there, not %d", b.Count, r.Count)
@@ -131,18 +132,6 @@ func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) erro
 		return nil
 	}
 	return refuse("declares another %s there (%v); declare it the same way, or remove set and binding to make it a parameter", declared[0].Label(), declared[0].at)
-}
-
-func serves(given, wanted reflect.DescriptorType) bool {
-	switch given {
-	case reflect.UniformBufferDynamic:
-		return wanted == reflect.UniformBuffer
-	case reflect.StorageBufferDynamic:
-		return wanted == reflect.StorageBuffer
-	case reflect.CombinedImageSampler:
-		return wanted <= reflect.SampledImage
-	}
-	return given == wanted
 }
 
 // agrees reports whether a type reads a descriptor as the template's does. A

@@ -178,6 +178,9 @@ func (l *Loader) named(at place, err error) error {
 
 // nearestFile returns the file that a missing name may have been meant for, or "".
 func (l *Loader) nearestFile(name string) string {
+	if builtin := builtins + "/" + path.Base(name); !isBuiltin(name) && isFile(shaders.FS, builtin) {
+		return builtin
+	}
 	dir, _, err := confine.Resolve(l.home(name), path.Dir(name))
 	if err != nil {
 		return ""

@@ -170,12 +170,12 @@ func (ps *Params) unknown(name string) error {
 }
 
 func (p *Param) need(kind ParamKind) error {
-	switch {
-	case p.Kind == kind:
+	switch p.Kind {
+	case kind:
 		return nil
-	case p.Kind == ConstantParam:
+	case ConstantParam:
 		return fmt.Errorf("%s is a constant, fixed when the material is linked; set it in the material's definition", p.Name)
-	case p.Kind == ExternalParam:
+	case ExternalParam:
 		return fmt.Errorf("%s is a %v, which the engine must supply from Go", p.Name, p.Type)
 	}
 	return fmt.Errorf("%s is a %v (%v), not a %v", p.Name, p.Kind, p.Type, kind)

@@ -221,10 +221,10 @@ func (b *programBuilder) checkGlobals(t *templatePass, stages []linkedStage, var
 	}
 	for _, v := range varyings {
 		if len(stages) != 2 || stages[0].Stage.Stage != reflect.StageVertex {
-			errs = append(errs, v.at.errorf("the varying %s cannot reach the fragment stage of pass %q, which does not directly follow a vertex stage; pass it in the hook's struct", v.global.name, t.name))
+			errs = append(errs, v.at.errorf("the varying %s cannot reach the fragment stage of pass %q, which does not directly follow a vertex stage; pass it in the hook's struct", v.name, t.name))
 		} else if writer[v] != reflect.StageVertex {
 			errs = append(errs, v.at.errorf("the fragment stage of pass %q reads the varying %s, which its vertex stage never writes; set it in a hook that %s calls%s",
-				t.name, v.global.name, stages[0].parts[0].name, b.hooksOf(stages[0].parts[0])))
+				t.name, v.name, stages[0].parts[0].name, b.hooksOf(stages[0].parts[0])))
 		}
 	}
 	for _, s := range stages {
@@ -237,7 +237,7 @@ func (b *programBuilder) checkGlobals(t *templatePass, stages []linkedStage, var
 			if from == reflect.StageVertex && s.Stage.Stage == reflect.StageFragment {
 				fix = "add // @varying to its line to interpolate it"
 			}
-			errs = append(errs, v.at.errorf("the %v stage writes the global %s and the %v stage only reads it; %s", from, v.global.name, s.Stage.Stage, fix))
+			errs = append(errs, v.at.errorf("the %v stage writes the global %s and the %v stage only reads it; %s", from, v.name, s.Stage.Stage, fix))
 		}
 	}
 	return errors.Join(errs...)

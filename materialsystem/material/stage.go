@@ -180,9 +180,10 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 	layout.PackedSlot = shaderlink.Slot{Set: b.params.Set}
 	libraries := make([]*shaderlink.Unit, 0, len(parts))
 	for _, p := range parts {
-		if p.role == layerRole {
+		switch p.role {
+		case layerRole:
 			options.Layers = append(options.Layers, shaderlink.Layer{Name: p.scope, Unit: p.unit})
-		} else if p.role == libraryRole {
+		case libraryRole:
 			libraries = append(libraries, p.unit)
 		}
 		for i, placed := range p.placements {

@@ -2,34 +2,9 @@ package texels
 
 import (
 	"encoding/binary"
-	"math"
-	"sync"
+
+	"github.com/sinter/sinter/internal/srgb"
 )
-
-// Linear converts an sRGB channel between 0 and 1.
-func Linear(c float64) float64 {
-	if c <= 0.04045 {
-		return c / 12.92
-	}
-	return math.Pow((c+0.055)/1.055, 2.4)
-}
-
-type srgbTables struct {
-	linear  [256]float32
-	encoded [1 << 16]byte
-}
-
-var tables = sync.OnceValue(func() *srgbTables {
-	t := new(srgbTables)
-	next := 0
-	for i := range t.linear {
-		t.linear[i] = float32(Linear(float64(i) / 255))
-		for end := Linear((float64(i)+0.5)/255) * 0xffff; next < len(t.encoded) && float64(next) < end; next++ {
-			t.encoded[next] = byte(i)
-		}
-	}
-	return t
-})
 
 // texel is linear RGBA, then RGB times alpha.
 type texel [7]float32
@@ -50,11 +25,11 @@ func taps(i, size int) [3]float32 {
 // Halve returns the next mipmap level, each texel the mean of the area that it
 // covers. An sRGB image, which is never deep, is averaged as light and weighted
 // by alpha, so that invisible texels do not tint their neighbours.
-func (img Image) Halve(srgb bool) Image {
+func (img Image) Halve(isSRGB bool) Image {
 	out := blank(max(img.Width/2, 1), max(img.Height/2, 1), img.Deep)
-	var t *srgbTables
-	if srgb {
-		t = tables()
+	var t *srgb.Tables
+	if isSRGB {
+		t = srgb.Lookup()
 	}
 	row := make([]texel, img.Width)
 	for y := range out.Height {
@@ -79,7 +54,7 @@ func (img Image) Halve(srgb bool) Image {
 	return out
 }
 
-func (img Image) addRow(row []texel, y int, weight float32, t *srgbTables) {
+func (img Image) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
 	data := img.Data[y*img.stride():]
 	for x := range row {
 		sum := &row[x]
@@ -95,15 +70,15 @@ func (img Image) addRow(row []texel, y int, weight float32, t *srgbTables) {
 		default:
 			alpha := weight * float32(data[4*x+3])
 			for c, v := range (*[3]byte)(data[4*x:]) {
-				sum[c] += weight * t.linear[v]
-				sum[4+c] += alpha * t.linear[v]
+				sum[c] += weight * t.Linear[v]
+				sum[4+c] += alpha * t.Linear[v]
 			}
 			sum[3] += alpha
 		}
 	}
 }
 
-func (img Image) store(at int, sum *texel, t *srgbTables) {
+func (img Image) store(at int, sum *texel, t *srgb.Tables) {
 	for c, v := range sum[:4] {
 		switch {
 		case img.Deep:
@@ -114,7 +89,7 @@ func (img Image) store(at int, sum *texel, t *srgbTables) {
 			if sum[3] > 0 {
 				v = sum[4+c] / sum[3]
 			}
-			img.Data[4*at+c] = t.encoded[uint16(min(v, 1)*0xffff+0.5)]
+			img.Data[4*at+c] = t.Encoded[uint16(min(v, 1)*0xffff+0.5)]
 		}
 	}
 }

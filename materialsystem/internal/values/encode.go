@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sinter/sinter/internal/srgb"
 	"github.com/sinter/sinter/materialsystem/internal/texels"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
@@ -193,7 +194,7 @@ func (w *writer) writeColor(s Slot, c [4]uint16) error {
 	for i := range s.parts() {
 		channel := float64(c[i]) / 0xffff
 		if i < 3 {
-			channel = texels.Linear(channel)
+			channel = srgb.Linear(channel)
 		}
 		if err := w.put(s.part(i), float(channel)); err != nil {
 			return inside("."+"rgba"[i:i+1], err)

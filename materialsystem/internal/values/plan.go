@@ -105,7 +105,7 @@ func (p *Plan[T]) Encode(block []byte, value T) error {
 func (p *Plan[T]) fits(base unsafe.Pointer) bool {
 	for _, m := range p.moves {
 		if from := unsafe.Add(base, m.from); m.slot == nil {
-			if f := *(*float32)(from); !(p.low <= f && f <= p.high) { //nolint:staticcheck // NaN fails too
+			if f := *(*float32)(from); !(p.low <= f && f <= p.high) { // NaN fails too
 				return false
 			}
 		} else if _, err := m.slot.convert(load(from, m.kind)); err != nil {
