@@ -16,7 +16,7 @@ import (
 var (
 	includeLine  = regexp.MustCompile(`(?m)^#include <(.*)>.*$`)
 	versionOrTip = regexp.MustCompile(`(?m)^#version.*$|//.*$`)
-	definedName  = regexp.MustCompile(`(?m)^\w+ (\w+)\(.*\{$`)
+	definedName  = regexp.MustCompile(`(?m)^(?:const )?\w+ +(\w+)(?:\(.*\{$| *[=;])`)
 	hookLine     = regexp.MustCompile(`(?m)^void (\w+)\((.*)\);`)
 	lastWords    = regexp.MustCompile(`[\w ]+ (\w+)`)
 	anyName      = regexp.MustCompile(`\.?\b[A-Za-z_]\w*`)
