@@ -29,7 +29,8 @@ type gltf struct {
 
 func specularBRDF(alpha float64, n, v, l mgl64.Vec3) float64 {
 	nl, nv, nh, a2 := n.Dot(l), n.Dot(v), n.Dot(l.Add(v).Normalize()), alpha*alpha
-	distribution := a2 / (math.Pi * math.Pow(nh*nh*(a2-1)+1, 2))
+	spread := nh*nh*(a2-1) + 1
+	distribution := a2 / (math.Pi * spread * spread)
 	lambda := func(cos float64) float64 { return (math.Sqrt(1+a2*(1-cos*cos)/(cos*cos)) - 1) / 2 }
 	return distribution / (1 + lambda(nl) + lambda(nv)) / (4 * nl * nv)
 }

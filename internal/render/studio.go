@@ -41,7 +41,7 @@ func studioEnvironment() (*scene.Environment, error) {
 		newSoftBox(keyLight().Vector, 0.34, 0.24, mgl32.Vec3{4, 3.8, 3.4}),
 		newSoftBox(backLight().Vector, 0.14, 0.42, mgl32.Vec3{2.6, 3.4, 5}),
 		newSoftBox(mgl32.Vec3{0.9, 0.35, 0.6}, 0.2, 0.36, mgl32.Vec3{2, 2.1, 2.3}),
-		newSoftBox(mgl32.Vec3{-0.1, 1, -0.8}, 0.45, 0.11, mgl32.Vec3{4, 4.2, 4.6}),
+		newSoftBox(mgl32.Vec3{-0.1, 1, -0.8}, 0.36, 0.085, mgl32.Vec3{10, 10.4, 11}),
 	}
 	floor, wall, ceiling := mgl32.Vec3{0.3, 0.29, 0.29}, mgl32.Vec3{0.5, 0.5, 0.52}, mgl32.Vec3{0.06, 0.07, 0.1}
 	return scene.NewEnvironment(128, func(direction [3]float32) [3]float32 {
@@ -72,7 +72,7 @@ func (b *softBox) brightness(d mgl32.Vec3) float32 {
 		return 0
 	}
 	x, y := mgl32.Abs(d.Dot(b.across))/depth, mgl32.Abs(d.Dot(b.up))/depth
-	return ramp(1.05, 0.85, x) * ramp(1.05, 0.85, y) * (1 - 0.2*(x*x+y*y))
+	return ramp(1.05, 0.85, x) * ramp(1.05, 0.85, y) * (1 - 0.4*(x*x+y*y))
 }
 
 // ramp is GLSL's smoothstep.

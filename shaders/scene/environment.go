@@ -131,7 +131,8 @@ func ggxTaps(source []cube, roughness float64) []tap {
 		if z <= 0 {
 			break
 		}
-		density := a2 / (4 * math.Pi * math.Pow(cos2*(a2-1)+1, 2))
+		spread := cos2*(a2-1) + 1
+		density := a2 / (4 * math.Pi * spread * spread)
 		level := int(math.Round(0.5*math.Log2(1/(float64(count)*density*texelAngle)) + 0.5))
 		sin, cos := math.Sincos(2 * math.Pi * math.Phi * float64(i))
 		r := math.Sqrt(1 - z*z)

@@ -19,7 +19,9 @@ vec3 directLight(Surface s, Light light) {
     float level = max(dot(s.normal, light.direction), 0.0) * smoothstep(0.3, 0.7, light.shadow) * bands;
     float banded = min((floor(level) + hardEdge(softness + 0.1, fract(level))) / bands, 1.0);
     float size = 0.002 + 0.1 * s.roughness * s.roughness;
-    float glint = hardEdge(0.0, (dot(s.normal, normalize(light.direction + s.view * 1.0001)) - 1.0) / size + 1.0);
+    float inside = (dot(s.normal, normalize(light.direction + s.view * 1.0001)) - 1.0) / size + 1.0;
+    float blur = softness + min(0.7 * fwidth(inside), 1.0);
+    float glint = smoothstep(-blur, blur, inside);
     vec3 glintColor = mix(vec3(1.0), s.baseColor, s.metallic) * (1.0 - s.roughness) * highlight;
     return (s.baseColor + glint * glintColor) * banded * light.color / 3.14159265;
 }

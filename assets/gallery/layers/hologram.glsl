@@ -11,5 +11,5 @@ void surface(inout Surface s) {
     float edge = 1.0 - abs(dot(s.normal, s.view));
     float scan = 0.5 + 0.5 * sin(6.2831853 * (s.position.y * lines - s.time));
     float sweep = pow(fract(0.6 * s.position.y - 0.25 * s.time), 8.0);
-    s.baseColor = color * (0.03 + 0.16 * scan * scan + 0.4 * sweep + 0.9 * edge * edge * edge);
+    s.baseColor = color * (0.015 + 0.12 * scan * scan + 0.3 * sweep + 0.9 * edge * edge * edge);
 }
