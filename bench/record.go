@@ -113,22 +113,19 @@ func (c *crowd) byHand() (draws []C.Draw, layout *vulkan.PipelineLayout, parts [
 // a pipeline for each material, and a set and a draw for each instance.
 func (b *bench) Record() error {
 	return onStand(vulkan.Config{}, func(s *stand) error {
-		c, err := s.newCrowd(usualMaterials, usualInstances)
-		defer c.system.Close()
-		if err == nil {
-			err = c.system.Warm(context.Background(), c.materials, []*materialsystem.Pass{c.pass}, nil)
-		}
-		if err != nil {
+		return s.withCrowd(usualMaterials, usualInstances, func(c *crowd) error {
+			if err := c.system.Warm(context.Background(), c.materials, []*materialsystem.Pass{c.pass}, nil); err != nil {
+				return err
+			}
+			draws, layout, parts, err := c.byHand()
+			if err == nil {
+				err = b.compareRecording(c, draws, layout.Handle())
+			}
+			for _, part := range parts {
+				part.Close()
+			}
 			return err
-		}
-		draws, layout, parts, err := c.byHand()
-		for _, part := range parts {
-			defer part.Close()
-		}
-		if err != nil {
-			return err
-		}
-		return b.compareRecording(c, draws, layout.Handle())
+		})
 	})
 }
 

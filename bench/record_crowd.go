@@ -69,12 +69,13 @@ type crowd struct {
 	instances []*materialsystem.Instance           // of each material in turn
 }
 
-// newCrowd returns a crowd whose system the caller closes, even after an error.
-func (s *stand) newCrowd(materials, instances int) (c *crowd, err error) {
-	c = &crowd{stand: s}
+// withCrowd makes a crowd for the length of a call.
+func (s *stand) withCrowd(materials, instances int, use func(*crowd) error) (err error) {
+	c := &crowd{stand: s}
 	if c.system, err = materialsystem.New(s.device, crowdFiles(), materialsystem.Options{Compiler: s.compiler}); err != nil {
-		return c, err
+		return err
 	}
+	defer c.system.Close()
 	c.pass = c.system.NewPass(materialsystem.PassDesc{Name: "forward", Target: s.target.Target()})
 	for i := range materials {
 		texel := image.NewNRGBA(image.Rect(0, 0, 1, 1))
@@ -82,16 +83,19 @@ func (s *stand) newCrowd(materials, instances int) (c *crowd, err error) {
 		layer := material.Layer{Shader: "layer.glsl", Params: map[string]any{"kind": i, "map": texel}}
 		m, err := c.system.Link(context.Background(), material.Definition{Name: fmt.Sprint("m", i), Template: "crowd", Layers: []material.Layer{layer}})
 		if err != nil {
-			return c, err
+			return err
 		}
 		color, err := materialsystem.Lookup[[4]float32](m, "layer.color")
 		if err != nil {
-			return c, err
+			return err
 		}
 		c.materials, c.colors = append(c.materials, m), append(c.colors, color)
 	}
 	for i := range instances {
 		c.instances = append(c.instances, c.materials[i%materials].NewInstance())
 	}
-	return c, s.device.Submit(c.system.BeginFrame)
+	if err := s.device.Submit(c.system.BeginFrame); err != nil {
+		return err
+	}
+	return use(c)
 }

@@ -38,27 +38,28 @@ func (s *stand) updating(update func(r *vulkan.Recorder, level float32) error) s
 // from one array, and then at ten times the size.
 func (b *bench) Update() error {
 	return onStand(vulkan.Config{}, func(s *stand) error {
-		usual, errUsual := s.newCrowd(usualMaterials, usualInstances)
-		defer usual.system.Close()
-		large, errLarge := s.newCrowd(usualMaterials, 10*usualInstances)
-		defer large.system.Close()
-		blocks := make([][64]float32, usualInstances) // at the alignment that any device accepts
-		buffer, err := s.device.NewBuffer(vulkan.BufferDesc{Usage: vulkan.UniformUsage, Data: vulkan.Bytes(blocks)})
-		if err := errors.Join(errUsual, errLarge, err); err != nil {
-			return err
-		}
-		defer buffer.Close()
-		whole := func(r *vulkan.Recorder, level float32) error {
-			for i := range blocks {
-				blocks[i][0] = level
-			}
-			return errors.Join(buffer.Write(0, vulkan.Bytes(blocks)), s.device.RecordUploads(r.Handle()))
-		}
-		return errors.Join(
-			b.compare(row{"update a colour", "Go", crowdSize}, s.updating(usual.update), peer{"uploading every block", s.updating(whole), target{}}),
-			b.countUpdates(usual),
-			b.compare(row{"update a colour", "Go", "100,000 instances"}, s.updating(large.update), peer{"a tenth as many", s.updating(usual.update), within(12)}))
+		return s.withCrowd(usualMaterials, usualInstances, func(usual *crowd) error {
+			return errors.Join(b.compareUpdating(usual), b.countUpdates(usual), s.withCrowd(usualMaterials, 10*usualInstances, func(large *crowd) error {
+				return b.compare(row{"update a colour", "Go", "100,000 instances"}, s.updating(large.update), peer{"a tenth as many", s.updating(usual.update), within(12)})
+			}))
+		})
 	})
+}
+
+func (b *bench) compareUpdating(c *crowd) error {
+	blocks := make([][64]float32, len(c.instances)) // at the alignment that any device accepts
+	buffer, err := c.device.NewBuffer(vulkan.BufferDesc{Usage: vulkan.UniformUsage, Data: vulkan.Bytes(blocks)})
+	if err != nil {
+		return err
+	}
+	defer buffer.Close()
+	whole := func(r *vulkan.Recorder, level float32) error {
+		for i := range blocks {
+			blocks[i][0] = level
+		}
+		return errors.Join(buffer.Write(0, vulkan.Bytes(blocks)), c.device.RecordUploads(r.Handle()))
+	}
+	return b.compare(row{"update a colour", "Go", crowdSize}, c.updating(c.update), peer{"uploading every block", c.updating(whole), target{}})
 }
 
 func (b *bench) countUpdates(c *crowd) error {
@@ -84,11 +85,7 @@ func (b *bench) countUpdates(c *crowd) error {
 func (b *bench) Crowd() error {
 	return onStand(vulkan.Config{}, func(s *stand) error {
 		making := func(materials, instances int) side {
-			return call(func() error {
-				c, err := s.newCrowd(materials, instances)
-				c.system.Close()
-				return err
-			})
+			return call(func() error { return s.withCrowd(materials, instances, func(*crowd) error { return nil }) })
 		}
 		return b.compare(row{"load and instantiate", "Go", "100,000 instances of 2,000 materials"}, making(10*usualMaterials, 10*usualInstances),
 			peer{"a tenth as many", making(usualMaterials, usualInstances), within(12)})
