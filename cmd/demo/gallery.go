@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -108,7 +109,7 @@ func locate(location string) (root, name string, err error) {
 
 func (g *gallery) list() ([]string, error) {
 	if info, err := fs.Stat(g.fsys, g.shown); err != nil || !info.IsDir() {
-		return []string{g.shown}, err
+		return []string{g.shown}, cmp.Or(err, render.CheckFileName(g.shown))
 	}
 	return material.Find(g.fsys, g.shown)
 }

@@ -41,7 +41,7 @@ func (v *viewer) addPanels(scene *render.Scene, window render.Size) error {
 		scene.Items = append(scene.Items, render.Item{Mesh: v.stage.quad, Material: p.sign, Model: toClip})
 		return nil
 	}
-	dark, red := color.NRGBA{R: 12, G: 14, B: 18, A: 225}, color.NRGBA{R: 96, G: 18, B: 24, A: 255}
+	dark, red := color.NRGBA{R: 12, G: 14, B: 18, A: 244}, color.NRGBA{R: 96, G: 18, B: 24, A: 255}
 
 	var err error
 	if !v.hideText {

@@ -77,8 +77,9 @@ func newStage(ctx context.Context, renderer *render.Renderer, textScale float32)
 	return s, errors.Join(err, loads.Wait())
 }
 
-// arrange adds the exhibits, their plinths and the floor to a scene.
-func (s *stage) arrange(scene *render.Scene, exhibits []*exhibit) error {
+// arrange adds the exhibits, their plinths and the floor to a scene. The names
+// turn to a camera's yaw.
+func (s *stage) arrange(scene *render.Scene, exhibits []*exhibit, yaw float32) error {
 	g := newGrid(len(exhibits))
 	reach := 1.7*g.radius() + 2
 	if err := s.shadeFloor(g, reach); err != nil {
@@ -96,7 +97,8 @@ func (s *stage) arrange(scene *render.Scene, exhibits []*exhibit) error {
 		foot := mgl32.Translate3D(g.place(i).Elem())
 		top := foot.Mul4(mgl32.Translate3D(0, plinthHeight, 0))
 		add(s.drum, s.plinth, foot.Mul4(placed(0, 0, 0, plinthRadius)))
-		band := foot.Mul4(mgl32.Translate3D(0, 0.02, 0)).Mul4(mgl32.Scale3D(plinthRadius*1.01, plinthHeight*0.8, plinthRadius*1.01))
+		band := foot.Mul4(mgl32.Translate3D(0, 0.02, 0)).Mul4(mgl32.HomogRotate3DY(yaw)).
+			Mul4(mgl32.Scale3D(plinthRadius*1.01, plinthHeight*0.8, plinthRadius*1.01))
 		add(s.band, plate, mgl32.Mat4(scene.Frame.ViewProjection).Mul4(band))
 		shape := s.shapes[e.shape]
 		add(shape.mesh, e.material, top.Mul4(shape.model))

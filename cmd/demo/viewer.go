@@ -131,14 +131,14 @@ func (v *viewer) record(commands *vulkan.Recorder, target *vulkan.RenderTarget) 
 	scene := render.StudioScene(v.camera, size)
 	scene.Frame.Time = float32(v.time.Seconds())
 	g := newGrid(len(v.gallery.exhibits))
-	// The map covers little more than is in view, so shadows sharpen as the camera closes in.
-	if near := 3.2 * v.camera.HalfHeight; near < g.radius() {
-		v.renderer.FitShadows(scene, v.camera.Target, max(near, 3))
+	// One map cannot be sharp over a large folder's floor, so there it follows the camera.
+	if near := max(3.2*v.camera.HalfHeight, 10); near < g.radius() {
+		v.renderer.FitShadows(scene, v.camera.Target, near)
 	} else {
 		v.renderer.FitShadows(scene, mgl32.Vec3{}, g.radius())
 	}
 
-	err := v.stage.arrange(scene, v.gallery.exhibits)
+	err := v.stage.arrange(scene, v.gallery.exhibits, v.camera.Yaw)
 	if v.gallery.live {
 		if g.count > 1 && !v.hideText {
 			v.stage.mark(scene, g.place(v.selected))

@@ -31,6 +31,9 @@ Example:
 }
 
 func (c *previewCommand) Run(*console) error {
+	if err := render.CheckFileName(c.File); err != nil {
+		return err
+	}
 	p, name, err := c.open(c.File, &c.inputFlags)
 	if err != nil {
 		return err

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path/filepath"
+	"strings"
 
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/shaders/scene"
@@ -39,6 +41,15 @@ type Material struct {
 
 // Another returns a new instance of the same material.
 func (m Material) Another() Material { return Material{m.Material().NewInstance(), m.library} }
+
+// CheckFileName refuses the path of a shader, a folder or anything else that a
+// user may give in place of a material.
+func CheckFileName(path string) error {
+	if !strings.EqualFold(filepath.Ext(path), ".toml") {
+		return fmt.Errorf("%s: it is not a material, which is a .toml file that names a template and stacks layers (see docs/materials.md)", path)
+	}
+	return nil
+}
 
 // Load loads a material and creates its pipelines. Goroutines may call it at once.
 func (l *Library) Load(ctx context.Context, name string) (Material, error) {
