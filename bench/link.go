@@ -67,14 +67,6 @@ func (b *bench) linkWorkload(named namedWorkload, tools spvtools, compiler *shad
 // compareCommands times a sinter command and its peer as whole processes. Each
 // is given its arguments, an output file and the inputs.
 func (b *bench) compareCommands(r row, inputs [][]byte, ours []string, theirs string, flags ...string) error {
-	if !b.wants(r) {
-		return nil
-	}
-	sinter, sinterErr := b.program("./cmd/sinter")
-	empty, emptyErr := b.program("./bench/empty")
-	if err := errors.Join(sinterErr, emptyErr); err != nil {
-		return err
-	}
 	files := []string{"-o", filepath.Join(b.scratch, "out.spv")}
 	for i, data := range inputs {
 		path, err := b.writeFile(fmt.Sprintf("input%d.spv", i), data)
@@ -83,8 +75,21 @@ func (b *bench) compareCommands(r row, inputs [][]byte, ours []string, theirs st
 		}
 		files = append(files, path)
 	}
+	return b.compareProcesses(r, slices.Concat(ours, files), theirs, slices.Concat(flags, files))
+}
+
+// compareProcesses times sinter with some arguments against a peer's program.
+func (b *bench) compareProcesses(r row, ours []string, theirs string, arguments []string) error {
+	if !b.wants(r) {
+		return nil
+	}
+	sinter, sinterErr := b.program("./cmd/sinter")
+	empty, emptyErr := b.program("./bench/empty")
+	if err := errors.Join(sinterErr, emptyErr); err != nil {
+		return err
+	}
 	// Where the peer is quick, starting a process is most of what is timed.
-	other := peer{name: theirs, work: process(tool(theirs), slices.Concat(flags, files)...)}
+	other := peer{name: theirs, work: process(tool(theirs), arguments...)}
 	times, err := b.medians(other.work)
 	if err != nil {
 		return err
@@ -92,7 +97,7 @@ func (b *bench) compareCommands(r row, inputs [][]byte, ours []string, theirs st
 	if times[0] > (20 * time.Millisecond).Seconds() {
 		other.target = faster(2)
 	}
-	return b.compare(r, process(sinter, slices.Concat(ours, files)...), other, peer{name: "an empty cgo program", work: process(empty)})
+	return b.compare(r, process(sinter, ours...), other, peer{name: "an empty cgo program", work: process(empty)})
 }
 
 // LinkScaling checks that ten times the input costs at most twelve times the time.
