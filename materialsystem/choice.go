@@ -3,6 +3,7 @@ package materialsystem
 import (
 	"bytes"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 
@@ -49,7 +50,7 @@ func (s *System) choose(l *material.Loader, linked *material.Material, p *materi
 	case p.Kind == material.ConstantParam:
 		err = p.Encode(nil, value) // which says why not
 	case isHosts:
-		c.descriptors, err = s.describeHosts(p, resources)
+		c.descriptors, err = describeHosts(p, resources, s.epochOf(value))
 	case isSampler && (p.Descriptor == reflect.CombinedImageSampler || p.Descriptor == reflect.Sampler):
 		var sampler uint64
 		if sampler, err = s.sampler(desc); err == nil {
@@ -149,7 +150,16 @@ func spread(p *material.Param, r vulkan.Resource) descriptors {
 	return ds
 }
 
-func (s *System) describeHosts(p *material.Param, resources []vulkan.Resource) (descriptors, error) {
+// epochOf tells a host's resource from an earlier one, since destroyed, that had the same handle.
+func (s *System) epochOf(value any) uint64 {
+	switch value.(type) {
+	case *vulkan.Texture, *vulkan.Buffer:
+		return maphash.Comparable(s.seed, value) // a set keeps the pointer from being reused
+	}
+	return s.begun.Load() + 1
+}
+
+func describeHosts(p *material.Param, resources []vulkan.Resource, epoch uint64) (descriptors, error) {
 	ds := spread(p, vulkan.Resource{})
 	switch unbounded := p.Count == 0 && p.Element < 0; {
 	case unbounded:
@@ -175,7 +185,7 @@ func (s *System) describeHosts(p *material.Param, resources []vulkan.Resource) (
 		if handle == 0 {
 			return nil, fmt.Errorf("%s is a %v, so its resource needs %s", p.Name, p.Type, what)
 		}
-		ds[i].Resource, ds[i].epoch = r, s.begun.Load()+1
+		ds[i].Resource, ds[i].epoch = r, epoch
 	}
 	return ds, nil
 }

@@ -162,6 +162,42 @@ func TestVertexLayoutIsMatched(t *testing.T) {
 	}
 }
 
+func TestManyTargets(t *testing.T) {
+	r := newRig(t, files{"dots.frag": version + `layout(location = 0) out vec4 results[2];
+		void shade(inout vec4 c);
+		void main() { vec4 c = vec4(0); shade(c); results[0] = c.gbra; results[1] = c; }`,
+		"dots.vert": version + corner + "void main() { gl_Position = corner(gl_VertexIndex) + vec4(0, 0, 0.5, 0); }",
+		"dots.toml": template("vertex = 'dots.vert'\nfragment = 'dots.frag'"),
+	})
+	in := r.instance("tint")
+	for i := range 20 { // more passes than Bind has quick lanes for
+		target := gputest.Keep(r.device.NewRenderTarget(vulkan.RenderTargetDesc{
+			Width: 1, Height: 1, Colors: []vulkan.Format{vulkan.RGBA8, vulkan.RGBA32F}, Depth: vulkan.D16,
+			DynamicRendering: i&1 != 0, ReversedDepth: i&2 != 0, Samples: 1 + 3*(i>>2&1),
+		}))(t)
+		r.pass = r.NewPass(materialsystem.PassDesc{Name: "color", Target: target.Target()})
+		r.run(in, func(rec *vulkan.Recorder) { rec.Draw(3, 1, 0, 0) }, target)
+		if got, err := target.Color(1).Read(0); err != nil || vulkan.Values[rgba](got)[0] != red {
+			t.Errorf("target %d: got %v, %v", i, got, err)
+		}
+	}
+	equal(t, "pipelines", r.Stats().Pipelines, 8)
+}
+
+func TestPackNeedsNoCompiler(t *testing.T) {
+	r := newRig(t, nil)
+	compiler, _ := sharedCompiler()
+	check(t, errorOf(material.Build(t.Context(), os.DirFS(r.dir), r.path("../game.zip"), material.BuildOptions{Options: material.Options{Compiler: compiler}})))
+	pack, err := material.OpenPack(r.path("../game.zip"))
+	check(t, err)
+	defer pack.Close()
+	r.System = gputest.Keep(materialsystem.New(r.device, pack, materialsystem.Options{}))(t)
+	r.pass = r.NewPass(materialsystem.PassDesc{Name: "color", Target: r.target.Target()})
+	m, err := r.Link(t.Context(), material.Definition{Extends: "tint", Layers: []material.Layer{{Shader: "image"}}})
+	check(t, err)
+	r.expect(r.instance("tint"), red, m.NewInstance(), white)
+}
+
 const lightFrag = version + `layout(location = 0) out vec4 result;
 layout(set = 0, binding = 1) uniform Light { vec4 light; };
 layout(push_constant) uniform Push { float scale; };

@@ -89,7 +89,7 @@ func (p *Pass) createPipeline(name string, prog *program, pass *material.Pass) (
 	}
 	shaders := make([]vulkan.Shader, len(pass.Stages))
 	for i, stage := range pass.Stages {
-		shaders[i] = vulkan.Shader{Module: stage.Module, Entry: stage.Entry.Name, Stage: stage.Stage}
+		shaders[i] = vulkan.Shader{Module: stage.Module, Entry: stage.Entry.Name, Stage: stage.Stage, Reflection: stage.Entry.Module}
 	}
 	switch kind := shaders[0].Stage; {
 	case kind == reflect.StageCompute:

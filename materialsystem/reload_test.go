@@ -318,17 +318,23 @@ func TestThousandRandomEdits(t *testing.T) {
 	reloads := 0
 	run := func(edits int) {
 		var done atomic.Bool
+		var frames atomic.Int64
 		go func() {
 			defer done.Store(true)
 			for range edits {
-				if r.Changed(randomEdit(random)...); random.IntN(3) == 0 {
+				// Most edits land on the one before, at any step of its reload. Some are left to be seen.
+				if r.Changed(randomEdit(random)...); random.IntN(8) == 0 {
 					_ = r.Wait(t.Context())
+					for seen := frames.Load() + 2; frames.Load() < seen && t.Context().Err() == nil; {
+						time.Sleep(100 * time.Microsecond)
+					}
 				}
 				time.Sleep(time.Duration(random.IntN(3000)) * time.Microsecond)
 			}
 		}()
 		for !done.Load() {
 			got := r.draw(a, b)
+			frames.Add(1)
 			if level := got[0][0]; got[1] != (rgba{level, level, 9, 1}) {
 				t.Errorf("a frame mixes versions: %v", got)
 			}
@@ -345,7 +351,7 @@ func TestThousandRandomEdits(t *testing.T) {
 	equal(t, "Vulkan objects", objectsAfter, objects)
 	equal(t, "late pipelines", r.Stats().LatePipelines, 2)
 	t.Logf("%d reloads; goroutines %d to %d; heap %d to %d", reloads, goroutines, goroutinesAfter, heap, heapAfter)
-	if reloads < 20 || goroutinesAfter > goroutines || heapAfter > heap+256<<10 {
+	if reloads < 50 || goroutinesAfter > goroutines || heapAfter > heap+256<<10 {
 		t.Error("too few reloads were shown, or something has grown")
 	}
 }

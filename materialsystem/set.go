@@ -72,9 +72,9 @@ func (v *version) with(choices []*choice) descriptors {
 			case !found:
 				all = slices.Insert(all, i, d)
 			case d.Resource == vulkan.Resource{Sampler: d.Resource.Sampler}:
-				all[i].Resource.Sampler, all[i].epoch = d.Resource.Sampler, max(all[i].epoch, d.epoch)
+				all[i].Resource.Sampler, all[i].epoch = d.Resource.Sampler, all[i].epoch+d.epoch
 			case d.Resource.Sampler == 0:
-				d.Resource.Sampler, d.epoch = all[i].Resource.Sampler, max(all[i].epoch, d.epoch)
+				d.Resource.Sampler, d.epoch = all[i].Resource.Sampler, all[i].epoch+d.epoch
 				fallthrough
 			default:
 				all[i] = d

@@ -143,6 +143,21 @@ func TestHostsResources(t *testing.T) {
 	r.expect(listed, rgba{1, 0, 1, 1})
 }
 
+func TestSetsOfHostsTextures(t *testing.T) {
+	r := newRig(t, nil)
+	m, texture := r.load("image"), hostTexture(t, r.device, green)
+	// A raw handle may name another view by the next frame, so its set is not reused then.
+	for _, c := range []struct {
+		value any
+		sets  int
+	}{{texture, 1}, {texture, 1}, {vulkan.Resource{View: texture.View()}, 2}, {vulkan.Resource{View: texture.View()}, 3}} {
+		a, b := m.NewInstance(), m.NewInstance()
+		check(t, errors.Join(a.Set("image.map", c.value), b.Set("image.map", c.value)))
+		r.expect(a, green, b, green)
+		equal(t, "sets", r.Stats().Sets, c.sets)
+	}
+}
+
 func TestStorageBuffers(t *testing.T) {
 	r := newRig(t, files{"given.toml": layers("list") + "params = { list = [[0, 1, 0, 0]] }"})
 	given, in := r.instance("given.toml"), r.instance("list.toml", "list.list", []rgba{red, red, blue})

@@ -119,8 +119,7 @@ func (s *System) closeVersion(v *version) {
 // descriptor is what one element of a binding points at.
 type descriptor struct {
 	vulkan.Write
-	// claim is nil for the host's resources. Their handles may be reused after
-	// they are destroyed, so epoch, the frame when they were given, tells them apart.
+	// claim is nil for the host's resources, which have an epoch instead.
 	claim claim
 	epoch uint64
 }

@@ -25,6 +25,9 @@ type Shader struct {
 	Stage reflect.Stage
 	// Constants gives values to specialisation constants.
 	Constants spirv.Overrides
+	// Reflection, if the caller has it, saves reflecting Module again. It must be
+	// that of Module with Constants.
+	Reflection *reflect.Module
 }
 
 // stage is a shader that has been reflected and that the device can run.
@@ -54,9 +57,12 @@ func (d *Device) prepareStage(shader Shader, kinds reflect.Stage) (stage, error)
 	if shader.Module == nil {
 		return stage{}, errors.New("a shader has no Module")
 	}
-	m, err := reflect.With(shader.Module, shader.Constants)
-	if err != nil {
-		return stage{}, err
+	m := shader.Reflection
+	if m == nil {
+		var err error
+		if m, err = reflect.With(shader.Module, shader.Constants); err != nil {
+			return stage{}, err
+		}
 	}
 	entry, err := m.EntryPoint(shader.Entry, cmp.Or(shader.Stage&kinds, kinds, shader.Stage))
 	if err != nil {
