@@ -21,6 +21,7 @@ type commandLine struct {
 	Check      checkCommand      `cmd:"" help:"Check materials, with no GPU."`
 	Preview    previewCommand    `cmd:"" help:"Draw a material on a sphere and save the picture."`
 	Build      buildCommand      `cmd:"" help:"Compile a folder of materials into a pack."`
+	Gen        genCommand        `cmd:"" help:"Write Go that runs shaders on the CPU and sets materials' parameters."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 }
 

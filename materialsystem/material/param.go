@@ -278,3 +278,9 @@ func (e Encoder[T]) Encode(block []byte, value T) error {
 	}
 	return values.Named(e.name, e.plan.Encode(block, value))
 }
+
+// MatrixLayout tells how the block holds a matrix, or the matrices of an array:
+// the bytes from one column to the next or, if it is row-major, one row.
+func (p *Param) MatrixLayout() (stride int, rowMajor bool) {
+	return p.slot.MatrixLayout()
+}

@@ -263,3 +263,6 @@ func a(t *reflect.Type) string {
 	}
 	return "a " + name
 }
+
+// MatrixLayout returns the stride and the order of the value's matrices.
+func (s Slot) MatrixLayout() (stride int, rowMajor bool) { return s.matrixStride, s.rowMajor }
