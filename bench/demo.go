@@ -1,13 +1,12 @@
 package main
 
-import (
-	"path/filepath"
-)
+import "path/filepath"
 
 // Demo times the demo from the start of its process until its first frame is
 // saved. No other program draws this gallery, so the baselines are the demo
-// itself: with the same gallery as GLSL, which it must compile first; and with
-// one unlit material, which leaves the device, the stage and the frame.
+// itself: with the same gallery as GLSL, which it must compile first; with one
+// unlit material, which leaves the device, the stage and the frame; and without
+// Mesa's shader cache, as on its very first start.
 func (b *bench) Demo() error {
 	r := row{"demo, start to first frame", "process", "15 materials"}
 	if !b.wants(r) {
@@ -21,10 +20,14 @@ func (b *bench) Demo() error {
 	if err != nil {
 		return err
 	}
-	showing := func(what ...string) side {
-		return process(demo, append([]string{"--size", "640x400", "-o", filepath.Join(b.scratch, "demo.png")}, what...)...)
+	showing := func(cacheOff string, what ...string) side {
+		return process("env", append([]string{
+			"MESA_SHADER_CACHE_DISABLE=" + cacheOff, "MESA_SHADER_CACHE_DIR=" + filepath.Join(b.scratch, "demo-cache"),
+			demo, "--size", "640x400", "-o", filepath.Join(b.scratch, "demo.png"),
+		}, what...)...)
 	}
-	return b.compare(r, showing(),
-		peer{name: "the same from GLSL", work: showing("--edit", filepath.Join(b.scratch, "demo-sources"))},
-		peer{name: "the same with 1 unlit material", work: showing(bare)})
+	return b.compare(r, showing("false"),
+		peer{name: "the same from GLSL", work: showing("false", "--edit", filepath.Join(b.scratch, "demo-sources"))},
+		peer{name: "the same with 1 unlit material", work: showing("false", bare)},
+		peer{name: "the same with no driver cache", work: showing("true")})
 }
