@@ -34,3 +34,32 @@ func TestScripts(t *testing.T) {
 		},
 	})
 }
+
+// Each command that the manual or the help shows must be one that we accept.
+func TestDocumentedCommandsParse(t *testing.T) {
+	pages, err := filepath.Glob("../../docs/*.md")
+	sources, _ := filepath.Glob("*.go")
+	if err != nil || len(pages) == 0 {
+		t.Fatal("no manual", err)
+	}
+	command := regexp.MustCompile("(?m)(?:^ *|^\\| `)sinter ([a-z]+ [^`#\n]+)")
+	shown := map[string]bool{}
+	for _, page := range slices.Concat(pages, sources, []string{"../../README.md"}) {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range command.FindAllStringSubmatch(string(text), -1) {
+			args := strings.Fields(match[1])
+			shown[args[0]] = shown[args[0]] || strings.HasSuffix(page, ".go")
+			if _, err := newParser().Parse(args); err != nil {
+				t.Errorf("%s: sinter %s: %v", page, match[1], err)
+			}
+		}
+	}
+	for _, c := range newParser().Model.Children {
+		if !shown[c.Name] {
+			t.Errorf("the help of %s has no example", c.Name)
+		}
+	}
+}

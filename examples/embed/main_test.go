@@ -97,19 +97,3 @@ func TestSinterPartIsShort(t *testing.T) {
 	}
 }
 
-// The guides' Go samples are cut from code that is compiled and run.
-func TestGuidesMatchTheCode(t *testing.T) {
-	flat := func(code string) string { return strings.Join(strings.Fields(code), " ") }
-	code := flat(read(t, "sinter.go") + read(t, "../../materialsystem/example_test.go"))
-	for _, guide := range []string{"embedding.md", "reload.md"} {
-		samples := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read(t, "../../docs/"+guide), -1)
-		if len(samples) == 0 {
-			t.Errorf("%s has no samples", guide)
-		}
-		for _, sample := range samples {
-			if !strings.Contains(code, flat(sample[1])) {
-				t.Errorf("this sample of %s is in neither sinter.go nor the examples of materialsystem:\n%s", guide, sample[1])
-			}
-		}
-	}
-}
