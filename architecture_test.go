@@ -32,7 +32,9 @@ func goList(t *testing.T, args ...string) []string {
 }
 
 func levelOf(pkg string) int {
-	return slices.IndexFunc(levels, func(row []string) bool { return slices.Contains(row, strings.TrimPrefix(pkg, "./")) })
+	return slices.IndexFunc(levels, func(row []string) bool {
+		return slices.ContainsFunc(row, func(name string) bool { return pkg == "./"+name })
+	})
 }
 
 func TestImportsPointDownward(t *testing.T) {

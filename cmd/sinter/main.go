@@ -28,13 +28,19 @@ type commandLine struct {
 // console is where a subcommand prints.
 type console struct{ out, err io.Writer }
 
-func main() {
-	ctx := kong.Parse(new(commandLine),
+func newParser() *kong.Kong {
+	return kong.Must(new(commandLine),
 		kong.Name("sinter"),
 		kong.Description("Compile, link, inspect and pack Vulkan shaders and materials."),
 		kong.Vars{"version": "sinter " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)
+}
+
+func main() {
+	parser := newParser()
+	ctx, err := parser.Parse(os.Args[1:])
+	parser.FatalIfErrorf(err)
 	if err := ctx.Run(&console{out: os.Stdout, err: os.Stderr}); err != nil {
 		// No prefix: errors start with FILE:LINE, which editors jump to.
 		fmt.Fprintln(os.Stderr, err)

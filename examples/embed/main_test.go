@@ -7,7 +7,6 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -96,4 +95,3 @@ func TestSinterPartIsShort(t *testing.T) {
 		}
 	}
 }
-
