@@ -1,7 +1,6 @@
 package materialsystem
 
 import (
-	"errors"
 	"sync"
 )
 
@@ -95,23 +94,4 @@ func (e *shared[K, V]) release() {
 	if last {
 		e.value.Close()
 	}
-}
-
-// joinDistinct is errors.Join without repeats: a fault in a library is one fault,
-// however many materials meet it.
-func joinDistinct(errs ...error) error {
-	var distinct []error
-	seen := map[string]bool{}
-	var add func(errs []error)
-	add = func(errs []error) {
-		for _, err := range errs {
-			if joined, ok := err.(interface{ Unwrap() []error }); ok {
-				add(joined.Unwrap())
-			} else if err != nil && !seen[err.Error()] {
-				seen[err.Error()], distinct = true, append(distinct, err)
-			}
-		}
-	}
-	add(errs)
-	return errors.Join(distinct...)
 }

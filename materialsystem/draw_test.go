@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -160,6 +162,14 @@ func TestVertexLayoutIsMatched(t *testing.T) {
 	if got, err := pixels(r.target, 2); !slices.Equal(got, []rgba{background, red}) {
 		t.Errorf("got %v, %v", got, err)
 	}
+}
+
+func TestMisspeltPassIsLogged(t *testing.T) {
+	var log strings.Builder
+	r := newRig(t, nil, func(_ testing.TB, c *vulkan.Config) { c.Logger = slog.New(slog.NewTextHandler(&log, nil)) })
+	r.pass = r.NewPass(materialsystem.PassDesc{Name: "colour", Target: r.target.Target()})
+	r.expect(r.instance("tint"), background, r.instance("image"), background)
+	equal(t, "warnings", strings.Count(log.String(), "nearest=color"), 1)
 }
 
 func TestManyTargets(t *testing.T) {

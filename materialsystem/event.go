@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 )
 
 // Event says what reloading and background loading did at the start of a frame.
@@ -56,7 +58,7 @@ func (s *System) commitStaged() *Event {
 		errs = append(errs, r.failedLoads[m])
 	}
 	before := r.reported
-	if r.reported, r.news, event.Err = "", false, joinDistinct(errs...); event.Err != nil {
+	if r.reported, r.news, event.Err = "", false, batch.Join(errs...); event.Err != nil {
 		r.reported = event.Err.Error()
 	}
 	if len(event.Reloaded)+len(event.Loaded)+len(event.Unplaced) == 0 && r.reported == before {

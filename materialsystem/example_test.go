@@ -79,7 +79,7 @@ func (g *game) show(instance *materialsystem.Instance) {
 	must(err)
 	pixel, err := target.Color(0).Read(0)
 	must(err)
-	fmt.Println(pixel[:3])
+	fmt.Println([3]byte(pixel))
 }
 
 func (g *game) load(name string) *materialsystem.Material {
@@ -186,10 +186,10 @@ func ExampleSystem_Replay() {
 	defer g.close()
 	system := g.system
 	preload, err := system.Replay(ctx, list, func(done, total int) { fmt.Println(done, "of", total) })
-	defer preload.Close()
 	if err != nil && !errors.Is(err, context.Canceled) {
 		log.Print(err) // the rest of the list is ready all the same
 	}
+	defer preload.Close()
 	g.show(g.load("rusty.toml").NewInstance())
 	fmt.Println(system.Stats().LatePipelines, "late")
 	// Output:

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -36,6 +38,7 @@ type Pass struct {
 	desc   PassDesc
 	id     string // in a usage list
 	lane   uint   // in version.bound; the first few open passes each have their own
+	warned atomic.Bool
 
 	// creating is held for reading while the driver may be using the target's render pass.
 	creating sync.RWMutex
@@ -153,6 +156,8 @@ func (p *Pass) prepare(v *version, late bool) (*prepared, error) {
 		if pass.UsesSet {
 			u.set = len(v.engine.Sets)
 		}
+	} else {
+		p.warnOfSpelling(v.linked.Template)
 	}
 	r := &p.system.readiness
 	r.mu.Lock()
@@ -164,6 +169,13 @@ func (p *Pass) prepare(v *version, late bool) (*prepared, error) {
 	v.prepared.Store(new(append(slices.Clone(*v.prepared.Load()), u)))
 	p.versions[v] = struct{}{}
 	return u, u.err
+}
+
+// warnOfSpelling cannot refuse, since not every template need have every pass.
+func (p *Pass) warnOfSpelling(t *material.Template) {
+	if near := spell.Nearest(p.desc.Name, t.Passes); near != "" && !slices.Contains(t.Passes, p.desc.Name) && !p.warned.Swap(true) {
+		p.system.device.Logger().Warn("the template has no such pass, so nothing is drawn", "template", t.Name, "pass", p.desc.Name, "nearest", near)
+	}
 }
 
 // Bind binds an instance's pipeline and its material's set, unless r has them

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
@@ -63,7 +64,7 @@ func (t *transaction) err() error {
 	for i, u := range t.updates {
 		errs[i] = u.err
 	}
-	return joinDistinct(errs...)
+	return batch.Join(errs...)
 }
 
 func (r *round) updates() (all []*update) {
@@ -195,7 +196,7 @@ func (s *System) runRound() bool {
 func (s *System) build(ctx context.Context, updates []*update, holds map[*Material]uint64, paths map[string]bool) *round {
 	start, before, created := time.Now(), s.files.stats(), s.created.Load()
 	done := &round{from: s.files.current()}
-	inParallel(ctx, len(updates), func(i int) {
+	batch.Each(ctx, len(updates), func(i int) {
 		u := updates[i]
 		if u.linked, u.err = done.from.Reload(ctx, u.from.linked); u.err == nil {
 			s.rechoose(done.from.Loader, u)
@@ -307,7 +308,7 @@ func (s *System) commitRound(event *Event) {
 		}
 	}
 	s.discard(done.updates())
-	r.staged, r.edit, r.failure, r.news = nil, edit{}, joinDistinct(failures...), true
+	r.staged, r.edit, r.failure, r.news = nil, edit{}, batch.Join(failures...), true
 }
 
 // discardStaged drops the work that no frame will commit.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"io/fs"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -85,7 +86,7 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 	if err != nil {
 		return nil, fmt.Errorf("material system: %w", err)
 	}
-	s := &System{device: device, options: options, materials: map[*Material]struct{}{}, loads: make(chan struct{}, workers())}
+	s := &System{device: device, options: options, materials: map[*Material]struct{}{}, loads: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.uniforms.device, s.seed = device, maphash.MakeSeed()
 	s.watcher = watch.New(s.saved, func(err error) { device.Logger().Warn("material watcher", "error", err) })

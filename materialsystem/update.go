@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -96,7 +94,7 @@ func (s *System) createVersion(u *update) {
 
 // createAll makes the updates' versions and then their pipelines, in parallel.
 func (s *System) createAll(ctx context.Context, updates []*update) {
-	inParallel(ctx, len(updates), func(i int) { s.createVersion(updates[i]) })
+	batch.Each(ctx, len(updates), func(i int) { s.createVersion(updates[i]) })
 	type job struct {
 		update *update
 		pass   *Pass
@@ -110,7 +108,7 @@ func (s *System) createAll(ctx context.Context, updates []*update) {
 			}
 		}
 	}
-	inParallel(ctx, len(jobs), func(i int) { _, jobs[i].err = jobs[i].pass.prepare(jobs[i].update.to, false) })
+	batch.Each(ctx, len(jobs), func(i int) { _, jobs[i].err = jobs[i].pass.prepare(jobs[i].update.to, false) })
 	for _, j := range jobs {
 		if !errors.Is(j.err, vulkan.ErrClosed) || !j.pass.isClosed() {
 			j.update.err = errors.Join(j.update.err, j.err)
@@ -122,23 +120,6 @@ func (p *Pass) isClosed() bool {
 	p.system.readiness.mu.Lock()
 	defer p.system.readiness.mu.Unlock()
 	return p.closed
-}
-
-func workers() int { return runtime.GOMAXPROCS(0) }
-
-// inParallel calls do for 0 to n-1, or for fewer if ctx ends.
-func inParallel(ctx context.Context, n int, do func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(workers())
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				do(i)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
 }
 
 // discard releases whatever the updates still hold.

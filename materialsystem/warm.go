@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"sync"
+
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 )
 
 // Warm creates, in parallel, the pipelines of some materials for some passes, so
@@ -39,17 +41,14 @@ func (s *System) eachWithProgress(ctx context.Context, n int, progress func(done
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 	var mu sync.Mutex
-	done, errs := 0, make([]error, n)
-	inParallel(ctx, n, func(i int) {
-		errs[i] = do(i)
+	done := 0
+	return batch.Run(ctx, n, func(i int) error {
+		err := do(i)
 		mu.Lock()
 		defer mu.Unlock()
 		if done++; progress != nil {
 			progress(done, n)
 		}
+		return err
 	})
-	if done < n {
-		return ctx.Err()
-	}
-	return joinDistinct(errs...)
 }

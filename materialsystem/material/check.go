@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/confine"
 )
 
@@ -132,7 +133,7 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 		decoded memo[hash, struct{}]
 	)
 	names := slices.Concat(s.shaders, s.templates, s.materials)
-	return inParallel(ctx, len(names), func(i int) (err error) {
+	return batch.Run(ctx, len(names), func(i int) (err error) {
 		switch name := names[i]; {
 		case i < len(s.shaders):
 			_, err = l.shader(name, nil)

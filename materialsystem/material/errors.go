@@ -1,10 +1,11 @@
 package material
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 )
 
 // Error is one fault in a material or in a file that it needs. A call reports
@@ -53,40 +54,11 @@ func (p place) errorf(format string, args ...any) error {
 }
 
 // problems gathers errors in order, each once.
-type problems struct {
-	list []error
-	seen map[string]bool
-}
+type problems struct{ faults batch.Faults }
 
 // add records the errors in err, and reports whether there were any.
-func (p *problems) add(err error) bool {
-	if err == nil {
-		return false
-	}
-	for _, one := range split(err) {
-		if text := one.Error(); !p.seen[text] {
-			if p.seen == nil {
-				p.seen = map[string]bool{}
-			}
-			p.seen[text], p.list = true, append(p.list, one)
-		}
-	}
-	return true
-}
+func (p *problems) add(err error) bool { return p.faults.Add(err) }
 
 func (p *problems) addf(at place, format string, args ...any) { p.add(at.errorf(format, args...)) }
 
-func (p *problems) err() error { return errors.Join(p.list...) }
-
-// split undoes errors.Join.
-func split(err error) []error {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		return []error{err}
-	}
-	var all []error
-	for _, inner := range joined.Unwrap() {
-		all = append(all, split(inner)...)
-	}
-	return all
-}
+func (p *problems) err() error { return p.faults.Err() }

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )
@@ -166,7 +166,7 @@ func (l *Loader) Reload(ctx context.Context, m *Material) (*Material, error) {
 // order, or else every error.
 func (l *Loader) ReloadAll(ctx context.Context, materials []*Material) ([]*Material, error) {
 	reloaded := make([]*Material, len(materials))
-	err := inParallel(ctx, len(materials), func(i int) (err error) {
+	err := batch.Run(ctx, len(materials), func(i int) (err error) {
 		reloaded[i], err = l.Reload(ctx, materials[i])
 		return err
 	})
@@ -222,32 +222,4 @@ func (c *counter) since(start time.Time) {
 func (l *Loader) Stats() Stats {
 	c, k := &l.totals.compiles, &l.totals.links
 	return Stats{int(c.count.Load()), int(k.count.Load()), time.Duration(c.nanoseconds.Load()), time.Duration(k.nanoseconds.Load())}
-}
-
-// inParallel calls do for 0 to n-1, and returns their errors in that order
-// without repeats, or the context's.
-func inParallel(ctx context.Context, n int, do func(i int) error) error {
-	var (
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	errs := make([]error, n)
-	work := func() {
-		for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil; i = int(next.Add(1) - 1) {
-			errs[i] = do(i)
-		}
-	}
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(work)
-	}
-	work()
-	workers.Wait()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	var p problems
-	for _, err := range errs {
-		p.add(err)
-	}
-	return p.err()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -45,7 +46,7 @@ func (k *linking) program(earlier *program) *program {
 		return p, b.err()
 	})
 	if err != nil {
-		for _, fault := range split(err) {
+		for _, fault := range batch.Split(err) {
 			k.add(k.explain(fault))
 		}
 	}
@@ -79,7 +80,7 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	}
 	link := func(i int) error { return b.linkPass(&passes[i]) }
 	if len(parts)-len(b.template.modules) >= manyParts {
-		b.add(inParallel(context.Background(), len(passes), link)) // others may be waiting for the result
+		b.add(batch.Run(context.Background(), len(passes), link)) // others may be waiting for the result
 	} else {
 		for i := range passes {
 			b.add(link(i))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )
@@ -46,7 +47,7 @@ func (l *Loader) shader(name string, d *deps) (*shader, error) {
 func (l *Loader) preload(ctx context.Context, names []string) {
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || l.shaders.has(shaderPath(name)) })
 	if len(names) > 1 {
-		_ = inParallel(ctx, len(names), func(i int) error {
+		_ = batch.Run(ctx, len(names), func(i int) error {
 			_, err := l.shader(names[i], nil) // the error is kept for whoever needs the shader
 			return err
 		})
