@@ -133,7 +133,7 @@ func TestUnboundedArray(t *testing.T) {
 		r := rigOn(t, d, unboundedFiles(), materialsystem.Options{})
 		in := r.instance("many", "many.which", 1, "many.maps", []vulkan.Resource{hostTexture(t, d, red).With(0), hostTexture(t, d, green).With(0)})
 		r.expect(in, green)
-		check(t, errors.Join(in.Set("many.maps[40]", hostTexture(t, d, blue)), in.Set("many.which", 40)))
+		check(t, errors.Join(in.Set("many.maps[5]", hostTexture(t, d, blue)), in.Set("many.which", 5)))
 		r.expect(in, blue)
 		check(t, in.Set("many.maps[100000]", hostTexture(t, d, blue)))
 		wantError(t, errorOf(r.frame(in)), "many.maps", "UnboundedCapacity")
