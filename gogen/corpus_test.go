@@ -14,7 +14,7 @@ import (
 
 var buildAll = flag.Bool("build-all", false, "compile and vet the Go for every public module, not a sample")
 
-var refusal = regexp.MustCompile(`ray tracing|subgroups|buffer addresses|the (Mesh|Task)\w+ stage`)
+var refusal = regexp.MustCompile(`ray tracing|subgroups|buffer addresses|untyped pointers|vendor extensions|the (Mesh|Task)\w+ stage`)
 
 // Every public module generates or is refused for a feature that the manual lists.
 func TestPublicModules(t *testing.T) {

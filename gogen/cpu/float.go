@@ -8,12 +8,6 @@ type Float interface{ float32 | float64 }
 // Products here are converted explicitly, which stops the compiler fusing them
 // with an addition, so they round alike on every architecture.
 
-// Sin returns the sine of x.
-func Sin[T Float](x T) T { return T(math.Sin(float64(x))) }
-
-// Cos returns the cosine of x.
-func Cos[T Float](x T) T { return T(math.Cos(float64(x))) }
-
 // Tan returns the tangent of x.
 func Tan[T Float](x T) T { return T(math.Tan(float64(x))) }
 

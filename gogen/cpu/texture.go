@@ -199,6 +199,11 @@ func blend[T Channel](a, b [4]T, t float32) [4]T {
 func (s *sampling[T]) texel(x, y, z, level int32) (value [4]T) {
 	e, face := s.extent.level(level), s.face
 	if s.Shape == Cube {
+		if nearX, nearY := IntClamp(x, 0, e.Width-1), IntClamp(y, 0, e.Width-1); nearX != x && nearY != y {
+			// Only three texels meet at a corner, so the fourth is their mean.
+			beyond := blend(s.texel(x, nearY, 0, level), s.texel(nearX, y, 0, level), 0.5)
+			return blend(beyond, s.texel(nearX, nearY, 0, level), 1.0/3)
+		}
 		face, x, y = acrossEdge(face, x, y, e.Width)
 	} else {
 		wrap := &s.Sampler.Wrap

@@ -80,6 +80,21 @@ func propagateCopies(body []*Stmt) {
 	})
 }
 
+// narrowCall calls a cheaper function if some results go unused.
+func narrowCall(s *Stmt) {
+	if s.narrow == nil || !slices.Contains(s.lhs, nil) {
+		return
+	}
+	wanted := make([]bool, len(s.lhs))
+	for i, place := range s.lhs {
+		wanted[i] = place != nil
+	}
+	if function := s.narrow(wanted); function != nil {
+		s.rhs[0] = Call(function, s.rhs[0].args[1:]...)
+		s.lhs = slices.DeleteFunc(s.lhs, func(place *Expr) bool { return place == nil })
+	}
+}
+
 // forwardValues moves each value that is used once into the statement that uses it.
 func forwardValues(body []*Stmt) []*Stmt {
 	f := forwarder{history: newHistory(), reads: map[*Var]int{}}

@@ -32,6 +32,7 @@ type Stmt struct {
 	label  *Label
 	target *Stmt // of a break or a continue
 	post   *Stmt // of a loop
+	narrow Narrower
 
 	declare []*Var // declared just before it
 	defines bool   // its left side is declared by it
@@ -47,6 +48,17 @@ type Label struct {
 // Assign sets places in parallel, from as many values or from one call.
 func Assign(places, values []*Expr) *Stmt {
 	return &Stmt{kind: assign, lhs: slices.Clone(places), rhs: values}
+}
+
+// A Narrower returns a function like the one called that computes only the
+// results which are wanted, or nil.
+type Narrower func(wanted []bool) *Expr
+
+// AssignCall is [Assign] from a call that a cheaper one may replace.
+func AssignCall(places []*Expr, call *Expr, narrow Narrower) *Stmt {
+	s := Assign(places, []*Expr{call})
+	s.narrow = narrow
+	return s
 }
 
 // Set is [Assign] for one place.
@@ -153,7 +165,9 @@ func (f *Func) Source(packageScope *naming.Scope) string {
 		body = body[:n-1]
 	}
 	propagateCopies(body)
-	body = forwardValues(removeDead(body))
+	body = removeDead(body)
+	walk(body, narrowCall)
+	body = forwardValues(body)
 	body = shape(removeDead(body))
 	declareVariables(body, f)
 	p := printer{scope: naming.NewScope(packageScope), labels: naming.NewScope(nil), names: map[*Var]string{}}

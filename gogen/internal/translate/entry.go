@@ -35,6 +35,9 @@ func (m *module) writeEntryPoint(in spirv.Inst) {
 	p := m.newProgram()
 	p.compute = stage == spirv.ExecutionModelGLCompute
 	p.quads = stage == spirv.ExecutionModelFragment && m.function(id).behaviour&differentiates != 0
+	if p.compute && m.function(id).behaviour&differentiates != 0 {
+		fail("derivatives in a compute shader cannot run on a CPU")
+	}
 	var listed []spirv.ID
 	for word := next; word < len(in); word++ {
 		if u := m.uses[in.ID(word)]; u != nil && (u.class == spirv.StorageClassInput || u.class == spirv.StorageClassOutput) &&

@@ -267,6 +267,10 @@ func refuse(op spirv.Op) {
 		fail("ray tracing (%v) cannot run on a CPU", op)
 	case contains("Group", "Subgroup", "Cooperative"):
 		fail("subgroups (%v) cannot run on a CPU", op)
+	case contains("Untyped"):
+		fail("untyped pointers (%v) cannot run on a CPU", op)
+	case contains("QCOM", "INTEL", "AMD", "NV", "ARM"):
+		fail("vendor extensions (%v) cannot run on a CPU", op)
 	case op == spirv.OpTypePointer || contains("ConvertUToPtr", "ConvertPtrToU"):
 		fail("buffer addresses (PhysicalStorageBuffer) cannot run on a CPU")
 	}

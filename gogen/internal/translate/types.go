@@ -142,7 +142,7 @@ func (f *file) matrixType(s spirv.ScalarType, cols, rows int, layout matrixLayou
 
 // arrayType returns a slice if length is 0. A stride of 0 is the element's size.
 func (f *file) arrayType(elem *goType, length, stride int) *goType {
-	t := goType{kind: arrayKind, elem: elem, length: length, align: elem.align, name: elem.name, key: elem.key[len(elem.name):]}
+	t := goType{kind: arrayKind, elem: elem, length: length, align: elem.align, name: elem.name, key: " array" + elem.key[len(elem.name):]}
 	switch {
 	case elem.kind == voidKind:
 		fail("an array of void")

@@ -1,0 +1,6 @@
+#version 450
+float helper(float x) { return x * 10.0; }
+uniform Settings { float level; };
+float doubled = level * 2.0;
+float boosted(float x) { return x * doubled; }
+bool cut(float x) { if (x < 0.0) discard; return true; }
