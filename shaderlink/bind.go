@@ -215,6 +215,10 @@ func (l *linker) failUnbound(r ref, candidates []ref) {
 		l.failUnresolved(r)
 		return
 	}
+	for _, c := range candidates {
+		// It counts as contributing, since rewriting it for the link's version may make it fit.
+		l.instances[c.in].reachedBy = max(l.instances[c.in].reachedBy, l.instances[r.in].reachedBy)
+	}
 	// Show struct members only where the difference lies in them.
 	u := l.unit(r)
 	members := slices.ContainsFunc(candidates, func(c ref) bool { return l.unit(c).declaration(c.slot, false) == u.declaration(r.slot, false) })

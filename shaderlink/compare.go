@@ -42,6 +42,9 @@ func (l *linker) fit(imp, exp ref) (fitness, difference) {
 		if d := l.compare(l.typeOf(imp), l.typeOf(exp), 0); d != nil {
 			return unfit, d
 		}
+		if d := l.comparePlaces(imp, exp); d != nil {
+			return unfit, d
+		}
 		return exact, nil
 	}
 	if a, b := l.symbol(imp).signature, l.symbol(exp).signature; a != b && a != "" && b != "" {
@@ -57,6 +60,17 @@ func (l *linker) fit(imp, exp ref) (fitness, difference) {
 	}
 	l.fitted = fitted{imp, exp, fit}
 	return fit, nil
+}
+
+// comparePlaces checks that an exported variable is wherever its import says that it is.
+func (l *linker) comparePlaces(imp, exp ref) difference {
+	return l.compareDecorations(imp, exp, func(d spirv.Decoration) bool {
+		switch d {
+		case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLocation, spirv.DecorationComponent, spirv.DecorationBuiltIn:
+			return !l.unit(imp).decorated(l.def(imp).Result(), d)
+		}
+		return true
+	})
 }
 
 // fitted is the fit whose comparison was the last one.
@@ -80,7 +94,9 @@ func (l *linker) unify(imp, exp ref) fitness {
 // canAdapt reports whether two function types differ only in how they take
 // input parameters: GLSL passes `in` by pointer and `const in` by value.
 func (l *linker) canAdapt(imp, exp ref, want, have spirv.Inst) bool {
-	if len(want) != len(have) || l.compare(l.global(imp, want.ID(2)), l.global(exp, have.ID(2)), 0) != nil {
+	// Between two modules with standard linkage alone, a pointer may be an output.
+	isStandard := func(r ref) bool { return l.symbol(r).signature == "" && l.unit(r).added.symbols == nil }
+	if isStandard(imp) && isStandard(exp) || len(want) != len(have) || l.compare(l.global(imp, want.ID(2)), l.global(exp, have.ID(2)), 0) != nil {
 		return false
 	}
 	for i := 3; i < len(want); i++ {
@@ -122,7 +138,7 @@ func (l *linker) isOutput(function ref, param int) bool {
 func (l *linker) typeOf(r ref) ref { return l.global(r, l.def(r).Type()) }
 
 func (l *linker) beginComparison() {
-	l.pairs, l.assumed, l.fitted = l.pairs[:0], nil, fitted{}
+	l.pairs, l.assumed, l.fitted, l.ignored = l.pairs[:0], nil, fitted{}, ignoredInTypes
 }
 
 // assume takes a pair as equal, and reports whether it did so before. That ends
@@ -195,7 +211,7 @@ func (l *linker) compare(a, b ref, depth int) difference {
 	if l.unit(a).globals[a.slot].attached|l.unit(b).globals[b.slot].attached == 0 {
 		return nil
 	}
-	return l.compareDecorations(a, b, ignoredInTypes)
+	return l.compareDecorations(a, b, l.ignored)
 }
 
 func (l *linker) spelt(a, b ref) difference {

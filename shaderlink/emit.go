@@ -16,8 +16,10 @@ type output struct {
 	depth      int
 	tooDeep    bool
 	// levelZero is set while emitting for stages that have no derivatives.
-	levelZero bool
-	debug     []ref // debug instructions that are needed, their operands perhaps not yet
+	levelZero  bool
+	flatInputs map[ref]uint32  // see rememberFlatInputs
+	hasModes   map[uint32]bool // by entry function, if there are several
+	debug      []ref           // debug instructions that are needed, their operands perhaps not yet
 }
 
 const (
@@ -101,13 +103,14 @@ func (l *linker) reserve() {
 }
 
 // forgetSamplingFunctions lets functions that sample be emitted a second time,
-// for stages that must sample at level 0.
+// for stages that must sample at level 0. So too the inputs that differ by stage.
 func (l *linker) forgetSamplingFunctions() {
 	if l.levelZero || !slices.ContainsFunc(l.entries, func(e entry) bool { return !e.derivatives }) {
 		return
 	}
+	l.rememberFlatInputs()
 	for i, in := range l.contributors {
-		for slot := uint32(1); in.unit.isFunction(slot); slot++ {
+		for slot := uint32(1); int(slot) < len(in.unit.symbols); slot++ {
 			if l.node(l.find(ref{i, slot})).flags&samples != 0 {
 				in.table[slot] = 0
 			}

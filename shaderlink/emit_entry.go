@@ -115,6 +115,30 @@ func (l *linker) copyVaryings(e *entry) {
 	}
 }
 
+// differsByStage reports whether a variable is an integer built-in input in a
+// link for both the fragment stage, where it must be Flat, and the vertex stage,
+// where it may not be. It is emitted once for each, as are the functions that use it.
+func (l *linker) differsByStage(r ref) bool {
+	if l.stages&(vertex|fragment) != vertex|fragment {
+		return false
+	}
+	u := l.unit(r)
+	v := u.variable(r.slot)
+	return v.builtIn != none && v.class == spirv.StorageClassInput && u.mustBeFlat(u.pointee(r.slot))
+}
+
+// rememberFlatInputs notes the ids that such inputs have in the fragment stage.
+func (l *linker) rememberFlatInputs() {
+	l.flatInputs = map[ref]uint32{}
+	for i := range l.entries {
+		for _, r := range l.entries[i].variables {
+			if r = l.find(r); l.entries[i].derivatives && l.differsByStage(r) {
+				l.flatInputs[r] = l.resolve(r)
+			}
+		}
+	}
+}
+
 // declareEntry emits an entry point with its interface and execution modes.
 func (l *linker) declareEntry(e *entry) {
 	if e.inst == nil {
@@ -133,7 +157,11 @@ func (l *linker) declareEntry(e *entry) {
 		// Before 1.4 an interface holds only inputs and outputs.
 		if n := l.node(r); n.stamp != l.stamp && (l.version >= spirv.Version1_4 || v.class == spirv.StorageClassInput || v.class == spirv.StorageClassOutput) {
 			n.stamp = l.stamp
-			operands = append(operands, l.resolve(r))
+			if id, ok := l.flatInputs[r]; ok && e.derivatives {
+				operands = append(operands, id)
+			} else {
+				operands = append(operands, l.resolve(r))
+			}
 		}
 		if mode, ok := modeOfBuiltIn[spirv.BuiltIn(v.builtIn)]; ok && r.in != 0 && l.mode(e, mode) == nil {
 			implied = append(implied, mode)
@@ -145,15 +173,21 @@ func (l *linker) declareEntry(e *entry) {
 	l.put(spirv.SectionEntryPoints, spirv.OpEntryPoint, operands...)
 
 	const modes = spirv.SectionExecutionModes
-	if slices.ContainsFunc(l.entries[:e.number-1], func(earlier entry) bool { return earlier.id == e.id }) {
+	if l.hasModes[e.id] {
 		return // modes belong to the function, which has them already
-	}
-	m := l.instances[0].unit.module
-	for at, in := range m.Insts(m.Section(modes)) {
-		if in[1] == e.inst[2] {
-			l.streams[modes] = append(l.streams[modes], in[0], e.id)
-			l.copy(modes, 0, spirv.Span{Start: at + 2, End: at + len(in)})
+	} else if len(l.entries) > 1 {
+		if l.hasModes == nil {
+			l.hasModes = map[uint32]bool{}
 		}
+		l.hasModes[e.id] = true
+	}
+	for _, at := range l.modesOf(e) {
+		in := l.instances[0].unit.module.At(at)
+		l.streams[modes] = append(l.streams[modes], in[0], e.id)
+		l.copy(modes, 0, spirv.Span{Start: at + 2, End: at + len(in)})
+	}
+	if e.traits&interlocks != 0 {
+		implied = l.appendInterlockMode(implied, e)
 	}
 	for _, mode := range slices.Compact(implied) {
 		l.put(modes, spirv.OpExecutionMode, e.id, uint32(mode))
@@ -164,4 +198,21 @@ func (l *linker) declareEntry(e *entry) {
 var modeOfBuiltIn = map[spirv.BuiltIn]spirv.ExecutionMode{
 	spirv.BuiltInFragDepth:         spirv.ExecutionModeDepthReplacing,
 	spirv.BuiltInFragStencilRefEXT: spirv.ExecutionModeStencilRefReplacingEXT,
+}
+
+// appendInterlockMode appends the mode that a library's critical section needs,
+// unless the entry point has one. Ordered is safe whichever the library asked for.
+func (l *linker) appendInterlockMode(modes []spirv.ExecutionMode, e *entry) []spirv.ExecutionMode {
+	for mode := spirv.ExecutionModePixelInterlockOrderedEXT; mode <= spirv.ExecutionModeShadingRateInterlockUnorderedEXT; mode++ {
+		if l.mode(e, mode) != nil {
+			return modes
+		}
+	}
+	switch declared, _ := l.declarations(); {
+	case slices.Contains(declared, spirv.CapabilityFragmentShaderShadingRateInterlockEXT):
+		return append(modes, spirv.ExecutionModeShadingRateInterlockOrderedEXT)
+	case slices.Contains(declared, spirv.CapabilityFragmentShaderPixelInterlockEXT):
+		return append(modes, spirv.ExecutionModePixelInterlockOrderedEXT)
+	}
+	return append(modes, spirv.ExecutionModeSampleInterlockOrderedEXT)
 }

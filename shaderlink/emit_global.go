@@ -157,9 +157,9 @@ func (l *linker) emitVariable(r ref) uint32 {
 	u := l.unit(r)
 	v, id := u.variable(r.slot), l.def(r).Result()
 	addFlat := false
-	if r.in != 0 && v.builtIn != none && v.class == spirv.StorageClassInput {
+	if both := l.differsByStage(r); both || r.in != 0 && v.builtIn != none && v.class == spirv.StorageClassInput {
 		// Whether a built-in is flat goes with the stage, not with the library.
-		inFragment := slices.ContainsFunc(l.entries, func(e entry) bool { return e.stage == fragment || e.stage == 0 })
+		inFragment := (l.stages&fragment != 0 || l.opts.KeepExports) && (!both || !l.levelZero)
 		if !inFragment {
 			l.node(r).flags |= dropFlat
 		}
@@ -177,6 +177,9 @@ func (l *linker) emitVariable(r ref) uint32 {
 	if addFlat {
 		l.put(annotations, spirv.OpDecorate, out, uint32(spirv.DecorationFlat))
 	}
+	if l.node(r).flags&invariant != 0 && !u.decorated(id, spirv.DecorationInvariant) {
+		l.put(annotations, spirv.OpDecorate, out, uint32(spirv.DecorationInvariant))
+	}
 	return out
 }
 
@@ -188,10 +191,15 @@ func (l *linker) emitLine(section spirv.Section, in, at uint32) {
 
 // dropped reports whether a decoration on a global with these flags is left out.
 func dropped(flags nodeFlags, in spirv.Inst) bool {
-	if in.Op() != spirv.OpDecorate {
+	word := 2
+	if in.Op() == spirv.OpMemberDecorate {
+		word = 3
+	} else if in.Op() != spirv.OpDecorate {
 		return false
 	}
-	switch spirv.Decoration(in[2]) {
+	switch spirv.Decoration(in[word]) {
+	case spirv.DecorationRestrict:
+		return flags&dropRestrict != 0
 	case spirv.DecorationLinkageAttributes:
 		return true
 	case spirv.DecorationBlock:

@@ -28,7 +28,9 @@ func expandDecorationGroups(m *spirv.Module) (*spirv.Module, error) {
 				}
 				for _, d := range groups[group] {
 					op := d.Op()
-					if wordsEach == 2 {
+					if wordsEach == 2 && op == spirv.OpDecorateString {
+						op = spirv.OpMemberDecorateString
+					} else if wordsEach == 2 {
 						op = spirv.OpMemberDecorate
 					}
 					w.put(op, slices.Concat(target, d[2:])...)

@@ -21,6 +21,7 @@ type claimKind uint8
 const (
 	wholeClass claimKind = iota
 	builtIn
+	builtInBlocks // a stage may have one in each direction
 	location
 )
 
@@ -28,6 +29,8 @@ func (c claim) String() string {
 	switch {
 	case c.kind == builtIn:
 		return fmt.Sprintf("built-in %v", spirv.BuiltIn(c.number))
+	case c.kind == builtInBlocks:
+		return "the block of built-ins"
 	case c.kind == location && c.class == spirv.StorageClassInput:
 		return fmt.Sprintf("input location %d", c.number/4)
 	case c.kind == location:
@@ -41,28 +44,36 @@ func (c claim) String() string {
 // mergeInterface makes one variable of each input, output, built-in and push
 // constant block that several modules declare for an entry point.
 func (l *linker) mergeInterface(e *entry) {
-	var guests []ref
+	var guests, shared []ref
 	for _, r := range e.variables {
-		if r.in != 0 && isInterface(l.unit(r).variable(r.slot).class) {
+		if class := l.unit(r).variable(r.slot).class; r.in != 0 && isInterface(class) {
 			guests = append(guests, r)
+		} else if class == spirv.StorageClassWorkgroup {
+			shared = append(shared, r)
 		}
 	}
+	l.checkWorkgroupBlocks(shared)
 	if len(guests)+len(e.varyings) == 0 {
 		return
 	}
 	holders := map[claim]ref{}
 	for _, r := range e.variables {
 		if r.in == 0 {
-			for _, c := range l.claims(e, r) {
+			for _, c := range l.unit(r).claims(e.stage, r.slot) {
 				holders[c] = r
 			}
 		}
 	}
 	slices.SortStableFunc(guests, func(a, b ref) int { return cmp.Compare(a.in, b.in) })
 	for _, r := range guests {
-		claims := l.claims(e, r)
+		claims := l.unit(r).claims(e.stage, r.slot)
 		if i := slices.IndexFunc(claims, func(c claim) bool { return holders[c].slot != 0 && holders[c].in != r.in }); i >= 0 {
-			if d := l.mergeVariables(holders[claims[i]], r); d != nil {
+			merge, cure := l.mergeVariables, idioms(0)
+			if claims[i].kind == builtIn || claims[i].kind == builtInBlocks {
+				merge, cure = l.mergeBuiltIns, builtInSpellings
+			}
+			if d := merge(holders[claims[i]], r); d != nil {
+				l.wanted |= cure
 				l.failConflict(claims[i].String(), holders[claims[i]], r, d, "declare it alike in both")
 			}
 			continue
@@ -90,27 +101,27 @@ func (l *linker) failConflict(what string, first, second ref, d difference, fix 
 		what, l.name(first), l.place(first), l.name(second), l.place(second), d(), fix)
 }
 
-// claims lists what a variable takes up in e's interface.
-func (l *linker) claims(e *entry, r ref) []claim {
-	u := l.unit(r)
-	v, typ := u.variable(r.slot), u.pointee(r.slot)
-	if v.class != spirv.StorageClassInput && v.class != spirv.StorageClassOutput {
+// claims lists what a variable takes up in a stage's interface.
+func (u *Unit) claims(stage stageSet, slot uint32) []claim {
+	v, typ := u.variable(slot), u.pointee(slot)
+	if !isStageClass(v.class) {
 		if isInterface(v.class) {
 			return []claim{{class: v.class}}
 		}
 		return nil
 	}
 	var claims []claim
-	for _, b := range u.builtIns(r.slot) {
+	for _, b := range u.builtIns(slot) {
 		claims = append(claims, claim{class: v.class, kind: builtIn, number: b})
 	}
-	if len(claims) > 0 {
+	if v.builtIn != none {
 		return claims
+	} else if len(claims) > 0 && stage == mesh { // it has one for vertices and one for primitives
+		return append(claims, claim{class: v.class, kind: builtInBlocks, number: u.perPrimitive(slot)})
+	} else if len(claims) > 0 {
+		return append(claims, claim{class: v.class, kind: builtInBlocks})
 	}
-	id := l.def(r).Result()
-	perVertex := e.stage&(tessControl|mesh) != 0 || v.class == spirv.StorageClassInput && e.stage&(tessEvaluation|geometry) != 0
-	if def := u.module.Def(typ); def.Op() == spirv.OpTypeArray &&
-		(perVertex && !u.decorated(id, spirv.DecorationPatch) || u.decorated(id, spirv.DecorationPerVertexKHR)) {
+	if def := u.module.Def(typ); def.Op() == spirv.OpTypeArray && u.isPerVertex(stage, slot) {
 		typ = def.ID(2)
 	}
 	start := claim{class: v.class, kind: location, index: v.index}
@@ -118,6 +129,59 @@ func (l *linker) claims(e *entry, r ref) []claim {
 		start.number = 4*v.location + v.component
 	}
 	return u.locations(nil, start, typ)
+}
+
+// marked reports whether a variable, or the first member of its block, has a decoration.
+func (u *Unit) marked(slot uint32, d spirv.Decoration) bool {
+	_, onMember := u.decoration(u.element(u.pointee(slot)), 0, d)
+	return onMember || u.decorated(u.def(slot).Result(), d)
+}
+
+func (u *Unit) perPrimitive(slot uint32) uint32 {
+	if u.marked(slot, spirv.DecorationPerPrimitiveEXT) {
+		return 1
+	}
+	return 0
+}
+
+// isPerVertex reports whether a stage holds an input or an output in an array,
+// with an element for each vertex or primitive.
+func (u *Unit) isPerVertex(stage stageSet, slot uint32) bool {
+	arrayed := stage&(tessControl|mesh) != 0 || u.variable(slot).class == spirv.StorageClassInput && stage&(tessEvaluation|geometry) != 0
+	return arrayed && !u.marked(slot, spirv.DecorationPatch) || u.marked(slot, spirv.DecorationPerVertexKHR)
+}
+
+// shapeFault says how an input or an output was made for another kind of stage, or returns "".
+func (u *Unit) shapeFault(stage stageSet, slot uint32) string {
+	typ, builtIns := u.module.Def(u.pointee(slot)), u.builtIns(slot)
+	isArray, perVertex := typ.Op() == spirv.OpTypeArray, u.isPerVertex(stage, slot)
+	switch b := spirv.BuiltIn(u.variable(slot).builtIn); {
+	case len(builtIns) == 0 && stage&(tessControl|tessEvaluation) == 0 && u.marked(slot, spirv.DecorationPatch):
+		return " as one for each patch"
+	case b == spirv.BuiltInClipDistance || b == spirv.BuiltInCullDistance:
+		isArray = u.module.Def(typ.ID(2)).Op() == spirv.OpTypeArray
+	case uint32(b) != none && b != spirv.BuiltInPosition && b != spirv.BuiltInPointSize:
+		return ""
+	}
+	if perVertex && !isArray {
+		return " as a single value"
+	} else if isArray && !perVertex && len(builtIns) > 0 {
+		return " as an array of vertices"
+	}
+	return ""
+}
+
+// checkWorkgroupBlocks refuses a shared block beside another module's shared
+// variable. All such blocks start at one address, and may not mix with plain variables.
+func (l *linker) checkWorkgroupBlocks(shared []ref) {
+	block := slices.IndexFunc(shared, func(r ref) bool { return l.unit(r).decorated(l.unit(r).pointee(r.slot), spirv.DecorationBlock) })
+	if block < 0 {
+		return
+	}
+	if other := slices.IndexFunc(shared, func(r ref) bool { return r.in != shared[block].in }); other >= 0 {
+		l.fail(Conflict, shared[other], "shared variable %q would overlap the shared block %q in %s, which takes all workgroup memory; use plain shared variables in both",
+			l.name(shared[other]), l.name(shared[block]), l.place(shared[block]))
+	}
 }
 
 // builtIns lists the built-ins that a variable is, or that its block holds.
@@ -147,7 +211,9 @@ func (u *Unit) locations(claims []claim, start claim, typ spirv.ID) []claim {
 	parts, each := uint32(0), def.ID(2)
 	switch def.Op() {
 	case spirv.OpTypeArray:
-		parts = max(u.module.Def(def.ID(3)).Word(3), 1)
+		if parts = 1; u.module.Def(def.ID(3)).Op() != spirv.OpSpecConstantOp { // which may give any length
+			parts = max(u.module.Def(def.ID(3)).Word(3), 1)
+		}
 	case spirv.OpTypeMatrix:
 		parts = def[3]
 	case spirv.OpTypeStruct:
@@ -199,62 +265,5 @@ func (u *Unit) holds(typ spirv.ID, seen map[spirv.ID]bool, test func(spirv.Inst)
 		return slices.ContainsFunc(def[2:], func(member uint32) bool { return u.holds(spirv.ID(member), seen, test) })
 	default:
 		return test(def)
-	}
-}
-
-// mergeVariables makes two variables one if they agree.
-func (l *linker) mergeVariables(first, second ref) difference {
-	if l.find(first) == l.find(second) {
-		return nil
-	}
-	a, b := l.unit(first).variable(first.slot), l.unit(second).variable(second.slot)
-	if a.class != b.class {
-		return func() string { return l.spellKind(first) + " against " + l.spellKind(second) }
-	}
-	l.beginComparison()
-	d := l.compare(l.global(first, l.unit(first).pointee(first.slot)), l.global(second, l.unit(second).pointee(second.slot)), 0)
-	if d == nil {
-		d = l.compare(l.typeOf(first), l.typeOf(second), 0)
-	}
-	if d == nil {
-		d = l.compareDecorations(first, second, func(d spirv.Decoration) bool {
-			switch d {
-			case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLinkageAttributes, spirv.DecorationCounterBuffer,
-				spirv.DecorationNonWritable, spirv.DecorationNonReadable:
-				return true
-			}
-			return ignoredInTypes(d) || d == spirv.DecorationFlat && a.builtIn != none
-		})
-	}
-	if d != nil {
-		return d
-	}
-	l.mergeCompared()
-	flags := (l.node(l.find(first)).flags | l.node(l.find(second)).flags) & (dropNonWritable | dropNonReadable)
-	l.merge(first, second)
-	// The one variable may do whatever either could.
-	for _, r := range [...]ref{first, second} {
-		if !l.unit(r).decorated(l.def(r).Result(), spirv.DecorationNonWritable) {
-			flags |= dropNonWritable
-		}
-		if !l.unit(r).decorated(l.def(r).Result(), spirv.DecorationNonReadable) {
-			flags |= dropNonReadable
-		}
-	}
-	l.node(l.find(first)).flags |= flags
-	return nil
-}
-
-func (l *linker) spellKind(r ref) string {
-	u := l.unit(r)
-	switch class := u.variable(r.slot).class; class {
-	case spirv.StorageClassUniform:
-		return "a uniform block"
-	case spirv.StorageClassStorageBuffer:
-		return "a storage buffer"
-	case spirv.StorageClassUniformConstant:
-		return u.spell(u.pointee(r.slot))
-	default:
-		return class.String()
 	}
 }

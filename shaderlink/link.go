@@ -54,7 +54,7 @@ const (
 	busy        nodeFlags = 1 << iota // on the stack of the current walk
 	bound                             // an import whose provider has been looked for
 	adapted                           // an import that gets a body of its own
-	samples                           // a function that reaches an implicit-level sample
+	samples                           // reaches an implicit-level sample, or an input that differs by stage
 	initialized                       // a variable that a live initialiser writes
 	moved                             // its binding or constant id is overridden
 	packed
@@ -63,6 +63,8 @@ const (
 	dropFlat
 	dropNonWritable
 	dropNonReadable
+	dropRestrict
+	invariant  // a variable that some module declares Invariant
 	writesLive // the answer that goes with stamp, while choosing initialisers
 )
 
@@ -77,6 +79,8 @@ type linker struct {
 	shared    int        // how many of them are not layers
 	entries   []entry
 	version   spirv.Version
+	stages    stageSet // of all the entry points
+	wanted    idioms   // those that have caused an error, which a rewrite may cure
 	stamp     uint32
 	path      []ref // the calls that led here
 
@@ -87,6 +91,7 @@ type linker struct {
 
 	assumed map[[2]ref]bool // pairs, once there are too many to search
 	fitted  fitted
+	ignored func(spirv.Decoration) bool // by the current comparison
 
 	errs     []error
 	reported map[string]bool
@@ -103,6 +108,7 @@ type scratch struct {
 	internTable []interned
 	streams     [spirv.SectionCount][]uint32
 	queue       []ref
+	modes       []int          // offsets of the execution modes, by function
 	pairs       [][2]ref       // what the current comparison has found equal
 	liveIDs     map[uint32]ref // the first constant emitted with each id
 }
@@ -235,8 +241,14 @@ func (l *linker) merge(a, b ref) {
 		a, b = b, a
 	}
 	if a != b {
-		l.node(b).same = a
+		l.join(a, b)
 	}
+}
+
+// join has one global stand for another. Both must stand for themselves so far.
+func (l *linker) join(kept, other ref) {
+	l.node(kept).flags |= l.node(other).flags & (dropNonWritable | dropNonReadable | dropRestrict | invariant)
+	l.node(other).same = kept
 }
 
 // contributors yields the instances that have anything live.

@@ -16,6 +16,7 @@ const (
 	hasDerivative                 // cannot run where there are none
 	hasCopyLogical                // invalid if its two types become one
 	namesPayloadByLocation        // uses a variable without naming its id
+	interlocks                    // needs an execution mode
 	stageLimited
 	dependsOnOperands
 )
@@ -88,6 +89,8 @@ func buildOpInfos() []opInfo {
 		infos[all[i].Value].conditional = isConditional(&all[i])
 		if strings.HasSuffix(all[i].Name, "ImplicitLod") {
 			infos[all[i].Value].traits = hasImplicitLod
+		} else if atomicScopeWord(spirv.Op(all[i].Value)) != 0 {
+			infos[all[i].Value].traits = dependsOnOperands
 		}
 	}
 	mark := func(t traits, ops ...spirv.Op) {
@@ -103,6 +106,7 @@ func buildOpInfos() []opInfo {
 	}
 	mark(hasDebug, spirv.OpLine, spirv.OpNoLine)
 	mark(hasCopyLogical, spirv.OpCopyLogical)
+	mark(interlocks, spirv.OpBeginInvocationInterlockEXT, spirv.OpEndInvocationInterlockEXT)
 	mark(hasDerivative, spirv.OpDPdx, spirv.OpDPdy, spirv.OpFwidth, spirv.OpDPdxFine, spirv.OpDPdyFine, spirv.OpFwidthFine,
 		spirv.OpDPdxCoarse, spirv.OpDPdyCoarse, spirv.OpFwidthCoarse, spirv.OpImageQueryLod)
 	mark(namesPayloadByLocation, spirv.OpTraceNV, spirv.OpTraceMotionNV, spirv.OpExecuteCallableNV)
@@ -137,8 +141,20 @@ func (u *Unit) barredStages(in spirv.Inst) stageSet {
 		if u.interpolates(in) {
 			return ^fragment
 		}
+	default:
+		if word := atomicScopeWord(in.Op()); word != 0 && isWorkgroup(word) {
+			return ^(workgroupStages | tessControl)
+		}
 	}
 	return infoOf(in.Op()).barred
+}
+
+// atomicScopeWord returns where an atomic instruction has its memory scope, or 0 for any other.
+func atomicScopeWord(op spirv.Op) int {
+	if isAtomic(op) || op == spirv.OpAtomicFAddEXT || op == spirv.OpAtomicFMinEXT || op == spirv.OpAtomicFMaxEXT {
+		return int(grammar.ShapeOf(uint16(op)).Result) + 2
+	}
+	return 0
 }
 
 func isInterpolation(op spirv.GLSLOp) bool {

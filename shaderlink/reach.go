@@ -1,8 +1,10 @@
 package shaderlink
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/sinter/sinter/spirv"
@@ -19,6 +21,7 @@ type entry struct {
 	id        uint32 // of its function in the output
 	stage     stageSet
 	stageName string
+	traits    traits // of all its functions
 	// derivatives is set where neighbouring invocations give derivatives.
 	derivatives  bool
 	variables    []ref
@@ -30,6 +33,7 @@ type entry struct {
 func (l *linker) reach() {
 	main := l.instances[0].unit
 	l.checkLayers()
+	l.indexEntryPoints()
 	for _, in := range main.module.Insts(main.module.Section(spirv.SectionEntryPoints)) {
 		if in.Op() == spirv.OpEntryPoint {
 			l.reachEntryPoint(in)
@@ -86,11 +90,32 @@ func sharedWithNeighbours(class spirv.StorageClass) bool {
 	return false
 }
 
+// indexEntryPoints notes the link's stages, and sorts the execution modes by function.
+func (l *linker) indexEntryPoints() {
+	m := l.instances[0].unit.module
+	for _, in := range m.Insts(m.Section(spirv.SectionEntryPoints)) {
+		l.stages |= stageOfModel[spirv.ExecutionModel(in[1])].stage
+	}
+	l.modes = l.modes[:0]
+	for at := range m.Insts(m.Section(spirv.SectionExecutionModes)) {
+		l.modes = append(l.modes, at)
+	}
+	slices.SortStableFunc(l.modes, func(a, b int) int { return cmp.Compare(m.At(a)[1], m.At(b)[1]) })
+}
+
+// modesOf returns the offsets of an entry point's execution modes.
+func (l *linker) modesOf(e *entry) []int {
+	m := l.instances[0].unit.module
+	first := func(function uint32) int {
+		return sort.Search(len(l.modes), func(i int) bool { return m.At(l.modes[i])[1] >= function })
+	}
+	return l.modes[first(e.inst[2]):first(e.inst[2]+1)]
+}
+
 // mode returns one of an entry point's execution modes, or nil.
 func (l *linker) mode(e *entry, mode spirv.ExecutionMode) spirv.Inst {
-	m := l.instances[0].unit.module
-	for _, in := range m.Insts(m.Section(spirv.SectionExecutionModes)) {
-		if in[1] == e.inst[2] && spirv.ExecutionMode(in[2]) == mode {
+	for _, at := range l.modesOf(e) {
+		if in := l.instances[0].unit.module.At(at); spirv.ExecutionMode(in[2]) == mode {
 			return in
 		}
 	}
@@ -116,6 +141,9 @@ func (l *linker) visit(e *entry, r ref) ref {
 	switch {
 	case in.unit.isVariable(r.slot):
 		e.variables = append(e.variables, r)
+		if l.differsByStage(r) {
+			n.flags |= samples
+		}
 		if r.in != 0 && e.stage != 0 {
 			l.checkVariableStage(e, r)
 		}
@@ -143,7 +171,7 @@ func (l *linker) visitBody(e *entry, r ref) {
 	if f.barred&e.stage != 0 || f.traits&hasDerivative != 0 && !e.derivatives {
 		l.failStage(e, r)
 	}
-	if f.traits&hasImplicitLod != 0 {
+	if e.traits |= f.traits; f.traits&hasImplicitLod != 0 {
 		n.flags |= samples
 	}
 	initializing := e.initializers != nil
@@ -230,6 +258,11 @@ func (l *linker) checkVariableStage(e *entry, r ref) {
 	case element.Op() == spirv.OpTypeImage && spirv.Dim(element[3]) == spirv.DimSubpassData:
 		allowed, detail = fragment, ", an input attachment"
 	}
+	if allowed&e.stage != 0 && isStageClass(v.class) {
+		if fault := u.shapeFault(e.stage, r.slot); fault != "" {
+			allowed, detail = 0, detail+fault
+		}
+	}
 	if allowed&e.stage == 0 && len(l.path) > 0 {
 		l.failInStage(e, l.path[len(l.path)-1], fmt.Sprintf("the %v variable %q%s", v.class, l.name(r), detail))
 	}
@@ -247,7 +280,7 @@ func (l *linker) accountForVariables() {
 			if n.reachedBy == 0 {
 				continue
 			}
-			if l.account {
+			if l.account && int(l.def(r).Result()) < in.source.module.Bound() { // not one that a rewrite added
 				l.result.Variables = append(l.result.Variables, Variable{l.public(r), n.access&reads != 0, n.access&writes != 0})
 			}
 			if i != 0 && n.access == reads && n.flags&initialized == 0 && u.setOnlyByEntryPoint(slot) {

@@ -25,6 +25,12 @@ type placer struct {
 	holders  map[Slot][]ref
 	nextFree map[uint32]uint32 // by set: no lower binding is free
 	homeless []ref
+	agreed   map[moduleSlot]bool // a variable there was merged with an earlier module's
+}
+
+type moduleSlot struct {
+	in   uint32
+	slot Slot
 }
 
 // placeResources merges the resources that share a binding, and finds free
@@ -64,34 +70,26 @@ func (p *placer) place(r ref) {
 	var why difference
 	for _, holder := range p.holders[slot] {
 		if holder.in == r.in {
-			continue // aliases within a module are its author's choice
+			break // the rest are too, and aliases within a module are its author's choice
 		}
 		if why = p.mergeVariables(holder, r); why == nil {
+			if p.agreed == nil {
+				p.agreed = map[moduleSlot]bool{}
+			}
+			p.agreed[moduleSlot{r.in, slot}] = true
 			return
 		}
 		rival = holder
 	}
 	// A module that agrees with one of the others may bring aliases of its own.
 	switch {
-	case why == nil || p.hasMergedAlias(r, slot):
+	case why == nil || p.agreed[moduleSlot{r.in, slot}]:
 		p.holders[slot] = append(p.holders[slot], r)
 	case p.opts.AssignFree && !overridden:
 		p.homeless = append(p.homeless, r)
 	default:
 		p.failConflict(fmt.Sprintf("set %d binding %d", slot.Set, slot.Binding), rival, r, why, "declare it alike in both, or move one to a free binding")
 	}
-}
-
-// hasMergedAlias reports whether r's module has another variable at a slot
-// that was merged with an earlier module's.
-func (p *placer) hasMergedAlias(r ref, slot Slot) bool {
-	u := p.unit(r)
-	for i, v := range u.variables {
-		if other := (ref{r.in, uint32(1 + len(u.functions) + i)}); v.hasBinding && v.slot == slot && p.find(other).in != r.in {
-			return true
-		}
-	}
-	return false
 }
 
 func (l *linker) move(r ref, slot Slot) {

@@ -35,6 +35,7 @@ type Unit struct {
 	workgroupSize uint32 // slot of the WorkgroupSize built-in, or 0
 	debugSets     []debugSet
 	idioms        idioms
+	removed       idioms // by the rewrites that made it
 	hasNotes      bool
 
 	lookOnce sync.Once

@@ -7,15 +7,17 @@ import (
 )
 
 // idioms are ways of writing a module that do not suit every link.
-type idioms uint8
+type idioms uint16
 
 const (
-	bufferBlocks   idioms = 1 << iota // storage buffers as Uniform + BufferBlock, gone in 1.4
-	storageClass                      // storage buffers in the StorageBuffer class
-	sampledBuffers                    // texel buffers as sampled images, gone in 1.6
-	twinBranches                      // a conditional branch with one target, gone in 1.6
-	laidOutLocals                     // offsets and strides on local variables' types, gone in 1.5
-	oldMemoryModel                    // Coherent and Volatile as decorations
+	bufferBlocks      idioms = 1 << iota // storage buffers as Uniform + BufferBlock, gone in 1.4
+	storageClass                         // storage buffers in the StorageBuffer class
+	sampledBuffers                       // texel buffers as sampled images, gone in 1.6
+	twinBranches                         // a conditional branch with one target, gone in 1.6
+	laidOutLocals                        // offsets and strides on local variables' types, gone in 1.5
+	oldMemoryModel                       // Coherent and Volatile as decorations
+	laidOutSignatures                    // offsets and strides on parameters and results, which must follow laidOutLocals
+	builtInSpellings                     // built-ins in blocks, or signed; removed only where modules differ
 )
 
 func (u *Unit) noteTypeIdioms(in spirv.Inst) {
@@ -54,10 +56,16 @@ func (l *linker) upgrade() (swapped bool, err error) {
 	if l.version >= spirv.Version1_6 {
 		unfit |= sampledBuffers | twinBranches
 	}
+	var late idioms
 	for _, in := range l.contributors {
-		remove := in.unit.idioms & unfit
 		if l.version >= spirv.Version1_5 {
-			remove |= in.unit.lateIdioms()
+			late |= in.unit.lateIdioms() | in.unit.removed
+		}
+	}
+	for _, in := range l.contributors {
+		remove := in.unit.idioms&unfit | l.wanted&^in.unit.removed
+		if late&laidOutLocals != 0 && in.unit.lateIdioms() != 0 {
+			remove |= laidOutLocals &^ in.unit.removed
 		}
 		if remove != 0 {
 			if in.unit, err = in.unit.without(remove); err != nil {
@@ -83,6 +91,7 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 	}{
 		{bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals}, {sampledBuffers, toPlainTexelBuffers},
 		{twinBranches, toDistinctBranches}, {oldMemoryModel, toVulkanMemoryModel},
+		{builtInSpellings, toLooseBuiltIns}, {builtInSpellings, toUnsignedBuiltIns},
 	} {
 		if remove&step.idiom != 0 {
 			var err error
@@ -96,9 +105,7 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 		return nil, err
 	}
 	done.idioms &^= remove // even a malformed module must not be sent round again
-	if remove&laidOutLocals != 0 {
-		done.lookOnce.Do(func() {})
-	}
+	done.removed = u.removed | remove
 	if u.upgrades == nil {
 		u.upgrades = map[idioms]*Unit{}
 	}

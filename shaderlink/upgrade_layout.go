@@ -36,7 +36,9 @@ func (u *Unit) lateIdioms() idioms {
 		laidOut := laidOutTypes(u.module)
 		for _, in := range u.module.Insts(u.module.Section(globals)) {
 			if isLocalPointer(in) && laidOut[in[3]] {
-				u.late = laidOutLocals
+				u.late |= laidOutLocals
+			} else if in.Op() == spirv.OpTypeFunction && slices.ContainsFunc(in[2:], func(id uint32) bool { return laidOut[id] }) {
+				u.late |= laidOutSignatures
 			}
 		}
 	})

@@ -3,7 +3,6 @@ package shaderlink
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/grammar"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -83,15 +82,13 @@ func (w *rewriter) upgradeTexelAccess(in spirv.Inst, s scalars, coherent, volati
 // narrowScope changes a memory scope of Device, which under the old model meant
 // the queue family and under the new one needs a further device feature.
 func (w *rewriter) narrowScope(in spirv.Inst, s scalars) {
-	word := 0
+	word := atomicScopeWord(in.Op())
 	switch op := in.Op(); {
 	case op == spirv.OpMemoryBarrier:
 		word = 1
 	case op == spirv.OpControlBarrier:
 		word = 2
-	case isAtomic(op) || op == spirv.OpAtomicFAddEXT || op == spirv.OpAtomicFMinEXT || op == spirv.OpAtomicFMaxEXT:
-		word = int(grammar.ShapeOf(uint16(op)).Result) + 2
-	default:
+	case word == 0:
 		return
 	}
 	if scope := w.Def(in.ID(word)); scope.Op() == spirv.OpConstant && spirv.Scope(scope[3]) == spirv.ScopeDevice {

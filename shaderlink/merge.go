@@ -1,0 +1,130 @@
+package shaderlink
+
+import "github.com/sinter/sinter/spirv"
+
+// promises are the decorations that only say what a module will not do. Two
+// declarations of one thing may differ in them, and keep those that both make.
+var promises = [...]struct {
+	decoration spirv.Decoration
+	drop       nodeFlags
+}{
+	{spirv.DecorationNonWritable, dropNonWritable},
+	{spirv.DecorationNonReadable, dropNonReadable},
+	{spirv.DecorationRestrict, dropRestrict},
+}
+
+func ignoredInVariables(d spirv.Decoration) bool {
+	return d == spirv.DecorationNonWritable || d == spirv.DecorationNonReadable || d == spirv.DecorationRestrict || ignoredInTypes(d)
+}
+
+// mergeVariables makes two variables one if they agree.
+func (l *linker) mergeVariables(first, second ref) difference {
+	if l.find(first) == l.find(second) {
+		return nil
+	}
+	a, b := l.unit(first).variable(first.slot), l.unit(second).variable(second.slot)
+	if a.class != b.class {
+		return func() string { return l.spellKind(first) + " against " + l.spellKind(second) }
+	}
+	l.beginComparison()
+	l.ignored = ignoredInVariables
+	d := l.compare(l.global(first, l.unit(first).pointee(first.slot)), l.global(second, l.unit(second).pointee(second.slot)), 0)
+	if d == nil {
+		d = l.compare(l.typeOf(first), l.typeOf(second), 0)
+	}
+	if d == nil {
+		d = l.compareVariableDecorations(first, second)
+	}
+	if d != nil {
+		return d
+	}
+	for _, pair := range l.pairs {
+		if l.def(pair[0]).Op() == spirv.OpTypeStruct {
+			l.reconcile(pair[0], pair[1])
+		}
+	}
+	l.mergeCompared()
+	l.reconcile(first, second)
+	l.merge(first, second)
+	return nil
+}
+
+func (l *linker) compareVariableDecorations(first, second ref) difference {
+	isBuiltIn := l.unit(first).variable(first.slot).builtIn != none
+	return l.compareDecorations(first, second, func(d spirv.Decoration) bool {
+		switch d {
+		case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLinkageAttributes, spirv.DecorationCounterBuffer,
+			spirv.DecorationInvariant:
+			return true
+		}
+		return ignoredInVariables(d) || d == spirv.DecorationFlat && isBuiltIn
+	})
+}
+
+// reconcile lets the one global that two are about to become do whatever either could.
+func (l *linker) reconcile(a, b ref) {
+	n := l.node(l.find(a))
+	for _, p := range promises {
+		if l.compareDecorations(a, b, func(d spirv.Decoration) bool { return d != p.decoration }) != nil {
+			n.flags |= p.drop
+		}
+	}
+	for _, r := range [...]ref{a, b} {
+		if l.unit(r).decorated(l.def(r).Result(), spirv.DecorationInvariant) {
+			n.flags |= invariant
+		}
+	}
+}
+
+// mergeBuiltIns is mergeVariables for built-ins. Of two arrays of clip or cull
+// distances, the longer one serves both modules.
+func (l *linker) mergeBuiltIns(first, second ref) difference {
+	short, long := l.find(first), l.find(second)
+	if l.distances(short) > l.distances(long) {
+		short, long = long, short
+	}
+	if n := l.distances(short); n == 0 || n == l.distances(long) || l.usedWhole(short) || l.compareVariableDecorations(short, long) != nil {
+		return l.mergeVariables(l.find(first), l.find(second))
+	}
+	l.reconcile(short, long)
+	l.join(long, short)
+	return nil
+}
+
+// distances returns the length of a plain array of clip or cull distances, or 0.
+func (l *linker) distances(r ref) uint32 {
+	u := l.unit(r)
+	b, array := spirv.BuiltIn(u.variable(r.slot).builtIn), u.module.Def(u.pointee(r.slot))
+	if length := u.module.Def(array.ID(3)); (b == spirv.BuiltInClipDistance || b == spirv.BuiltInCullDistance) &&
+		array.Op() == spirv.OpTypeArray && u.module.Def(array.ID(2)).Op() == spirv.OpTypeFloat && length.Op() == spirv.OpConstant {
+		return length[3]
+	}
+	return 0
+}
+
+// usedWhole reports whether any code does more with an array variable, or with
+// one merged into it, than pick an element.
+func (l *linker) usedWhole(root ref) (whole bool) {
+	for i := range l.instances {
+		eachCodeID(l.instances[i].unit.module, func(in spirv.Inst, word int) {
+			if r := l.global(ref{in: uint32(i)}, in.ID(word)); r.slot != 0 && l.find(r) == root {
+				whole = whole || !isAccessChain(in.Op()) || len(in) < 5
+			}
+		})
+	}
+	return whole
+}
+
+func (l *linker) spellKind(r ref) string {
+	u := l.unit(r)
+	switch class := u.variable(r.slot).class; class {
+	case spirv.StorageClassUniform:
+		return "a uniform block"
+	case spirv.StorageClassStorageBuffer:
+		return "a storage buffer"
+	case spirv.StorageClassUniformConstant:
+		return u.spell(u.pointee(r.slot))
+	default:
+		return class.String()
+	}
+}
