@@ -6,11 +6,11 @@ import "github.com/sinter/sinter/spirv"
 // length, a layout or a workgroup size impossible. It does not look at what the
 // functions use, so it is quicker, and refuses nothing on their account.
 func CheckOverrides(m *spirv.Module, overrides spirv.Overrides) error {
-	r := reflector{m: m, out: &Module{Name: m.Name(), source: m}, eval: *spirv.NewEvaluator(m, overrides)}
-	r.out.slots = make([]slot, m.Bound())
-	if err := r.buildIndex(); err != nil {
+	r, err := newReflector(m, overrides)
+	if err != nil {
 		return err
 	}
+	defer r.release()
 	if err := r.globals(); err != nil {
 		return err
 	}

@@ -36,10 +36,11 @@ func (r *reflector) addConstant(in spirv.Inst) error {
 // Constants returns what [Of] gives as Module.Constants, and works even where
 // their defaults make Of refuse the module.
 func Constants(m *spirv.Module) ([]Constant, error) {
-	r := reflector{m: m, out: new(Module), eval: *spirv.NewEvaluator(m, nil)}
-	if err := r.buildIndex(); err != nil {
+	r, err := newReflector(m, nil)
+	if err != nil {
 		return nil, err
 	}
+	defer r.release()
 	for _, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		if isSpecConstant(in.Op()) {
 			if err := r.addConstant(in); err != nil {
@@ -116,8 +117,8 @@ func FindConstant(constants []Constant, nameOrID string) (*Constant, error) {
 		names, listed = append(names, constants[i].Name), append(listed, constants[i].String())
 	}
 	hint := ""
-	if nearest := spell.Nearest(nameOrID, names); !byID && nearest != "" {
-		hint = fmt.Sprintf("; did you mean %q?", nearest)
+	if !byID {
+		hint = spell.Hint(nameOrID, names)
 	}
 	return nil, fmt.Errorf("there is no specialisation constant %q; it has %s%s", nameOrID, cmp.Or(strings.Join(listed, ", "), "none"), hint)
 }

@@ -13,7 +13,11 @@ func (r *reflector) entryPoints() error {
 			count++
 		}
 	}
-	entries := make([]EntryPoint, 0, count)
+	entries := r.out.entries[:0:min(count, 1)]
+	if entries = slices.Grow(entries, count); count > 0 {
+		first := &entries[:1][0]
+		first.Modes, first.Resources = r.out.modes[:0], r.out.used[:0]
+	}
 	for _, in := range r.m.Insts(section) {
 		if in.Op() != spirv.OpEntryPoint {
 			continue
@@ -23,7 +27,7 @@ func (r *reflector) entryPoints() error {
 			return err
 		}
 	}
-	r.out.EntryPoints = entries
+	r.out.EntryPoints = slices.Clip(entries)
 
 	r.startUsage()
 	if r.nonSemantic && count > 0 {
@@ -46,7 +50,7 @@ func (r *reflector) entryPoints() error {
 // declare fills in what an OpEntryPoint and its execution modes state.
 func (r *reflector) declare(e *EntryPoint, in spirv.Inst) error {
 	name, next := in.Text(3)
-	e.Name, e.Module, e.Function = name, r.out, in.ID(2)
+	e.Name, e.Module, e.Function = name, &r.out.Module, in.ID(2)
 	e.Model = spirv.ExecutionModel(in[1])
 	e.Stage = StageOf(e.Model)
 	if err := r.modes(e); err != nil {
@@ -77,6 +81,7 @@ func (r *reflector) modes(e *EntryPoint) error {
 		}
 		e.Modes = append(e.Modes, mode)
 	}
+	e.Modes = slices.Clip(e.Modes)
 	return r.spend(section.End - section.Start + len(e.Modes)*variableWork)
 }
 

@@ -7,20 +7,19 @@ import (
 )
 
 // index finds the names and decorations of an id: each id heads a list threaded
-// through the instructions that mention it, last first.
+// through the instructions that mention it, last first. tables.last holds the
+// heads and tables.links the rest, as offsets in words or 0.
 type index struct {
 	words []uint32 // the module up to the end of its annotations
 	base  uint32   // where its names start
-	last  []uint32 // by id: an offset in words, or 0
-	links []uint32 // by link(offset): the instruction before it with the same target
-	// hasCounters saves looking for counter buffers in modules that have none.
+	// hasCounters saves looking for counter buffers where there are none.
 	hasCounters bool
 }
 
 // link is distinct for each name and decoration, since none is under three words.
 func (x *index) link(at uint32) uint32 { return (at - x.base) / 3 }
 
-func (x *index) next(at uint32) uint32 { return x.links[x.link(at)] }
+func (r *reflector) next(at uint32) uint32 { return r.links[r.link(at)] }
 
 func (x *index) inst(at uint32) spirv.Inst { return x.words[at : at+x.words[at]>>16] }
 
@@ -37,10 +36,10 @@ func (r *reflector) buildIndex() error {
 }
 
 func (r *reflector) thread() (hasGroups bool) {
-	words, bound := r.words, r.m.Bound()
-	table := make([]uint32, bound+int(r.link(uint32(len(words))))+1)
-	last, links := table[:bound], table[bound:]
-	r.last, r.links = last, links
+	words := r.words
+	r.last, r.links = resize(r.last, r.m.Bound()), resize(r.links, int(r.link(uint32(len(words))))+1)
+	last, links := r.last, r.links
+	clear(last)
 	for at := r.base; int(at) < len(words); at += words[at] >> 16 {
 		switch spirv.Op(words[at]) {
 		case spirv.OpDecorate, spirv.OpDecorateId:
@@ -108,9 +107,9 @@ type decorations struct {
 }
 
 // describe gathers the name and the decorations of id itself.
-func (x *index) describe(id spirv.ID, d *decorations) {
-	for at := x.last[id]; at != 0; at = x.next(at) {
-		switch in := x.inst(at); in.Op() {
+func (r *reflector) describe(id spirv.ID, d *decorations) {
+	for at := r.last[id]; at != 0; at = r.next(at) {
+		switch in := r.inst(at); in.Op() {
 		case spirv.OpName:
 			d.name, _ = in.Text(2)
 		case spirv.OpDecorate, spirv.OpDecorateId, spirv.OpDecorateString:

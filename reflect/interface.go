@@ -54,7 +54,7 @@ func (r *reflector) withoutRepeats(ids []uint32) []uint32 {
 	r.interfaces++
 	listed := slotOf(roleVariable, r.interfaces)
 	isRepeat := func(id uint32) bool {
-		s := &r.out.slots[id]
+		s := &r.slots[id]
 		repeat := *s == listed
 		if s.role() == roleVariable {
 			*s = listed
@@ -68,7 +68,7 @@ func (r *reflector) withoutRepeats(ids []uint32) []uint32 {
 }
 
 func (r *reflector) interfaceVariable(id spirv.ID) (spirv.StorageClass, *Type) {
-	if r.out.slots[id].role() != roleVariable {
+	if r.slots[id].role() != roleVariable {
 		return spirv.StorageClassPrivate, nil
 	}
 	in := r.m.Def(id)

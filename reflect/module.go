@@ -3,6 +3,7 @@ package reflect
 import (
 	"cmp"
 	"fmt"
+	"sort"
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
@@ -25,8 +26,7 @@ type Module struct {
 	Needs []Requirement
 
 	source *spirv.Module
-	types  []Type
-	slots  []slot // by id
+	types  []Type // in the order declared
 }
 
 // Resource is a variable that a descriptor backs.
@@ -171,16 +171,18 @@ type Variable struct {
 func (v *Variable) Label() string { return label(v.Name, v.Type, v.ID) }
 
 // Type returns the type that id declares or, for a global variable, the type of
-// what it holds. It returns nil for any other id, and for function types and
-// pointer types other than buffer references.
+// what it holds. It returns nil for any other id, and for void, function types
+// and pointer types other than buffer references.
 func (m *Module) Type(id spirv.ID) *Type {
 	if in := m.source.Def(id); isVariable(in.Op()) {
 		id = pointee(m.source, in)
 	}
-	if uint(id) < uint(len(m.slots)) && m.slots[id].role() == roleType {
-		return &m.types[m.slots[id].index()]
+	at := m.source.Offset(id)
+	i, ok := sort.Find(len(m.types), func(i int) int { return at - m.source.Offset(m.types[i].ID) })
+	if !ok {
+		return nil
 	}
-	return nil
+	return &m.types[i]
 }
 
 // EntryPoint returns the one entry point that has a name and is in one of some

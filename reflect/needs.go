@@ -103,6 +103,7 @@ type (
 func (r *reflector) moduleNeeds() {
 	var few [8]Requirement
 	needs := few[:0]
+	var declared implying
 	if minor := uint8(r.m.Version() >> 8); minor > 0 {
 		needs = append(needs, versionNeeds[minor])
 	}
@@ -111,6 +112,7 @@ func (r *reflector) moduleNeeds() {
 		if c == spirv.CapabilityShader {
 			continue
 		}
+		declared |= implyingOf(c)
 		r.linkable = r.linkable || c == spirv.CapabilityLinkage
 		i, ok := slices.BinarySearchFunc(capabilityNeeds[:], c, func(n capabilityNeed, c spirv.Capability) int {
 			return cmp.Compare(n.capability, c)
@@ -132,6 +134,7 @@ func (r *reflector) moduleNeeds() {
 			needs = append(needs, Requirement{Cause: "extension " + name})
 		}
 	}
+	needs = r.appendImplied(needs, declared)
 	if len(needs) > 0 {
 		r.out.Needs = make([]Requirement, len(needs))
 		copy(r.out.Needs, needs)

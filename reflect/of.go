@@ -2,6 +2,8 @@ package reflect
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/sinter/sinter/spirv"
 )
@@ -16,35 +18,85 @@ func Of(m *spirv.Module) (*Module, error) { return With(m, nil) }
 // refuses a length below 1 in a resource or a stage interface, and any length or
 // workgroup size below 1 that the overrides alone decide.
 func With(m *spirv.Module, overrides spirv.Overrides) (*Module, error) {
-	r := reflector{
-		m:    m,
-		out:  &Module{Name: m.Name(), source: m},
-		eval: *spirv.NewEvaluator(m, overrides),
-	}
-	if err := r.run(); err != nil {
+	r, err := newReflector(m, overrides)
+	if err != nil {
 		return nil, err
 	}
-	return r.out, nil
+	defer r.release()
+	if err := r.globals(); err != nil {
+		return nil, err
+	}
+	r.moduleNeeds()
+	if err := r.entryPoints(); err != nil {
+		return nil, err
+	}
+	return &r.out.Module, nil
+}
+
+// result is a Module with room for what most have, so that they share an allocation.
+type result struct {
+	Module
+	entries [1]EntryPoint
+	modes   [1]Mode
+	used    [4]*Resource
 }
 
 // reflector holds the state of one reflection. Results are cut from a few slabs
 // that a census of the module sizes beforehand.
 type reflector struct {
 	m    *spirv.Module
-	out  *Module
+	out  *result
 	eval spirv.Evaluator
+	tables
 	index
 	usage
+	census
 
 	members   []Member   // slab
 	variables []Variable // slab
 	faults    map[*Type]fault
 	// workgroupSize is the constant decorated as that built-in, or 0.
 	workgroupSize spirv.ID
-	globalCount   int // of variables
-	interfaces    int // described so far
+	interfaces    int       // described so far
+	layouts       typeFlags // the layout rules that some block breaks
+	zeroesShared  bool
+	hasPointers   bool
 	linkable      bool
 	work          int // against maxWork
+}
+
+// tables is the memory that one reflection hands on to the next.
+type tables struct {
+	slots   []slot   // by id
+	last    []uint32 // by id; see index
+	links   []uint32
+	offsets []uint32 // see census
+	found   []uint32 // see usage
+}
+
+var reflectors = sync.Pool{New: func() any { return new(reflector) }}
+
+// resize returns n elements of any value, in s's memory if they fit.
+func resize[T any](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return make([]T, n, n+n/8)
+}
+
+// newReflector indexes m. The caller releases it.
+func newReflector(m *spirv.Module, overrides spirv.Overrides) (*reflector, error) {
+	r := reflectors.Get().(*reflector)
+	r.m, r.out, r.eval = m, new(result), *spirv.NewEvaluator(m, overrides)
+	r.out.Name, r.out.source = m.Name(), m
+	r.slots = resize(r.slots, m.Bound())
+	clear(r.slots)
+	return r, r.buildIndex()
+}
+
+func (r *reflector) release() {
+	*r = reflector{tables: r.tables}
+	reflectors.Put(r)
 }
 
 // slot says what an id stands for, and where that is kept.
@@ -70,44 +122,6 @@ func (s slot) index() int           { return int(s & (1<<roleShift - 1)) }
 
 func (r *reflector) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", r.m.Name(), fmt.Errorf(format, args...))
-}
-
-func (r *reflector) run() error {
-	r.out.slots = make([]slot, r.m.Bound())
-	if err := r.buildIndex(); err != nil {
-		return err
-	}
-	r.moduleNeeds()
-	if err := r.globals(); err != nil {
-		return err
-	}
-	return r.entryPoints()
-}
-
-// census counts what the globals declare.
-type census struct{ types, members, resources, pushBlocks, constants, variables int }
-
-func (r *reflector) takeCensus() (c census) {
-	for _, in := range r.m.Insts(r.m.Section(spirv.SectionGlobals)) {
-		switch op := in.Op(); {
-		case isVariable(op):
-			c.variables++
-			switch roleOf(spirv.StorageClass(in[3])) {
-			case roleResource:
-				c.resources++
-			case rolePushBlock:
-				c.pushBlocks++
-			}
-		case isSpecConstant(op):
-			c.constants++
-		case op == spirv.OpTypeStruct:
-			c.members += len(in) - 2
-			c.types++
-		case declaresType(in):
-			c.types++
-		}
-	}
-	return c
 }
 
 func isVariable(op spirv.Op) bool { return op == spirv.OpVariable || op == spirv.OpUntypedVariableKHR }
@@ -139,32 +153,25 @@ func pointee(m *spirv.Module, variable spirv.Inst) spirv.ID {
 }
 
 func (r *reflector) globals() error {
-	c, out := r.takeCensus(), r.out
-	out.types = make([]Type, 1, c.types+1) // the first stands for whatever is no type
-	out.Resources = make([]Resource, 0, c.resources)
-	out.PushBlocks = make([]PushBlock, 0, c.pushBlocks)
-	out.Constants = make([]Constant, 0, c.constants)
-	r.members = make([]Member, c.members)
-	r.globalCount = c.variables
-
-	for _, in := range r.m.Insts(r.m.Section(spirv.SectionGlobals)) {
-		var err error
-		switch op := in.Op(); {
-		case isVariable(op):
-			err = r.addVariable(in)
-		case isSpecConstant(op):
-			err = r.addConstant(in)
-		case op == spirv.OpTypeForwardPointer:
-			if pointer := r.m.Def(in.ID(1)); declaresType(pointer) {
-				r.pointerType(pointer)
+	r.takeCensus()
+	for _, at := range r.declarations {
+		switch in := r.m.At(int(at)); {
+		case isSpecConstant(in.Op()):
+			if err := r.addConstant(in); err != nil {
+				return err
 			}
-		case declaresType(in):
+		case in.Op() != spirv.OpTypeForwardPointer:
 			r.addType(in)
+		case r.slots[in[1]].role() == roleType:
+			r.pointerType(in.ID(1))
 		}
-		if err != nil {
+	}
+	for _, at := range slices.Backward(r.globalVariables) {
+		if err := r.addVariable(r.m.At(int(at))); err != nil {
 			return err
 		}
 	}
 	r.linkCounters()
+	r.checkPointees()
 	return r.remainingFault()
 }

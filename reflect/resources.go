@@ -2,19 +2,21 @@ package reflect
 
 import (
 	"math"
+	"strings"
 
 	"github.com/sinter/sinter/spirv"
 )
 
 func (r *reflector) addVariable(in spirv.Inst) error {
 	id, class := in.ID(2), spirv.StorageClass(in[3])
-	r.out.slots[id] = slotOf(roleVariable, 0)
+	r.slots[id] = slotOf(roleVariable, 0)
 	switch roleOf(class) {
 	case roleResource:
 		return r.addResource(id, class, r.typeOf(pointee(r.m, in)))
 	case rolePushBlock:
 		return r.addPushBlock(id, r.typeOf(pointee(r.m, in)))
 	}
+	r.zeroesShared = r.zeroesShared || len(in) > 4 && class == spirv.StorageClassWorkgroup && in.Op() == spirv.OpVariable
 	return nil
 }
 
@@ -42,8 +44,12 @@ func (r *reflector) addResource(id spirv.ID, class spirv.StorageClass, declared 
 	case count > math.MaxUint32:
 		return r.errorf("set %d binding %d (%s): %v is more descriptors than Vulkan can count", res.Set, res.Binding, res.Label(), declared)
 	}
+	if r.layouts |= res.Type.flags & breaksStd430; res.Descriptor == UniformBuffer {
+		r.layouts |= res.Type.flags & breaksStd140
+	}
+	r.hasCounters = r.hasCounters || res.Descriptor == StorageBuffer && counted(res.Name) != ""
 	res.Count, res.Access = uint32(count), res.allowed()&^d.denied
-	r.out.slots[id] = slotOf(roleResource, len(r.out.Resources))
+	r.slots[id] = slotOf(roleResource, len(r.out.Resources))
 	r.out.Resources = append(r.out.Resources, res)
 	return nil
 }
@@ -93,15 +99,35 @@ func (r *Resource) allowed() Access {
 	return Read
 }
 
+// counted returns the name of the buffer that a counter's name refers to, or "".
+// glslang and DXC decorate counters only on request, and always name them so.
+func counted(name string) string {
+	if buffer, ok := strings.CutSuffix(name, "@count"); ok {
+		return buffer
+	}
+	if buffer, ok := strings.CutPrefix(name, "counter.var."); ok {
+		return buffer
+	}
+	return ""
+}
+
 func (r *reflector) linkCounters() {
 	if !r.hasCounters {
 		return
 	}
-	for i := range r.out.Resources {
+	resources, byBuffer := r.out.Resources, map[string]*Resource{}
+	for i := range resources {
+		if buffer := counted(resources[i].Name); buffer != "" {
+			byBuffer[buffer] = &resources[i]
+		}
+	}
+	for i := range resources {
 		var d decorations
-		r.describe(r.out.Resources[i].ID, &d)
-		if s := r.out.slots[d.counter]; s.role() == roleResource {
-			r.out.Resources[i].Counter = &r.out.Resources[s.index()]
+		r.describe(resources[i].ID, &d)
+		if s := r.slots[d.counter]; s.role() == roleResource {
+			resources[i].Counter = &resources[s.index()]
+		} else {
+			resources[i].Counter = byBuffer[resources[i].Name]
 		}
 	}
 }
@@ -116,11 +142,12 @@ func (r *reflector) addPushBlock(id spirv.ID, t *Type) error {
 	case end > math.MaxUint32:
 		return r.errorf("push constants %s: %d bytes is more than Vulkan can count", label(d.name, t, id), t.Size)
 	}
+	r.layouts |= t.flags & breaksStd430
 	start := uint32(end)
 	for i := range t.Members {
 		start = min(start, t.Members[i].Offset&^3)
 	}
-	r.out.slots[id] = slotOf(rolePushBlock, len(r.out.PushBlocks))
+	r.slots[id] = slotOf(rolePushBlock, len(r.out.PushBlocks))
 	r.out.PushBlocks = append(r.out.PushBlocks, PushBlock{Name: d.name, Type: t, ID: id, Offset: start, Size: uint32(end) - start})
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sinter/sinter/internal/typename"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -13,7 +14,7 @@ type Kind uint8
 
 // The kinds.
 const (
-	KindOpaque Kind = iota // anything else: void, ray queries, cooperative matrices
+	KindOpaque Kind = iota // anything else: ray queries, cooperative matrices
 	KindScalar
 	KindVector
 	KindMatrix
@@ -73,14 +74,19 @@ type Type struct {
 	Block bool
 
 	flags typeFlags
+	align uint8 // Vulkan's base alignment, except of a matrix, where it depends on the member
 }
 
 type typeFlags uint8
 
 const (
-	bufferBlock typeFlags = 1 << iota // the old way to declare a storage buffer
-	resizable                         // it holds an array of specialised length
-	faulty                            // it holds an impossible length or an overlap
+	bufferBlock  typeFlags = 1 << iota // the old way to declare a storage buffer
+	resizable                          // it holds an array of specialised length
+	faulty                             // it holds an impossible length or an overlap
+	breaksStd140                       // it holds an offset or a stride that a uniform block may not have by default
+	breaksStd430                       // or one that only scalar layout allows
+
+	inherited = resizable | faulty | breaksStd140 | breaksStd430
 )
 
 // Member is a member of a struct.
@@ -138,12 +144,9 @@ func (t *Type) baseName() string {
 	case KindScalar:
 		return t.Scalar.String()
 	case KindVector:
-		return fmt.Sprintf("%svec%d", prefix(t.Scalar), t.Len)
+		return typename.Vector(t.Scalar, t.Len)
 	case KindMatrix:
-		if t.Len == t.Elem.Len {
-			return fmt.Sprintf("%smat%d", prefix(t.Scalar), t.Len)
-		}
-		return fmt.Sprintf("%smat%dx%d", prefix(t.Scalar), t.Len, t.Elem.Len)
+		return typename.Matrix(t.Scalar, t.Len, t.Elem.Len)
 	case KindStruct:
 		return cmp.Or(t.Name, fmt.Sprintf("struct%%%d", t.ID))
 	case KindPointer:
@@ -152,25 +155,11 @@ func (t *Type) baseName() string {
 		}
 		return t.Elem.String() + "*"
 	case KindImage, KindSampledImage:
-		return prefix(t.Scalar) + t.imageName()
+		return typename.Prefix(t.Scalar) + t.imageName()
 	case KindAccelerationStructure:
 		return "accelerationStructureEXT"
 	}
 	return t.Kind.String()
-}
-
-// prefix returns what GLSL puts before "vec" for a component type.
-func prefix(s spirv.ScalarType) string {
-	letters := [...]string{"", "b", "i", "u", "f", "bf", "fe4m3", "fe5m2"}[s.Kind]
-	switch {
-	case s.Kind == spirv.ScalarFloat && s.Width == 32:
-		return ""
-	case s.Kind == spirv.ScalarFloat && s.Width == 64:
-		return "d"
-	case s.Width == 32 || s.Kind == 0 || s.Kind > spirv.ScalarBFloat:
-		return letters
-	}
-	return fmt.Sprint(letters, s.Width)
 }
 
 func (t *Type) imageName() string {

@@ -3,7 +3,6 @@ package reflect
 import (
 	"math"
 	"math/bits"
-	"strings"
 
 	"github.com/sinter/sinter/spirv"
 )
@@ -18,49 +17,31 @@ func product(a, b uint64) uint64 {
 	return maxSize
 }
 
-// declaresType reports whether in declares a type that gets a [Type].
-func declaresType(in spirv.Inst) bool {
-	switch op := in.Op(); {
-	case op == spirv.OpTypePointer || op == spirv.OpTypeUntypedPointerKHR:
-		return spirv.StorageClass(in[2]) == spirv.StorageClassPhysicalStorageBuffer
-	case op < 256:
-		return op >= spirv.OpTypeVoid && op < spirv.OpTypePointer
-	default:
-		return in.Type() == 0 && in.Result() != 0 && strings.HasPrefix(op.String(), "OpType")
-	}
-}
+// notAType stands for whatever a module uses as a type without its being one.
+var notAType = Type{locations: 1}
 
-// typeOf returns the type that an earlier instruction declared as id, or an opaque one.
+// typeOf returns the type that id declares, or an opaque one.
 func (r *reflector) typeOf(id spirv.ID) *Type {
-	if s := r.out.slots[id]; s.role() == roleType {
+	if s := r.slots[id]; s.role() == roleType {
 		return &r.out.types[s.index()]
 	}
-	return &r.out.types[0]
-}
-
-func (r *reflector) newType(id spirv.ID) *Type {
-	n := len(r.out.types)
-	r.out.slots[id] = slotOf(roleType, n)
-	r.out.types = r.out.types[:n+1]
-	t := &r.out.types[n]
-	t.ID, t.locations = id, 1
-	return t
+	return &notAType
 }
 
 func (r *reflector) addType(in spirv.Inst) {
-	if op := in.Op(); op == spirv.OpTypePointer || op == spirv.OpTypeUntypedPointerKHR {
-		if t := r.pointerType(in); op == spirv.OpTypePointer {
-			t.Elem = r.typeOf(in.ID(3))
-		}
-		return
-	}
-	t := r.newType(in.ID(1))
+	t := r.typeOf(in.ID(1))
+	t.ID, t.locations = in.ID(1), 1
 	switch in.Op() {
 	case spirv.OpTypeBool, spirv.OpTypeInt, spirv.OpTypeFloat:
 		var ok bool
 		if t.Scalar, ok = r.m.ScalarType(t.ID); ok {
-			t.Kind, t.Size = KindScalar, uint64(t.Scalar.Width+7)/8
+			t.Kind, t.Size, t.align = KindScalar, uint64(t.Scalar.Width+7)/8, (t.Scalar.Width+7)/8
 		}
+	case spirv.OpTypePointer:
+		r.pointerType(t.ID)
+		t.Elem, r.hasPointers = r.typeOf(in.ID(3)), true
+	case spirv.OpTypeUntypedPointerKHR:
+		r.pointerType(t.ID)
 	case spirv.OpTypeVector:
 		t.repeat(KindVector, r.typeOf(in.ID(2)), in[3])
 		if t.Size > 16 {
@@ -94,28 +75,24 @@ func (t *Type) repeat(kind Kind, elem *Type, n uint32) {
 	t.Elem = elem
 	if elem.Kind == kind-1 {
 		t.Kind, t.Len, t.Scalar, t.Size = kind, n, elem.Scalar, product(uint64(n), elem.Size)
+		t.align = vectorAlignment(t.Scalar, n)
 	}
 }
 
-// pointerType returns a buffer reference's type, which a forward declaration
-// may have made already.
-func (r *reflector) pointerType(in spirv.Inst) *Type {
-	id := in.ID(1)
-	if r.out.slots[id].role() == roleType {
-		return r.typeOf(id)
-	}
+// pointerType describes a buffer reference apart from its target, which is all
+// that the types between its forward declaration and its definition need.
+func (r *reflector) pointerType(id spirv.ID) {
 	var d decorations
 	r.describe(id, &d)
-	t := r.newType(id)
-	t.Kind, t.Size, t.Stride = KindPointer, 8, d.stride
-	return t
+	t := r.typeOf(id)
+	t.ID, t.Kind, t.Size, t.Stride, t.locations, t.align = id, KindPointer, 8, d.stride, 1, 8
 }
 
 func (r *reflector) arrayType(t *Type, in spirv.Inst) {
 	var d decorations
 	r.describe(t.ID, &d)
 	t.Elem, t.Stride = r.typeOf(in.ID(2)), d.stride
-	t.flags = t.Elem.flags & (resizable | faulty)
+	t.flags, t.align = t.Elem.flags&inherited, t.Elem.align
 	if in.Op() == spirv.OpTypeRuntimeArray {
 		t.Sizing = Unbounded
 	} else {
@@ -160,7 +137,7 @@ func (r *reflector) structType(t *Type, in spirv.Inst) {
 	for i := range members {
 		member := r.typeOf(spirv.ID(in[2+i]))
 		members[i].Type, members[i].Access = member, ReadWrite
-		t.flags |= member.flags & (resizable | faulty)
+		t.flags |= member.flags & inherited
 		locations += uint64(member.locations)
 	}
 	t.locations = clampLocations(max(locations, 1))
@@ -171,6 +148,9 @@ func (r *reflector) structType(t *Type, in spirv.Inst) {
 		if end := min(uint64(m.Offset)+m.Size, maxSize); laidOut && end > t.Size {
 			t.Size, t.lastMember = end, uint16(i)
 		}
+	}
+	if laidOut {
+		t.checkAlignments()
 	}
 	if laidOut && t.flags&resizable != 0 {
 		r.checkOverlap(t)

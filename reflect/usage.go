@@ -12,12 +12,12 @@ import (
 // instruction of its call tree names. That covers every way to reach a resource,
 // since a pointer to one can only start from its variable.
 type usage struct {
-	// reached is by id: the last walk that came to the variable or function.
-	// It takes over index.last, so walks must follow the reading of decorations.
-	reached []uint32
-	walk    uint32
-	// found lists what this walk has reached, and is its queue.
-	found       []spirv.ID
+	// unreached is by id: 1 for a global variable or a function that this walk
+	// has not come to. It takes over tables.last, so walks must follow the
+	// reading of decorations.
+	unreached []uint32
+	// reached counts the ids in tables.found, which is also the walk's queue.
+	reached     int
 	nonSemantic bool // the module imports such an instruction set
 	// initializers are the functions that a link may run before an entry point.
 	initializers []spirv.ID
@@ -35,15 +35,20 @@ func (r *reflector) spend(work int) error {
 }
 
 func (r *reflector) startUsage() {
+	words := r.m.Words()
+	r.unreached = r.last
+	clear(r.unreached)
 	for i, span := range r.m.Functions() {
-		r.out.slots[r.m.At(span.Start)[2]] = slotOf(roleFunction, i)
+		id := words[span.Start+2]
+		r.slots[id], r.unreached[id] = slotOf(roleFunction, i), 1
+	}
+	for _, at := range r.globalVariables {
+		r.unreached[words[at+2]] = 1
 	}
 	for _, in := range r.m.Insts(r.m.Section(spirv.SectionImports)) {
 		r.nonSemantic = r.nonSemantic || isNonSemantic(in)
 	}
-	r.reached = r.last
-	clear(r.reached)
-	r.found = make([]spirv.ID, 0, r.globalCount+len(r.m.Functions()))
+	r.found = resize(r.found, len(r.globalVariables)+len(r.m.Functions())+1)
 }
 
 func (r *reflector) findInitializers() error {
@@ -62,33 +67,38 @@ func isNonSemantic(imported spirv.Inst) bool {
 }
 
 func (r *reflector) startWalk() {
-	r.walk++
-	r.found = r.found[:0]
+	for _, id := range r.found[:r.reached] {
+		r.unreached[id] = 1
+	}
+	r.reached = 0
 }
 
 func (r *reflector) reach(id spirv.ID) {
-	if r.out.slots[id].role() >= roleResource && r.reached[id] != r.walk {
-		r.reached[id] = r.walk
-		r.found = append(r.found, id)
-	}
+	r.found[r.reached] = uint32(id)
+	r.reached += int(r.unreached[id])
+	r.unreached[id] = 0
 }
 
 // finishWalk follows what has been reached, and marks it as used.
 func (r *reflector) finishWalk() error {
-	for i := 0; i < len(r.found); i++ {
-		switch s := r.out.slots[r.found[i]]; s.role() {
+	for i := 0; i < r.reached; i++ {
+		switch s := r.slots[r.found[i]]; s.role() {
 		case roleFunction:
 			span := r.m.Functions()[s.index()]
 			if err := r.spend(span.End - span.Start); err != nil {
 				return err
 			}
-			r.scan(span)
+			if r.nonSemantic {
+				r.scanPastDebugInfo(span)
+			} else {
+				r.scan(span)
+			}
 		case roleResource:
 			r.out.Resources[s.index()].Used = true
 		case rolePushBlock:
 			r.out.PushBlocks[s.index()].Used = true
 		case roleVariable:
-			if in := r.m.Def(r.found[i]); len(in) > 4 { // a variable pointer can start out at a buffer
+			if in := r.m.Def(spirv.ID(r.found[i])); len(in) > 4 { // a variable pointer can start out at a buffer
 				r.reach(in.ID(len(in) - 1))
 			}
 		}
@@ -96,23 +106,32 @@ func (r *reflector) finishWalk() error {
 	return nil
 }
 
+// scan is reach for each id in a function, with no branch to mispredict.
 func (r *reflector) scan(function spirv.Span) {
-	words, slots := r.m.Words(), r.out.slots
-	inst := function.Start // catches up with at only when it must
+	words, unreached, found, n := r.m.Words(), r.unreached, r.found, r.reached
 	for at := range r.m.IDs(function) {
 		id := words[at]
-		if slots[id] < slotOf(roleResource, 0) || r.reached[id] == r.walk {
+		found[n] = id
+		n += int(unreached[id])
+		unreached[id] = 0
+	}
+	r.reached = n
+}
+
+// scanPastDebugInfo is scan where debug information, which is no use, may name a variable.
+func (r *reflector) scanPastDebugInfo(function spirv.Span) {
+	words, unreached := r.m.Words(), r.unreached
+	inst := function.Start // catches up with at only when it must
+	for at := range r.m.IDs(function) {
+		if unreached[words[at]] == 0 {
 			continue
 		}
-		if r.nonSemantic {
-			for inst+int(words[inst]>>16) <= at {
-				inst += int(words[inst] >> 16)
-			}
-			if in := r.m.At(inst); in.Op() == spirv.OpExtInst && isNonSemantic(r.m.Def(in.ID(3))) {
-				continue // debug information is no use
-			}
+		for inst+int(words[inst]>>16) <= at {
+			inst += int(words[inst] >> 16)
 		}
-		r.reach(spirv.ID(id))
+		if in := r.m.At(inst); in.Op() != spirv.OpExtInst || !isNonSemantic(r.m.Def(in.ID(3))) {
+			r.reach(spirv.ID(words[at]))
+		}
 	}
 }
 
@@ -128,14 +147,14 @@ func (r *reflector) findUse(e *EntryPoint) error {
 	}
 	for _, variables := range [...][]Variable{e.Inputs, e.Outputs} {
 		for i := range variables {
-			variables[i].setUsed(r.reached[variables[i].ID] == r.walk)
+			variables[i].setUsed(r.unreached[variables[i].ID] == 0)
 		}
 	}
-	used := r.found[:0] // indices of resources, written over the queue
-	for _, id := range r.found {
-		switch s := r.out.slots[id]; s.role() {
+	used := r.offsets[:0] // indices of resources; the census is no longer needed
+	for _, id := range r.found[:r.reached] {
+		switch s := r.slots[id]; s.role() {
 		case roleResource:
-			used = append(used, spirv.ID(s.index()))
+			used = append(used, uint32(s.index()))
 		case rolePushBlock:
 			block := &r.out.PushBlocks[s.index()]
 			if other := e.PushBlock; other != nil {
@@ -146,7 +165,7 @@ func (r *reflector) findUse(e *EntryPoint) error {
 		}
 	}
 	slices.Sort(used)
-	e.Resources = make([]*Resource, len(used))
+	e.Resources = slices.Clip(resize(e.Resources, len(used)))
 	for i, index := range used {
 		e.Resources[i] = &r.out.Resources[index]
 	}

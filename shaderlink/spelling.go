@@ -116,8 +116,8 @@ func (s *speller) structure(def spirv.Inst) string {
 }
 
 func (s *speller) image(def spirv.Inst, kind string) string {
-	_, prefix := typename.Scalar(s.module.Def(def.ID(2)))
-	text := prefix + kind + spirv.Dim(def.Word(3)).String()
+	texel, _ := s.module.ScalarType(def.ID(2))
+	text := typename.Prefix(texel) + kind + spirv.Dim(def.Word(3)).String()
 	for _, part := range []struct {
 		word   int
 		suffix string

@@ -1,8 +1,6 @@
 package spirv
 
 import (
-	"math/bits"
-
 	"github.com/sinter/sinter/internal/grammar"
 )
 
@@ -17,46 +15,61 @@ func highestResult(words []uint32) int {
 	return int(highest)
 }
 
+// instruction checks any one instruction.
+func (p *parser) instruction(at int) error {
+	words := p.words
+	n := int(words[at] >> 16)
+	shape := grammar.ShapeOf(uint16(words[at]))
+	fixed := int(shape.Fixed)
+	if n < fixed || fixed == 0 || n > len(words)-at {
+		return p.badLength(at)
+	}
+	ids := uint64(shape.IDs)
+	if n > fixed || shape.Tail > grammar.TailOptional {
+		tail, ok := p.quickTail(shape, words[at:at+n])
+		if !ok {
+			if err := p.walk(at); err != nil {
+				return err
+			}
+			tail = 0
+		}
+		ids |= tail
+	}
+	ids <<= at & 31
+	p.idBits[at>>5] |= uint32(ids)
+	p.idBits[at>>5+1] |= uint32(ids >> 32)
+
+	if shape.Place != p.here && (shape.Place != grammar.GlobalsOrFunctions || p.here < grammar.Globals) {
+		var err error
+		if p.here, err = p.move(at, shape.Place); err != nil {
+			return err
+		}
+	}
+	if shape.Result != 0 {
+		id := words[at+int(shape.Result)]
+		if id == 0 || uint(id) >= uint(len(p.defs)) || p.defs[id] != 0 {
+			return p.badResult(at, ID(id))
+		}
+		p.defs[id] = uint32(at)
+		p.results++
+	}
+	p.hasForward = p.hasForward || Op(words[at]) == OpTypeForwardPointer
+	return nil
+}
+
 // instructions checks each instruction's length, operands and place, and
 // records which words are ids and where each id is defined.
 func (p *parser) instructions() error {
-	words, defs, idBits := p.words, p.defs, p.idBits
-	here := grammar.Place(p.section) // the place that needs no further check
-	for at := HeaderWords; at < len(words); {
-		n := int(words[at] >> 16)
-		shape := grammar.ShapeOf(uint16(words[at]))
-		fixed := int(shape.Fixed)
-		if n < fixed || fixed == 0 || n > len(words)-at {
-			return p.badLength(at)
+	words := p.words
+	for at := p.quickRun(HeaderWords); at < len(words); {
+		if err := p.instruction(at); err != nil {
+			return err
 		}
-		ids := uint64(shape.IDs)
-		if n > fixed || shape.Tail > grammar.TailOptional {
-			tail, ok := p.quickTail(shape, words[at:at+n])
-			if !ok {
-				if err := p.walk(at); err != nil {
-					return err
-				}
-			}
-			ids |= tail
+		if at += int(words[at] >> 16); p.here == grammar.Annotations {
+			at = p.decorationRun(at)
+		} else {
+			at = p.quickRun(at)
 		}
-		ids <<= at & 31
-		idBits[at>>5] |= uint32(ids)
-		idBits[at>>5+1] |= uint32(ids >> 32)
-
-		if shape.Place != here && (shape.Place != grammar.GlobalsOrFunctions || here < grammar.Globals) {
-			var err error
-			if here, err = p.move(at, shape.Place); err != nil {
-				return err
-			}
-		}
-		if shape.Result != 0 {
-			id := words[at+int(shape.Result)]
-			if id == 0 || uint(id) >= uint(len(defs)) || defs[id] != 0 {
-				return p.badResult(at, ID(id))
-			}
-			defs[id] = uint32(at)
-		}
-		at += n
 	}
 	if p.function != 0 {
 		return p.errorf(p.function, "cut off: this function has no OpFunctionEnd")
@@ -67,56 +80,6 @@ func (p *parser) instructions() error {
 	}
 	return nil
 }
-
-// quickTail checks the words after in's fixed ones, where that needs no walk,
-// and returns a mask of the ids among them.
-func (p *parser) quickTail(shape *grammar.Shape, in []uint32) (ids uint64, ok bool) {
-	n, fixed := len(in), int(shape.Fixed)
-	switch shape.Tail {
-	case grammar.TailLiterals:
-		return 0, true
-	case grammar.TailNumber:
-		return 0, n > fixed
-	case grammar.TailString:
-		return 0, n > fixed && in[n-1]>>24 == 0
-	case grammar.TailDecoration:
-		if n > fixed+2 && Decoration(in[fixed]) == DecorationLinkageAttributes {
-			return 0, grammar.StringWords(in[fixed+1:]) == n-fixed-2
-		}
-		return 0, n > fixed && in[fixed] < 64 && n-fixed <= 2 && plainDecorations[n-fixed-1]>>in[fixed]&1 != 0
-	case grammar.TailMask:
-		return 0, n == fixed+1 && in[fixed] == 0
-	case grammar.TailCases:
-		if n <= 32 && n%2 == 1 && p.context(in).CaseWords == 0 {
-			return 0x55555550 & (1<<n - 1), true
-		}
-	case grammar.TailExtInst:
-		if n == fixed || in[3] != p.onlyIDsSet || in[3] == 0 {
-			return 0, false
-		}
-		fixed++
-		fallthrough
-	case grammar.TailIDs:
-		if n <= 32 {
-			return 1<<n - 1<<fixed, true
-		}
-	}
-	return 0, false
-}
-
-// plainDecorations[n] has a bit for each early decoration that takes exactly n
-// one-word literals.
-var plainDecorations = func() (sets [2]uint64) {
-	for _, d := range grammar.KindDecoration.Enumerants() {
-		if d.Value >= 64 {
-			break
-		}
-		if n := len(d.Operands); n == 0 || n == 1 && (d.Operands[0].Kind == grammar.KindLiteral || d.Operands[0].Kind.IsEnum()) {
-			sets[n] |= 1 << d.Value
-		}
-	}
-	return sets
-}()
 
 // walk checks the instruction at an offset operand by operand.
 func (p *parser) walk(offset int) error {
@@ -166,6 +129,10 @@ func (p *parser) move(at int, place grammar.Place) (grammar.Place, error) {
 func (p *parser) enter(section Section, at int) {
 	for ; p.section < section; p.section++ {
 		p.starts[p.section+1] = uint32(at)
+		if p.section == SectionGlobals {
+			p.globalResults = p.results
+		}
+		p.results = 0
 	}
 }
 
@@ -188,99 +155,4 @@ func (p *parser) badResult(at int, id ID) error {
 		return p.errorf(at, "%v defines %%%d, which byte %d has defined already", Op(p.words[at]), id, 4*first)
 	}
 	return p.errorf(at, "%v defines %%%d, outside the header's bound of %d", Op(p.words[at]), id, p.words[3])
-}
-
-// references checks that every id is defined, and that globals build on
-// earlier ones only.
-func (p *parser) references() error {
-	words, defs := p.words, p.defs
-	for i, set := range p.idBits {
-		for ; set != 0; set &= set - 1 {
-			at := i<<5 + bits.TrailingZeros32(set)
-			if id := words[at]; uint(id) >= uint(len(defs)) || defs[id] == 0 {
-				return p.undefined(at)
-			}
-		}
-	}
-	globals, count := p.Section(SectionGlobals), 0
-	for at := globals.Start; at < globals.End; count++ {
-		n := int(words[at] >> 16)
-		if n > 32 || Op(words[at]) == OpTypeForwardPointer || !p.usesOnlyEarlier(at, n) {
-			if err := p.forwardReferences(at); err != nil {
-				return err
-			}
-		}
-		at += n
-	}
-	if count > MaxNesting {
-		return p.nesting()
-	}
-	return nil
-}
-
-// usesOnlyEarlier is the quick test for an instruction of at most 32 words.
-func (p *parser) usesOnlyEarlier(at, n int) bool {
-	set := (uint64(p.idBits[at>>5]) | uint64(p.idBits[at>>5+1])<<32) >> (at & 31) & (1<<n - 1)
-	set &^= 1 << grammar.ShapeOf(uint16(p.words[at])).Result
-	for ; set != 0; set &= set - 1 {
-		if int(p.defs[p.words[at+bits.TrailingZeros64(set)]]) >= at {
-			return false
-		}
-	}
-	return true
-}
-
-func (p *parser) forwardReferences(at int) error {
-	in := p.At(at)
-	switch in.Op() {
-	case OpExtInst, OpExtInstWithForwardRefsKHR:
-		if p.Offset(in.Type()) < at && p.Offset(in.ID(3)) < at {
-			return nil // debug information refers ahead
-		}
-	case OpTypeForwardPointer:
-		if op := p.Def(in.ID(1)).Op(); op != OpTypePointer && op != OpTypeUntypedPointerKHR {
-			return p.errorf(at, "OpTypeForwardPointer names %%%d, which is not a pointer type", in[1])
-		}
-		if p.forwardDecl == nil {
-			p.forwardDecl = map[ID]bool{}
-		}
-		p.forwardDecl[in.ID(1)] = true
-		return nil
-	}
-	result := at + int(grammar.ShapeOf(uint16(in[0])).Result)
-	for i := range p.IDs(Span{at, at + len(in)}) {
-		id := ID(p.words[i])
-		if i != result && p.Offset(id) >= at && (!p.forwardDecl[id] || id == in.Result()) {
-			return p.errorf(at, "%v uses %%%d before it is defined", in.Op(), id)
-		}
-	}
-	return nil
-}
-
-func (p *parser) nesting() error {
-	depth := make([]uint16, len(p.defs))
-	for at, in := range p.Insts(p.Section(SectionGlobals)) {
-		if op := in.Op(); op == OpExtInst || op == OpExtInstWithForwardRefsKHR {
-			continue
-		}
-		deepest := uint16(0)
-		for i := range p.IDs(Span{at, at + len(in)}) {
-			deepest = max(deepest, depth[p.words[i]])
-		}
-		if deepest >= MaxNesting {
-			return p.errorf(at, "types or constants nest deeper than the limit of %d", MaxNesting)
-		}
-		if id := in.Result(); id != 0 {
-			depth[id] = deepest + 1
-		}
-	}
-	return nil
-}
-
-func (p *parser) undefined(word int) error {
-	start := HeaderWords
-	for at := range p.Insts(Span{HeaderWords, word}) {
-		start = at
-	}
-	return p.errorf(start, "cut off or damaged: %v uses %%%d, which is never defined", p.At(start).Op(), p.words[word])
 }

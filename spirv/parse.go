@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/bits"
 	"unsafe"
+
+	"github.com/sinter/sinter/internal/grammar"
 )
 
 // Limits on a module. Parse refuses anything past them.
@@ -82,10 +84,14 @@ func FromWords(name string, words []uint32) (*Module, error) {
 
 type parser struct {
 	*Module
-	section     Section
-	function    int         // offset of the OpFunction that is open, or 0
-	onlyIDsSet  uint32      // an imported set whose instructions take only ids
-	forwardDecl map[ID]bool // pointer types that may be used before they are defined
+	section       Section
+	here          grammar.Place // where an instruction needs no check of its place
+	results       int           // in this section so far
+	globalResults int
+	hasForward    bool        // there is an OpTypeForwardPointer
+	function      int         // offset of the OpFunction that is open, or 0
+	onlyIDsSet    uint32      // an imported set whose instructions take only ids
+	forwardDecl   map[ID]bool // pointer types that may be used before they are defined
 }
 
 func (p *parser) errorf(offset int, format string, args ...any) error {

@@ -187,13 +187,16 @@ func (t ScalarType) Parse(text string) (Scalar, error) {
 
 func (t ScalarType) parseInteger(text string) (Scalar, error) {
 	text = strings.TrimSuffix(strings.TrimSuffix(text, "l"), "u")
-	if whole, fraction, ok := strings.Cut(text, "."); ok && strings.Trim(fraction, "0") == "" {
-		text = whole
-	}
 	base := 10
 	if digits := strings.TrimLeft(text, "+-"); strings.HasPrefix(digits, "0x") {
 		base = 0
-	} else if len(digits) > 2 && digits[0] == '0' && strings.Trim(digits, "0123456789") == "" && len(strings.TrimLeft(digits, "0")) > 1 {
+	} else if strings.ContainsAny(digits, ".e") {
+		// Only up to 2⁵³ does a float tell every whole number from its neighbours.
+		if f, err := strconv.ParseFloat(text, 64); err == nil && f == math.Trunc(f) && math.Abs(f) < 1<<53 {
+			text = strconv.FormatInt(int64(f), 10)
+		}
+	} else if strings.HasPrefix(digits, "0") && len(strings.TrimLeft(digits, "0")) > 1 && strings.Trim(digits, "0123456789") == "" {
+		// A single digit, as in 007, is the same either way.
 		return Scalar{}, errors.New("a leading zero could mean octal or decimal; leave it out")
 	}
 	low, high := new(big.Int), new(big.Int).SetUint64(1<<t.Width-1)

@@ -119,6 +119,12 @@ func Disassemble(t testing.TB, m *spirv.Module) string {
 // for Vulkan 1.1 unless flags say otherwise. The name's extension gives the stage.
 func CompileWhole(t testing.TB, name, source string, flags ...string) *spirv.Module {
 	t.Helper()
+	return CompileWith(t, Path(t, "glslangValidator"), name, source, flags...)
+}
+
+// CompileWith is CompileWhole with one of the [Versions] of glslangValidator.
+func CompileWith(t testing.TB, glslang, name, source string, flags ...string) *spirv.Module {
+	t.Helper()
 	dir := t.TempDir()
 	in, out := filepath.Join(dir, filepath.Base(name)), filepath.Join(dir, "out.spv")
 	if err := os.WriteFile(in, []byte(source), 0o644); err != nil {
@@ -127,7 +133,7 @@ func CompileWhole(t testing.TB, name, source string, flags ...string) *spirv.Mod
 	if !slices.Contains(flags, "--target-env") {
 		flags = append(flags, "--target-env", "vulkan1.1")
 	}
-	if _, err := Run(t, nil, Path(t, "glslangValidator"), append(flags, "-V", in, "-o", out)...); err != nil {
+	if _, err := Run(t, nil, glslang, append(flags, "-V", in, "-o", out)...); err != nil {
 		t.Fatal(err)
 	}
 	data, err := os.ReadFile(out)

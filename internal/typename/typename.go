@@ -8,46 +8,52 @@ import (
 	"github.com/sinter/sinter/spirv"
 )
 
-// Numeric returns the name of a scalar, vector or matrix type, or "" for any other.
+// Numeric returns the name of a scalar, vector or matrix type, or "" for any
+// other and for those of floats that are not IEEE 754's.
 func Numeric(m *spirv.Module, typ spirv.Inst) string {
-	switch typ.Op() {
-	case spirv.OpTypeVector:
-		if name, prefix := Scalar(m.Def(typ.ID(2))); name != "" {
-			return fmt.Sprintf("%svec%d", prefix, typ[3])
-		}
-	case spirv.OpTypeMatrix:
-		column := m.Def(typ.ID(2))
-		if name, prefix := Scalar(m.Def(column.ID(2))); name != "" && column.Word(3) == typ[3] {
-			return fmt.Sprintf("%smat%d", prefix, typ[3])
-		} else if name != "" {
-			return fmt.Sprintf("%smat%dx%d", prefix, typ[3], column.Word(3))
-		}
+	column := typ
+	if typ.Op() == spirv.OpTypeMatrix {
+		column = m.Def(typ.ID(2))
 	}
-	name, _ := Scalar(typ)
-	return name
+	component := column.Result()
+	if column.Op() == spirv.OpTypeVector {
+		component = column.ID(2)
+	}
+	switch scalar, ok := m.ScalarType(component); {
+	case !ok || scalar.Kind > spirv.ScalarFloat:
+		return ""
+	case typ.Op() == spirv.OpTypeMatrix:
+		return Matrix(scalar, typ[3], column.Word(3))
+	case typ.Op() == spirv.OpTypeVector:
+		return Vector(scalar, typ[3])
+	default:
+		return scalar.String()
+	}
 }
 
-// Scalar returns a scalar type's name and the prefix of its vectors. The name
-// is "" for any other type, and for a float that is not IEEE 754's.
-func Scalar(typ spirv.Inst) (name, prefix string) {
-	switch op := typ.Op(); {
-	case op == spirv.OpTypeBool:
-		return "bool", "b"
-	case op == spirv.OpTypeInt && typ[3] != 0:
-		name, prefix = "int", "i"
-	case op == spirv.OpTypeInt:
-		name, prefix = "uint", "u"
-	case op != spirv.OpTypeFloat || len(typ) > 3:
-		return "", ""
-	case typ[2] == 32:
-		return "float", ""
-	case typ[2] == 64:
-		return "double", "d"
-	default:
-		name, prefix = "float", "f"
+// Vector returns a vector type's name.
+func Vector(s spirv.ScalarType, components uint32) string {
+	return fmt.Sprintf("%svec%d", Prefix(s), components)
+}
+
+// Matrix returns a matrix type's name.
+func Matrix(s spirv.ScalarType, columns, rows uint32) string {
+	if columns == rows {
+		return fmt.Sprintf("%smat%d", Prefix(s), columns)
 	}
-	if width := typ[2]; width != 32 {
-		return fmt.Sprintf("%s%d_t", name, width), fmt.Sprint(prefix, width)
+	return fmt.Sprintf("%smat%dx%d", Prefix(s), columns, rows)
+}
+
+// Prefix returns what GLSL puts before "vec" or "sampler" for a component type.
+func Prefix(s spirv.ScalarType) string {
+	letters := [...]string{"", "b", "i", "u", "f", "bf", "fe4m3", "fe5m2"}[s.Kind]
+	switch {
+	case s.Kind == spirv.ScalarFloat && s.Width == 32:
+		return ""
+	case s.Kind == spirv.ScalarFloat && s.Width == 64:
+		return "d"
+	case s.Width == 32 || s.Kind == 0 || s.Kind > spirv.ScalarBFloat:
+		return letters
 	}
-	return name, prefix
+	return fmt.Sprint(letters, s.Width)
 }

@@ -129,8 +129,7 @@ func requirement(cause string, ways []string) string {
 	return fmt.Sprintf("Requirement{%q, []Enabler{%s}}", cause, strings.Join(distinct, ", "))
 }
 
-// enumerant finds a SPIR-V enumerant. The grammar tables keep one name for each
-// value, so it also tries a name without its vendor's suffix.
+// enumerant finds a SPIR-V enumerant by the one name that the grammar tables keep.
 func enumerant(kind grammar.Kind, name string) *grammar.Entry {
 	entries := kind.Enumerants()
 	if i := slices.IndexFunc(entries, func(e grammar.Entry) bool { return e.Name == name }); i >= 0 {
