@@ -13,6 +13,7 @@ import (
 	"github.com/sinter/sinter/gogen"
 	"github.com/sinter/sinter/internal/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -107,7 +108,16 @@ func TestNamesStayNames(t *testing.T) {
 	})
 	w := newWorkspace(t)
 	w.write("hostile/gen.go", source)
-	w.run("vet", "./hostile")
+	var nameless []*spirv.Module
+	for _, m := range featureModules(t)[2:] {
+		result, err := shaderlink.LinkWith(shaderlink.Options{StripDebug: true}, prepare(t, m))
+		if err != nil {
+			t.Fatal(err)
+		}
+		nameless = append(nameless, result.Module)
+	}
+	w.write("nameless/gen.go", generate(t, gogen.File{Package: "nameless", Modules: nameless}))
+	w.run("vet", "./hostile", "./nameless")
 }
 
 func TestRefusals(t *testing.T) {

@@ -179,11 +179,17 @@ func noiseLatticePoint(key uint32) (float32, float32, float32) {
 }
 
 func noiseCellRandom(pX, pY, pZ float32) float32 {
-	return LatticeValue(noiseLatticeKey(pX, pY, pZ))
+	kX := uint32(int32(cpu.Floor(pX))) * 0x8da6b343
+	kY := uint32(int32(cpu.Floor(pY))) * 0xd8163841
+	kZ := uint32(int32(cpu.Floor(pZ))) * 0xcb1ab31f
+	return LatticeValue(kX + kY + kZ + 0x9e3779b9)
 }
 
 func noiseCellRandom3(pX, pY, pZ float32) (float32, float32, float32) {
-	t1, t2, t3 := noiseLatticePoint(noiseLatticeKey(pX, pY, pZ))
+	kX := uint32(int32(cpu.Floor(pX))) * 0x8da6b343
+	kY := uint32(int32(cpu.Floor(pY))) * 0xd8163841
+	kZ := uint32(int32(cpu.Floor(pZ))) * 0xcb1ab31f
+	t1, t2, t3 := noiseLatticePoint(kX + kY + kZ + 0x9e3779b9)
 	return t1, t2, t3
 }
 
@@ -192,8 +198,16 @@ func noiseLatticeFade(tX, tY, tZ float32) (float32, float32, float32) {
 }
 
 func noiseValueNoise(pX, pY, pZ float32) float32 {
-	k := noiseLatticeKey(pX, pY, pZ)
-	wX, wY, wZ := noiseLatticeFade(cpu.Fract(pX), cpu.Fract(pY), cpu.Fract(pZ))
+	kX := uint32(int32(cpu.Floor(pX))) * 0x8da6b343
+	kY := uint32(int32(cpu.Floor(pY))) * 0xd8163841
+	kZ := uint32(int32(cpu.Floor(pZ))) * 0xcb1ab31f
+	k := kX + kY + kZ + 0x9e3779b9
+	t1 := cpu.Fract(pX)
+	t2 := cpu.Fract(pY)
+	t3 := cpu.Fract(pZ)
+	wX := float32(t1 * t1 * t1 * (float32(t1*(float32(t1*6)-15)) + 10))
+	wY := float32(t2 * t2 * t2 * (float32(t2*(float32(t2*6)-15)) + 10))
+	wZ := float32(t3 * t3 * t3 * (float32(t3*(float32(t3*6)-15)) + 10))
 	nearX := LatticeValue(k)
 	nearY := LatticeValue(k + 0x8da6b343)
 	nearZ := LatticeValue(k + 0xd8163841)
@@ -218,19 +232,32 @@ func noiseLatticeRamp(key uint32, offsetX, offsetY, offsetZ float32) float32 {
 }
 
 func noiseGradientNoise(pX, pY, pZ float32) float32 {
-	k := noiseLatticeKey(pX, pY, pZ)
+	kX := uint32(int32(cpu.Floor(pX))) * 0x8da6b343
+	kY := uint32(int32(cpu.Floor(pY))) * 0xd8163841
+	kZ := uint32(int32(cpu.Floor(pZ))) * 0xcb1ab31f
+	k := kX + kY + kZ + 0x9e3779b9
 	fX, fY, fZ := cpu.Fract(pX), cpu.Fract(pY), cpu.Fract(pZ)
 	gX, gY, gZ := fX-1, fY-1, fZ-1
-	wX, wY, wZ := noiseLatticeFade(fX, fY, fZ)
-	nearX := noiseLatticeRamp(k, fX, fY, fZ)
-	nearY := noiseLatticeRamp(k+0x8da6b343, gX, fY, fZ)
-	nearZ := noiseLatticeRamp(k+0xd8163841, fX, gY, fZ)
-	nearW := noiseLatticeRamp(k+0x8da6b343+0xd8163841, gX, gY, fZ)
+	wX := float32(fX * fX * fX * (float32(fX*(float32(fX*6)-15)) + 10))
+	wY := float32(fY * fY * fY * (float32(fY*(float32(fY*6)-15)) + 10))
+	wZ := float32(fZ * fZ * fZ * (float32(fZ*(float32(fZ*6)-15)) + 10))
+	t1, t2, t3 := noiseLatticePoint(k)
+	t4, t5, t6 := noiseLatticePoint(k + 0x8da6b343)
+	t7, t8, t9 := noiseLatticePoint(k + 0xd8163841)
+	t10, t11, t12 := noiseLatticePoint(k + 0x8da6b343 + 0xd8163841)
+	nearX := float32((float32(t1*2)-1)*fX) + float32((float32(t2*2)-1)*fY) + float32((float32(t3*2)-1)*fZ)
+	nearY := float32((float32(t4*2)-1)*gX) + float32((float32(t5*2)-1)*fY) + float32((float32(t6*2)-1)*fZ)
+	nearZ := float32((float32(t7*2)-1)*fX) + float32((float32(t8*2)-1)*gY) + float32((float32(t9*2)-1)*fZ)
+	nearW := float32((float32(t10*2)-1)*gX) + float32((float32(t11*2)-1)*gY) + float32((float32(t12*2)-1)*fZ)
 	k += 0xcb1ab31f
-	farX := noiseLatticeRamp(k, fX, fY, gZ)
-	farY := noiseLatticeRamp(k+0x8da6b343, gX, fY, gZ)
-	farZ := noiseLatticeRamp(k+0xd8163841, fX, gY, gZ)
-	farW := noiseLatticeRamp(k+0x8da6b343+0xd8163841, gX, gY, gZ)
+	t13, t14, t15 := noiseLatticePoint(k)
+	t16, t17, t18 := noiseLatticePoint(k + 0x8da6b343)
+	t19, t20, t21 := noiseLatticePoint(k + 0xd8163841)
+	t22, t23, t24 := noiseLatticePoint(k + 0x8da6b343 + 0xd8163841)
+	farX := float32((float32(t13*2)-1)*fX) + float32((float32(t14*2)-1)*fY) + float32((float32(t15*2)-1)*gZ)
+	farY := float32((float32(t16*2)-1)*gX) + float32((float32(t17*2)-1)*fY) + float32((float32(t18*2)-1)*gZ)
+	farZ := float32((float32(t19*2)-1)*fX) + float32((float32(t20*2)-1)*gY) + float32((float32(t21*2)-1)*gZ)
+	farW := float32((float32(t22*2)-1)*gX) + float32((float32(t23*2)-1)*gY) + float32((float32(t24*2)-1)*gZ)
 	faceX := cpu.Mix(nearX, farX, wZ)
 	faceY := cpu.Mix(nearY, farY, wZ)
 	faceZ := cpu.Mix(nearZ, farZ, wZ)
@@ -258,7 +285,10 @@ func noiseFbm(pX, pY, pZ float32) float32 {
 }
 
 func noiseVoronoi(pX, pY, pZ float32) (float32, float32, float32) {
-	home := noiseLatticeKey(pX, pY, pZ)
+	kX := uint32(int32(cpu.Floor(pX))) * 0x8da6b343
+	kY := uint32(int32(cpu.Floor(pY))) * 0xd8163841
+	kZ := uint32(int32(cpu.Floor(pZ))) * 0xcb1ab31f
+	home := kX + kY + kZ + 0x9e3779b9
 	winner := home
 	fX, fY, fZ := cpu.Fract(pX), cpu.Fract(pY), cpu.Fract(pZ)
 	first := float32(9)
@@ -267,10 +297,10 @@ func noiseVoronoi(pX, pY, pZ float32) (float32, float32, float32) {
 		cellX := cpu.Mod(i, 3) - 1
 		cellY := cpu.Mod(i/3, 3) - 1
 		cellZ := i/9 - 1
-		kX := uint32(cellX) * 0x8da6b343
-		kY := uint32(cellY) * 0xd8163841
-		kZ := uint32(cellZ) * 0xcb1ab31f
-		key := home + kX + kY + kZ
+		kX2 := uint32(cellX) * 0x8da6b343
+		kY2 := uint32(cellY) * 0xd8163841
+		kZ2 := uint32(cellZ) * 0xcb1ab31f
+		key := home + kX2 + kY2 + kZ2
 		t1, t2, t3 := noiseLatticePoint(key)
 		toX := float32(cellX) + t1 - fX
 		toY := float32(cellY) + t2 - fY

@@ -31,7 +31,7 @@ func octahedralPackNormal(nX, nY, nZ float32) uint32 {
 	t1 := cpu.Abs(nX) + cpu.Abs(nY) + cpu.Abs(nZ)
 	pX, pY := nX/t1, nY/t1
 	if nZ < 0 {
-		pX, pY = octahedralFold(pX, pY)
+		pX, pY = float32((1-cpu.Abs(pY))*(float32(cpu.Step(0, pX)*2)-1)), float32((1-cpu.Abs(pX))*(float32(cpu.Step(0, pY)*2)-1))
 	}
 	return cpu.PackSnorm2x16(pX, pY)
 }
@@ -40,7 +40,7 @@ func octahedralUnpackNormal(bits uint32) (float32, float32, float32) {
 	pX, pY := cpu.UnpackSnorm2x16(bits)
 	z := 1 - cpu.Abs(pX) - cpu.Abs(pY)
 	if z < 0 {
-		pX, pY = octahedralFold(pX, pY)
+		pX, pY = float32((1-cpu.Abs(pY))*(float32(cpu.Step(0, pX)*2)-1)), float32((1-cpu.Abs(pX))*(float32(cpu.Step(0, pY)*2)-1))
 	}
 	t1 := cpu.InverseSqrt(float32(pX*pX) + float32(pY*pY) + float32(z*z))
 	return float32(pX * t1), float32(pY * t1), float32(z * t1)

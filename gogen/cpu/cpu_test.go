@@ -41,7 +41,7 @@ func TestSineIsAsPreciseAsAFloat32(t *testing.T) {
 
 func TestEveryHalfSurvivesAndTiesGoToEven(t *testing.T) {
 	for h := range cpu.Half(0x7c00) {
-		low, high := h.Float32(), cpu.Min((h + 1).Float32(), 0x1p16)
+		low, high := h.Float32(), cpu.Min((h+1).Float32(), 0x1p16)
 		if cpu.ToHalf(low) != h || cpu.ToHalf(-low) != h|0x8000 || cpu.ToHalf((low+high)/2) != (h+1)&^1 {
 			t.Fatalf("%#x, which is %g, does not round trip", h, low)
 		}

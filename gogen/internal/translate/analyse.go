@@ -37,6 +37,7 @@ type traits struct {
 	params  []spirv.ID
 	callees []spirv.ID
 	globals []spirv.ID // that it names itself
+	cost    int        // once estimated
 	state   uint8      // how far the analysis has come
 }
 

@@ -19,6 +19,7 @@ type body struct {
 	latest   map[*goir.Expr]*goir.Expr // what this block last stored in each unnamed variable
 	returned []pointer                 // parameters that are copied out
 	site     *goir.Expr
+	inlining bool
 }
 
 func (p *program) newBody(f *function) *body {
@@ -131,6 +132,9 @@ type argument struct {
 }
 
 func (b *body) callInstruction(in spirv.Inst) {
+	if b.inline(in) {
+		return
+	}
 	f := b.callee(in.ID(3))
 	if len(in)-4 != len(f.params) {
 		fail("a call of %s has %d arguments", b.describe(in.ID(3)), len(in)-4)

@@ -173,7 +173,7 @@ func (p *program) addGlobal(id spirv.ID) pointer {
 func (p *program) whereIs(id spirv.ID, class spirv.StorageClass) (comment, name string) {
 	self := target{id, -1}
 	if location, ok := p.decoration(self, spirv.DecorationLocation); ok {
-		return fmt.Sprint(" // location ", location), fmt.Sprint(class, location)
+		return fmt.Sprint(" // location ", location), naming.Exported(fmt.Sprint(class, location), "")
 	}
 	set, _ := p.decoration(self, spirv.DecorationDescriptorSet)
 	if binding, ok := p.decoration(self, spirv.DecorationBinding); ok && !p.isLibrary {

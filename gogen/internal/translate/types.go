@@ -71,6 +71,8 @@ func scalarName(s spirv.ScalarType) string {
 		return "bool"
 	case s == f16:
 		return "cpu.Half"
+	case s.Width < 8 || s.Width&(s.Width-1) != 0:
+		fail("numbers of %d bits cannot be used on a CPU", s.Width)
 	case s.Kind == spirv.ScalarFloat && s.Width >= 32:
 		return "float" + bits
 	case s.Kind == spirv.ScalarInt:
