@@ -68,8 +68,9 @@ type message struct {
 }
 
 var (
-	logLine  = regexp.MustCompile(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
-	logNoise = regexp.MustCompile(`^'' : +|^Linking [a-z -]+ stage: `)
+	logLine     = regexp.MustCompile(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
+	isTypeClash = regexp.MustCompile(`cannot convert|wrong operand type`)
+	logNoise    = regexp.MustCompile(`^'' : +|^Linking [a-z -]+ stage: `)
 )
 
 func parseLog(log shaderc.Log) (list []message) {
@@ -79,7 +80,11 @@ func parseLog(log shaderc.Log) (list []message) {
 			list = append(list, message{glslscan.Pos{File: m[1], Line: max(number, 0)}, logNoise.ReplaceAllString(m[3], "")})
 		}
 	}
-	return slices.DeleteFunc(list, func(m message) bool { return m.text == "compilation terminated" })
+	list = slices.DeleteFunc(list, func(m message) bool { return m.text == "compilation terminated" })
+	// glslang goes on with a made-up type after a fault, and then objects to that type.
+	return slices.CompactFunc(list, func(a, b message) bool {
+		return a.pos == b.pos && (isTypeClash.MatchString(a.text) || isTypeClash.MatchString(b.text))
+	})
 }
 
 func (m message) wantsLaterSPIRV() bool {
@@ -153,6 +158,8 @@ func (u *unit) improve(m message) (glslscan.Pos, string) {
 	switch {
 	case m.pos.Line == 0 && strings.Contains(m.text, "version") && root.Version[1] != 0:
 		m.pos = glslscan.Pos{File: root.label, Line: 1 + strings.Count(root.text[:root.Version[0]], "\n")}
+	case strings.Contains(m.text, "non-opaque uniforms outside a block"):
+		m.text = "Vulkan allows only textures and samplers as lone uniforms; put this one in a block, as in uniform Params { float amount; };"
 	case u.source == nil:
 	case strings.HasPrefix(m.text, "Recursion detected"):
 		m.text = "GLSL allows no recursion"

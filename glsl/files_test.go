@@ -97,6 +97,7 @@ func TestErrors(t *testing.T) {
 			{files{"a.glsl": v450 + "\nfloat f() { return nope; }"}, "a.glsl:3: 'nope' : undeclared identifier…"},
 			{files{"a.glsl": include(`"x: y.glsl"`), "x: y.glsl": "\n\nvoid g() { int i = 1.5; }"}, "x: y.glsl:3: …cannot convert"},
 			{files{"a.glsl": v450 + "void f() {\n\tif (true) {\n}"}, "a.glsl:4: syntax error…"},
+			{files{"a.glsl": v450 + "uniform float k;"}, "a.glsl:2: …put this one in a block"},
 			{files{"a.glsl": v450 + "void f() {}\nuniform"}, "a.glsl:3: syntax error…"},
 			{files{"a.glsl": v450 + "struct S { int i; }\n"}, "a.glsl:2: syntax error…"},
 			{files{"a.glsl": v450 + "void f() {} /* open"}, "a.glsl:2: …comment"},

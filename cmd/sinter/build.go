@@ -35,6 +35,7 @@ func (c *buildCommand) Run(con *console) error {
 		return err
 	}
 	defer p.close()
+	p.widen = "build a folder above it"
 	options := material.BuildOptions{Options: p.options, Base: p.base, CompilerID: "sinter " + version()}
 	if flags := p.options.Compiler.(lazyCompiler).flags; len(flags.Define)+len(flags.Include) > 0 || flags.Debug {
 		options.CompilerID += fmt.Sprintf(" -D %q -I %q -g=%v", flags.Define, flags.Include, flags.Debug)

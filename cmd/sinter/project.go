@@ -16,7 +16,7 @@ import (
 // projectFlags is embedded, with the tag `embed:""`, in each subcommand that
 // reads materials, beside inputFlags.
 type projectFlags struct {
-	Root string `placeholder:"DIR" help:"The folder that no path may lead out of. By default the repository, or else the working directory."`
+	Root string `placeholder:"DIR" help:"The folder that no path may lead out of. By default the repository, or else the folder named, or the one above a file's."`
 	baseFlag
 }
 
@@ -28,18 +28,22 @@ type baseFlag struct {
 type project struct {
 	// root is the folder as messages should show it.
 	root    string
+	widen   string // how the user chooses another root
 	files   fs.FS
 	base    fs.FS // or nil
 	options material.Options
 	closers []*material.Pack
 }
 
-// open returns the project that holds a file, a folder or a zipped pack, and
-// the name of that in the project. The caller closes it.
+// open returns the project that holds a file, a folder, a zipped pack or a file
+// in one, and the name of that in the project. The caller closes it.
 func (f *projectFlags) open(path string, input *inputFlags) (p *project, name string, err error) {
-	if strings.EqualFold(filepath.Ext(path), ".zip") {
-		p, err = f.project(path, input)
-		return p, ".", err
+	for archive := filepath.Clean(path); archive != filepath.Dir(archive); archive = filepath.Dir(archive) {
+		if info, err := os.Stat(archive); err == nil && !info.IsDir() && strings.EqualFold(filepath.Ext(archive), ".zip") {
+			name, _ = filepath.Rel(archive, path) // it is above the path
+			p, err = f.project(archive, input)
+			return p, filepath.ToSlash(name), err
+		}
 	}
 	root, name, err := material.Locate(path, f.Root)
 	if err != nil {
@@ -57,7 +61,7 @@ func (f *projectFlags) open(path string, input *inputFlags) (p *project, name st
 }
 
 func (f *baseFlag) project(root string, input *inputFlags) (_ *project, err error) {
-	p := &project{root: root}
+	p := &project{root: root, widen: "name a folder above it with --root"}
 	if p.files, err = p.mount(root); err == nil && f.Base != "" {
 		p.base, err = p.mount(f.Base)
 	}
@@ -110,10 +114,17 @@ var pathLike = regexp.MustCompile(`(?m)^[^:"\n]+\.\w+:|"[^"\n]+\.\w+"|[^\s"(:]+\
 // fromHere rewrites the paths in an error, which are from the root, so that an
 // editor in the working directory can jump to them.
 func (p *project) fromHere(err error) error {
-	if err == nil || p.root == "." {
-		return err
+	if err == nil {
+		return nil
 	}
-	return errors.New(p.showAll(err.Error()))
+	text := err.Error()
+	if p.root != "." {
+		text = p.showAll(text)
+	}
+	if root, err := filepath.Abs(p.root); err == nil && strings.Contains(text, "leads outside") {
+		text += "\nThe root folder is " + root + ". To allow more, " + p.widen + "."
+	}
+	return errors.New(text)
 }
 
 func (p *project) showAll(text string) string {

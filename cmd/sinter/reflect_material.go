@@ -85,7 +85,7 @@ func reflectMaterial(out io.Writer, path string, flags *projectFlags, input *inp
 
 // reportMaterial describes m, with its paths as show gives them.
 func reportMaterial(m *material.Material, show func(string) string) *materialReport {
-	r := &materialReport{Material: show(m.Name), Template: m.Template.Name, Parameters: []paramReport{}, Bindings: []bindingReport{}}
+	r := &materialReport{Material: show(m.Name), Template: strings.TrimSuffix(show(m.Template.Name+".toml"), ".toml"), Parameters: []paramReport{}, Bindings: []bindingReport{}}
 	for _, p := range m.Params.List {
 		r.Parameters = append(r.Parameters, reportParam(m, p, show))
 	}

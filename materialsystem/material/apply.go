@@ -85,5 +85,5 @@ func (v *valueSet) set(params *Params, a assignment) error {
 	case p.Kind == ConstantParam:
 		return nil // already folded
 	}
-	return p.Encode(v.uniforms, a.value)
+	return p.Encode(v.uniforms, a.written())
 }

@@ -135,6 +135,13 @@ func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, er
 	if err := l.checkAll(ctx, found, b.options.Progress); err != nil {
 		return nil, err
 	}
+	// A layer may lack a #version, and only a mod or the game's code may name it.
+	included := l.included()
+	for _, name := range found.headers {
+		if !included[name] && ctx.Err() == nil {
+			_, _ = l.shader(name, nil) // one that fails is a header after all
+		}
+	}
 	return b.contents(l, found)
 }
 

@@ -127,3 +127,19 @@ func TestMods(t *testing.T) {
 	_, err := material.NewLoader(material.Overlay(packedGame, source), material.Options{}).Load(t.Context(), "m")
 	wantErrors(t, err, "tint.glsl: there is no compiler")
 }
+
+func TestBuildTellsLayersFromHeaders(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "pack")
+	src := files{
+		"header.glsl": "#version 450\nfloat gain() { return GAIN; }", "unused.glsl": "float loss() { return LOSS; }",
+		"a.glsl": layer("#define GAIN 2.0\n#include \"header.glsl\"\nvoid paint(inout Pixel p) { p.color *= gain(); }"),
+		"b.glsl": "#include <engine/types.glsl>\nvoid paint(inout Pixel p) { p.color.r = 0; }",
+	}
+	if _, err := material.Build(t.Context(), src.over(), out, material.BuildOptions{Options: material.Options{Compiler: newCompiler(t)}}); err != nil {
+		t.Fatal(err)
+	}
+	packed := tree(t, out)
+	for name, want := range map[string]bool{"a": true, "b": true, "header": false, "unused": false, "engine/types": false} {
+		equal(t, name+" is packed", packed[name+".glsl.spv"] != "", want)
+	}
+}

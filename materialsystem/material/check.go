@@ -44,14 +44,18 @@ func listFiles(fsys fs.FS, dir string) ([]string, error) {
 }
 
 // listing holds files by what they are.
-type listing struct{ materials, templates, shaders, images []string }
+type listing struct {
+	materials, templates, shaders, images []string
+	// headers holds GLSL without a #version, which is usually only for including.
+	headers []string
+}
 
 func (s *listing) isEmpty() bool { return len(s.materials)+len(s.templates)+len(s.shaders) == 0 }
 
 var versionLine = regexp.MustCompile(`(?m)^[^/\n]{0,8}#[ \t]*version\b`)
 
-// classify leaves out other programs' files, and GLSL without a #version, which
-// is only for including. A file that it cannot read stays in, to be reported.
+// classify leaves out other programs' files. A file that it cannot read stays
+// in, to be reported.
 func (l *Loader) classify(names []string) *listing {
 	var s listing
 	for _, name := range names {
@@ -65,6 +69,8 @@ func (l *Loader) classify(names []string) *listing {
 		case isSourcePath(name):
 			if f := l.read(name, nil); f.err != nil || versionLine.Match(f.data) {
 				s.shaders = append(s.shaders, name)
+			} else {
+				s.headers = append(s.headers, name)
 			}
 		case hasExtension(name, ".spv"):
 			source := name[:len(name)-len(".spv")]
@@ -133,11 +139,10 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 		decoded memo[hash, struct{}]
 	)
 	names := slices.Concat(s.shaders, s.templates, s.materials)
-	return batch.Run(ctx, len(names), func(i int) (err error) {
+	err := batch.Run(ctx, len(names), func(i int) (err error) {
 		switch name := names[i]; {
 		case i < len(s.shaders):
-			_, err = l.shader(name, nil)
-			err = l.named(place{}, err)
+			_, _ = l.shader(name, nil) // the error is kept, and judged below
 		case i < len(s.shaders)+len(s.templates):
 			_, err = l.Template(ctx, name)
 		default:
@@ -151,6 +156,30 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 		}
 		return err
 	})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	var p problems
+	included := l.included()
+	for _, name := range s.shaders {
+		// A file that compiles where it is included need not compile alone.
+		if _, err := l.shader(name, nil); !included[name] {
+			p.add(l.named(place{}, err))
+		}
+	}
+	p.add(err)
+	return p.err()
+}
+
+// included returns the files that a shader has included and then compiled.
+func (l *Loader) included() map[string]bool {
+	names := map[string]bool{}
+	for name, e := range l.shaders.finished() {
+		for _, d := range e.deps {
+			names[d.name] = names[d.name] || e.err == nil && d.name != name && isSourcePath(d.name)
+		}
+	}
+	return names
 }
 
 func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *memo[hash, struct{}]) error {
@@ -165,8 +194,7 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *memo[h
 		}
 		for _, image := range t.Picture.images {
 			_, err := decoded.get(image.version, nil, func(*deps) (struct{}, error) {
-				_, err := image.decode(false)
-				return struct{}{}, err
+				return struct{}{}, image.verify()
 			})
 			p.add(err)
 		}

@@ -22,7 +22,7 @@ type declarations struct {
 	varyings   []*global
 	// paramCount counts parameters, and extraDescriptors what their arrays add.
 	paramCount, extraDescriptors int
-	// globals holds the resources, the push-constant blocks and the Private variables.
+	// globals holds the resources, the push-constant blocks, and the Private and Input variables.
 	globals map[spirv.ID]*global
 }
 
@@ -33,6 +33,7 @@ type global struct {
 	at       place
 	resource int // its position in resources, or -1
 	varying  int // its position in varyings, or -1
+	isInput  bool
 }
 
 // resource is a descriptor variable, and the parameters that it gives if it
@@ -71,7 +72,7 @@ type declarer struct {
 	*declarations
 	file    string
 	remarks map[subject]remarks
-	// blockBytes is the size of the blocks so far.
+	// blockBytes is roughly the memory that the blocks so far take, with their decoded defaults.
 	blockBytes uint64
 }
 
@@ -90,7 +91,7 @@ func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarat
 	slices.SortStableFunc(d.resources, func(a, b resource) int { return cmp.Compare(a.order, b.order) })
 	d.qualifyClashes()
 	for i, r := range d.resources {
-		d.globals[r.ID] = &global{r.ID, r.Label(), r.at, i, -1}
+		d.globals[r.ID] = &global{id: r.ID, name: r.Label(), at: r.at, resource: i, varying: -1}
 		if d.paramCount += len(r.params); r.Count <= maxTextures {
 			d.extraDescriptors += max(int(r.Count)-1, 0)
 		}
@@ -211,7 +212,8 @@ func (d *declarer) defaultImage(r remarks) string {
 // members returns a block's parameters, and fills in its defaults.
 func (d *declarer) members(res *resource) []Param {
 	block := values.Slot{Type: res.Type}
-	if err := block.Check(); err != nil || res.Type.Kind != reflect.KindStruct {
+	weight, err := block.Weigh()
+	if err != nil || res.Type.Kind != reflect.KindStruct {
 		res.unfit = fmt.Errorf("%s cannot hold parameters: %w", res.Label(), cmp.Or(err, errors.New("it is not a block")))
 		return nil
 	}
@@ -222,7 +224,7 @@ func (d *declarer) members(res *resource) []Param {
 	if size > maxBlockBytes {
 		return nil
 	}
-	if d.blockBytes += size + 256*uint64(len(res.Type.Members)); d.blockBytes > maxDefaults {
+	if d.blockBytes += size + 16*uint64(weight) + 256*uint64(len(res.Type.Members)); d.blockBytes > maxDefaults {
 		res.unfit = fmt.Errorf("the module's blocks are over the limit of %d MiB in all", maxDefaults>>20)
 		return nil
 	}
@@ -269,7 +271,7 @@ func (d *declarer) qualifyClashes() {
 
 func (d *declarer) constant(m *spirv.Module, c reflect.Constant) Param {
 	p := d.param(c.Name, ConstantParam, values.Slot{Type: d.reflection.Type(m.Def(c.ID).Type())}, d.remarks[subject{c.ID, -1}])
-	if p.constantID = c.ConstantID; p.Type == nil || p.slot.Check() != nil {
+	if p.constantID = c.ConstantID; !isSettable(p.slot) {
 		d.addf(placeOf(p.Source, d.file), "the constant %s has a type that a material cannot set", c.Name)
 		return p
 	}
@@ -277,25 +279,33 @@ func (d *declarer) constant(m *spirv.Module, c reflect.Constant) Param {
 	return p
 }
 
-// variables records the Private variables and push-constant blocks.
+func isSettable(slot values.Slot) bool {
+	if slot.Type == nil {
+		return false
+	}
+	_, err := slot.Weigh()
+	return err == nil
+}
+
+// variables records the globals that are not resources.
 func (d *declarer) variables(m *spirv.Module) {
 	for _, b := range d.reflection.PushBlocks {
-		d.globals[b.ID] = &global{b.ID, cmp.Or(b.Name, b.Type.Name), d.placeOf(d.remarks[subject{b.ID, -1}]), -1, -1}
+		d.addGlobal(b.ID, cmp.Or(b.Name, b.Type.Name))
 	}
 	for _, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		if in.Op() != spirv.OpVariable {
 			continue
 		}
-		remarks := d.remarks[subject{in.Result(), -1}]
-		if spirv.StorageClass(in.Word(3)) != spirv.StorageClassPrivate {
-			if remarks.has("@varying") {
-				d.addf(d.placeOf(remarks), "@varying is for a plain global, such as `float height; // @varying`, with no in, out or uniform")
-			}
-			continue
+		id, class := in.Result(), spirv.StorageClass(in.Word(3))
+		if class == spirv.StorageClassPrivate || class == spirv.StorageClassInput {
+			d.addGlobal(id, "%"+strconv.Itoa(int(id))).isInput = class == spirv.StorageClassInput
 		}
-		g := &global{in.Result(), "%" + strconv.Itoa(int(in.Result())), d.placeOf(remarks), -1, -1}
-		if d.globals[g.id] = g; remarks.has("@varying") && d.reflection.Type(g.id) != nil {
-			g.varying, d.varyings = len(d.varyings), append(d.varyings, g)
+		switch remarks := d.remarks[subject{id, -1}]; {
+		case !remarks.has("@varying"):
+		case class != spirv.StorageClassPrivate:
+			d.addf(d.placeOf(remarks), "@varying is for a plain global, such as `float height; // @varying`, with no in, out or uniform")
+		case d.reflection.Type(id) != nil:
+			d.globals[id].varying, d.varyings = len(d.varyings), append(d.varyings, d.globals[id])
 		}
 	}
 	for _, in := range m.Insts(m.Section(spirv.SectionNames)) {
@@ -304,4 +314,9 @@ func (d *declarer) variables(m *spirv.Module) {
 			g.name = cmp.Or(name, g.name)
 		}
 	}
+}
+
+func (d *declarer) addGlobal(id spirv.ID, name string) *global {
+	d.globals[id] = &global{id: id, name: name, at: d.placeOf(d.remarks[subject{id, -1}]), resource: -1, varying: -1}
+	return d.globals[id]
 }

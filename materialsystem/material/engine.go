@@ -82,6 +82,7 @@ func (b *templateBuilder) engineDeclarations() (declared []*reflect.EntryPoint, 
 				entry.Resources, b.engine[slot] = append(entry.Resources, r.Resource), append(b.engine[slot], r)
 			}
 		}
+		b.pushBlocks = append(b.pushBlocks, m.reflection.PushBlocks...)
 		for _, block := range m.reflection.PushBlocks {
 			pushEnd = max(pushEnd, block.Offset+block.Size)
 		}
@@ -166,12 +167,18 @@ func (r *resource) signature() string {
 }
 
 // admitPush checks a stage's use of a push-constant block.
-func (t *Template) admitPush(block *reflect.PushBlock, g *global, stage reflect.Stage) error {
-	if slices.ContainsFunc(t.Layout.PushRanges, func(r reflect.PushRange) bool {
-		return r.Stages&stage != 0 && r.Offset <= block.Offset && block.Offset+block.Size <= r.Offset+r.Size
+func (t *Template) admitPush(block *reflect.PushBlock, g *global, stage reflect.Stage, ofTemplate bool) error {
+	end := block.Offset + block.Size
+	if !slices.ContainsFunc(t.Layout.PushRanges, func(r reflect.PushRange) bool {
+		return r.Stages&stage != 0 && r.Offset <= block.Offset && end <= r.Offset+r.Size
 	}) {
+		return g.at.errorf("%s takes push constants %d to %d, which are the engine's to declare, and template %s has no such range for the %v stage; make it a plain uniform block",
+			g.name, block.Offset, end, t.Name, stage)
+	}
+	other := slices.IndexFunc(t.pushBlocks, func(b reflect.PushBlock) bool { return b.Offset < end && block.Offset < b.Offset+b.Size })
+	if ofTemplate || other < 0 || slices.ContainsFunc(t.pushBlocks, func(b reflect.PushBlock) bool { return agrees(block.Type, b.Type) }) {
 		return nil
 	}
-	return g.at.errorf("%s takes push constants %d to %d, which are the engine's to declare, and template %s has no such range for the %v stage; make it a plain uniform block",
-		g.name, block.Offset, block.Offset+block.Size, t.Name, stage)
+	return g.at.errorf("%s takes push constants %d to %d, where template %s has the engine's %s; declare it the same way, or make it a plain uniform block",
+		g.name, block.Offset, end, t.Name, t.pushBlocks[other].Type.Name)
 }

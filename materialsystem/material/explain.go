@@ -26,6 +26,22 @@ func (e *invalidError) Error() string {
 
 func (e *invalidError) Unwrap() error { return e.err }
 
+// explainAll reports a program's faults. A function that a stage may not run is
+// one fault, however many passes reach it.
+func (k *linking) explainAll(faults []error) {
+	misplaced := map[shaderlink.Error]bool{}
+	for _, fault := range faults {
+		if e, ok := errors.AsType[*shaderlink.Error](fault); ok && e.Kind == shaderlink.WrongStage {
+			function := shaderlink.Error{Module: e.Module, Source: e.Source, Symbol: e.Symbol}
+			if misplaced[function] {
+				continue
+			}
+			misplaced[function] = true
+		}
+		k.add(k.explain(fault))
+	}
+}
+
 // explain words a program's fault for one material. A program is shared, so its
 // own errors know of no material's file.
 func (k *linking) explain(fault error) error {
@@ -74,6 +90,19 @@ func (l *Loader) builtinExporting(function string, hooks []string) string {
 		}
 	}
 	return found
+}
+
+// blameInput places a mismatch between stages at the layer's or the library's
+// own input, if it is about one.
+func blameInput(stages []linkedStage, mismatch error) error {
+	for _, s := range stages {
+		for v := range s.variables {
+			if v.isInput && !v.part.ofTemplate && strings.Contains(mismatch.Error(), "input "+v.name+" ") {
+				return v.at.errorf("the template gives the %v stage no input like %s; take it from the hook's struct, or set a plain global marked // @varying in a vertex hook", s.Stage.Stage, v.name)
+			}
+		}
+	}
+	return mismatch
 }
 
 // hooksOf lists, in brackets, the hooks that a main module calls.

@@ -19,8 +19,17 @@ import (
 )
 
 // builtins is the folder of the built-in files. A loader keeps it as a file of
-// its own, whose version says whether the user has such a folder too.
+// its own, whose version is an ownership.
 const builtins = "sinter"
+
+// ownership says what the user's file system has in the built-in folder.
+type ownership = byte
+
+const (
+	noFolder  ownership = iota
+	adding              // other files only, as in a checkout of Sinter itself
+	replacing           // so built-in sources must be compiled anew
+)
 
 func isBuiltin(name string) bool { return strings.HasPrefix(name, builtins+"/") }
 
@@ -94,7 +103,7 @@ func (e *readError) Unwrap() error { return e.err }
 
 // read returns a file as this snapshot first saw it, and adds it to d.
 func (l *Loader) read(name string, d *deps) *file {
-	if isBuiltin(name) && !l.replacesBuiltins(d) {
+	if isBuiltin(name) && l.ownBuiltins(d) == noFolder {
 		d = nil // embedded files never change
 	}
 	f, _ := l.files.get(name, nil, func(*deps) (*file, error) { return l.readNow(name), nil })
@@ -104,8 +113,7 @@ func (l *Loader) read(name string, d *deps) *file {
 	return f
 }
 
-// replacesBuiltins reports whether the user has files in the built-in folder.
-func (l *Loader) replacesBuiltins(d *deps) bool { return l.read(builtins, d).version != hash{} }
+func (l *Loader) ownBuiltins(d *deps) ownership { return l.read(builtins, d).version[0] }
 
 func (l *Loader) readNow(name string) *file {
 	f := &file{dep: dep{name: name}}
@@ -116,10 +124,7 @@ func (l *Loader) readNow(name string) *file {
 	}
 	switch data, handed := l.handed[name]; {
 	case name == builtins:
-		f.err = &readError{name: name, err: confine.ErrFolder}
-		if l.hasOwnBuiltins() {
-			f.version = hash{1}
-		}
+		f.version, f.err = hash{l.findOwnBuiltins()}, &readError{name: name, err: confine.ErrFolder}
 		return f
 	case handed && int64(len(data)) > limit:
 		err = fmt.Errorf("it is over the limit of %d MiB", limit>>20)
@@ -137,14 +142,23 @@ func (l *Loader) readNow(name string) *file {
 	return f
 }
 
-func (l *Loader) hasOwnBuiltins() bool {
+func (l *Loader) findOwnBuiltins() ownership {
+	own := noFolder
+	if info, err := fs.Stat(l.fsys, builtins); err == nil && info.IsDir() {
+		own = adding
+	}
 	for name := range l.handed {
 		if isBuiltin(name) {
-			return true
+			return replacing
 		}
 	}
-	info, err := fs.Stat(l.fsys, builtins)
-	return err == nil && info.IsDir()
+	if own == adding {
+		names, _ := fs.Glob(shaders.FS, builtins+"/*") // the pattern is valid
+		if slices.ContainsFunc(names, func(name string) bool { return isFile(l.fsys, name) }) {
+			return replacing
+		}
+	}
+	return own
 }
 
 // home returns the file system that holds a name.
@@ -152,7 +166,7 @@ func (l *Loader) home(name string) fs.FS {
 	switch {
 	case !isBuiltin(name):
 		return l.fsys
-	case l.replacesBuiltins(nil):
+	case l.ownBuiltins(nil) != noFolder:
 		return Overlay(shaders.FS, l.fsys)
 	}
 	return shaders.FS

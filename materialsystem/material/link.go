@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -76,6 +77,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	if err := ctx.Err(); err != nil || k.template == nil {
 		return nil, cmp.Or(err, k.err())
 	}
+	k.checkLibraries()
 	k.gatherValues()
 	if k.foldConstants(); k.isTooLarge() {
 		return nil, k.err()
@@ -202,11 +204,39 @@ func (k *linking) shader(name, scope string, at place) *shader {
 	return nil
 }
 
+// checkLibraries refuses a layer that is listed as a library, where it would do
+// nothing, unless another module calls one of its other functions.
+func (k *linking) checkLibraries() {
+	hooks := k.template.Hooks
+	for _, library := range k.parts[len(k.template.modules):] {
+		if library.role != libraryRole || k.lost != nil {
+			return
+		}
+		hook := slices.IndexFunc(hooks, library.exportsVoid)
+		calls := func(p part) bool {
+			return slices.ContainsFunc(p.imports, func(name string) bool { return library.exports[name] && !slices.Contains(hooks, name) })
+		}
+		// A layer that is switched off may be the caller.
+		if hook >= 0 && !slices.ContainsFunc(k.parts, calls) && !slices.ContainsFunc(k.def.Layers, func(l Layer) bool { return l.Disabled }) {
+			k.addf(k.def.at("libraries", ""), "%s defines the hook %s, which runs only in a layer; move it from libraries to a [[layer]]", library.name, hooks[hook])
+		}
+	}
+}
+
 // assignment is a value for a parameter, and where it was given.
 type assignment struct {
 	name  string
 	value any
 	at    place
+}
+
+// written returns the value for a parameter that is no texture. The reader took
+// any string for a path, and an error should quote it as the file has it.
+func (a *assignment) written() any {
+	if text, ok := a.value.(string); ok {
+		return strings.TrimPrefix(text, path.Dir(a.at.file)+"/")
+	}
+	return a.value
 }
 
 // assignmentsOf appends values in the order of their names, which puts a whole
@@ -262,7 +292,7 @@ func (k *linking) constantsOf(p *part, given map[string]*assignment) (overrides 
 			continue
 		}
 		bytes := make([]byte, 8)
-		if err := c.slot.Encode(bytes, a.value); err != nil {
+		if err := c.slot.Encode(bytes, a.written()); err != nil {
 			k.addf(a.at, "%w", values.Named(a.name, err))
 			continue
 		}

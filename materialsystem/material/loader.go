@@ -148,15 +148,10 @@ func isUnder(name string, paths map[string]bool) bool {
 	return paths[name] || paths["."]
 }
 
-// Stale reports whether a file that m was made from is different in this snapshot.
-func (l *Loader) Stale(m *Material) bool {
-	return slices.ContainsFunc(m.deps, func(d dep) bool { return l.read(d.name, nil).version != d.version })
-}
-
-// Reload returns m as this snapshot has it, which is m itself unless it is
-// stale. It links only the stages that the differences can affect.
+// Reload returns m as this snapshot has it, which is m itself unless a file that
+// it was made from differs. It links only the stages that the differences can affect.
 func (l *Loader) Reload(ctx context.Context, m *Material) (*Material, error) {
-	if !l.Stale(m) {
+	if !slices.ContainsFunc(m.deps, func(d dep) bool { return l.read(d.name, nil).version != d.version }) {
 		return m, nil
 	}
 	return l.link(ctx, m.request, m.program)
@@ -182,9 +177,9 @@ func (l *Loader) ReloadAll(ctx context.Context, materials []*Material) ([]*Mater
 func (l *Loader) Files() []string {
 	var all deps
 	files := l.files.finished()
-	replaced := files[builtins] != nil && files[builtins].value.version != hash{}
+	hasFolder := files[builtins] != nil && files[builtins].value.version[0] != noFolder
 	for name, e := range files {
-		if replaced || !isBuiltin(name) {
+		if hasFolder || !isBuiltin(name) {
 			all = append(all, e.value.dep)
 		}
 	}

@@ -12,10 +12,10 @@ import (
 // and returns its name under that root, for os.DirFS and [NewLoader].
 //
 // If root is not empty, it is the root. Otherwise that is the pack that holds
-// the path, or the nearest folder above with a .git or go.mod, or the working
-// directory if the path is inside it. Failing those it is a folder itself, and
-// for a file it is at least the parent of the file's folder, so that
-// "../shared/x.glsl" works.
+// the path, or the nearest folder above with a .git or go.mod. Failing those, a
+// folder is its own root, as it is for [Build]. A file's is the parent of its
+// folder, so that "../shared/x.glsl" works, or the working directory if that is
+// further up.
 func Locate(path, root string) (dir, name string, err error) {
 	target, err := realPath(path)
 	if err != nil {
@@ -62,7 +62,7 @@ func chooseRoot(target string) string {
 			}
 		}
 	}
-	if here, err := realPath("."); err == nil && here != filepath.Dir(here) {
+	if here, err := realPath("."); err == nil && root != target && here != filepath.Dir(here) {
 		if below, err := filepath.Rel(here, root); err == nil && filepath.IsLocal(below) {
 			return here
 		}

@@ -22,6 +22,7 @@ func TestLocate(t *testing.T) {
 		{"loose", "a/b/m.toml", "", "a/b/m.toml"},
 		{"loose/a/b", "m.toml", "", "b/m.toml"},
 		{"elsewhere", "../loose/a", "", "."},
+		{"loose", "a", "", "."},
 		{"game", "go.mod", "art", ""},
 	} {
 		t.Chdir(filepath.Join(top, tc.from))

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sinter/sinter/internal/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -23,8 +24,16 @@ func TestFormatVersion1(t *testing.T) {
 	}
 	defer pack.Close()
 	l := material.NewLoader(pack, material.Options{})
-	if checked, err := l.Check(t.Context(), "."); err != nil || checked.Materials != 2 {
+	if checked, err := l.Check(t.Context(), "."); err != nil || checked.Materials != 5 {
 		t.Fatal(checked, err)
+	}
+	for name, want := range map[string]string{
+		"hooks": "ambientLight cutout directLight displace finish interpolate surface",
+		"flat":  "cutout displace finish interpolate surface",
+	} {
+		if got := hooksCalled(t, l, name); got != want {
+			t.Errorf("%s: the template calls its %s; want %s", name, got, want)
+		}
 	}
 	m, err := l.Load(t.Context(), "glass")
 	if err != nil {
@@ -38,6 +47,27 @@ func TestFormatVersion1(t *testing.T) {
 	if len(m.Passes) != 1 || m.Passes[0].State.Blend[0] != state.AlphaBlend() || mask.Picture.Name != "scratches.png" || mask.Sampler.WrapU != state.Clamp {
 		t.Errorf("passes %+v, mask %+v", m.Passes, mask)
 	}
+}
+
+// hooksCalled lists the functions of a material's layers that some pass runs.
+func hooksCalled(t *testing.T, l *material.Loader, name string) string {
+	m, err := l.Load(t.Context(), name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var hooks []string
+	for _, pass := range m.Passes {
+		for _, s := range pass.Stages {
+			oracle.Validate(t, s.Module)
+			for _, call := range s.Calls {
+				if call.Layer != "" {
+					hooks = append(hooks, call.Function)
+				}
+			}
+		}
+	}
+	slices.Sort(hooks)
+	return strings.Join(slices.Compact(hooks), " ")
 }
 
 type zipEntry struct {

@@ -120,6 +120,16 @@ func (s *imageSource) decode(deep bool) (texels.Image, error) {
 	return img, nil
 }
 
+func (s *imageSource) verify() error {
+	if s.file == nil {
+		return nil
+	}
+	if err := texels.Verify(s.file); err != nil {
+		return &Error{File: s.name, Err: err}
+	}
+	return nil
+}
+
 func builtinImages() []string { return []string{"white", "black", "flat-normal"} }
 
 // builtinTexel returns the one texel of a built-in image, or nil.

@@ -46,9 +46,7 @@ func (k *linking) program(earlier *program) *program {
 		return p, b.err()
 	})
 	if err != nil {
-		for _, fault := range batch.Split(err) {
-			k.add(k.explain(fault))
-		}
+		k.explainAll(batch.Split(err))
 	}
 	return p
 }
@@ -148,7 +146,10 @@ func (b *programBuilder) finishPass(t *linkedPass) Pass {
 		return pass
 	}
 	var err error
-	if pass.Layout, err = reflect.Merge(entries...); b.add(err) || t.stages[0].stage != reflect.StageVertex {
+	if pass.Layout, err = reflect.Merge(entries...); err != nil {
+		b.add(blameInput(t.linked, err))
+	}
+	if err != nil || t.stages[0].stage != reflect.StageVertex {
 		return pass
 	}
 	pass.Inputs = entries[0].Inputs
@@ -190,7 +191,7 @@ func (b *programBuilder) noteUses(s linkedStage) (usesSet bool) {
 		if v.resource < 0 {
 			for i, block := range v.part.reflection.PushBlocks {
 				if block.ID == v.id {
-					b.add(b.template.admitPush(&v.part.reflection.PushBlocks[i], v.global, s.Stage.Stage))
+					b.add(b.template.admitPush(&v.part.reflection.PushBlocks[i], v.global, s.Stage.Stage, v.part.ofTemplate))
 				}
 			}
 			continue

@@ -74,7 +74,7 @@ func TestReload(t *testing.T) {
 
 	handed := l.Update(material.Change{Path: "k.glsl", Data: []byte("const float K = 1;")})
 	equal(t, "handed bytes", fingerprints(load(t, handed.Update(material.Change{Path: "."}), "user")), fingerprints(original))
-	if handed.Update(material.Change{Path: "k.glsl"}).Stale(current[0]) {
+	if same, _ := handed.Update(material.Change{Path: "k.glsl"}).Reload(t.Context(), current[0]); same != current[0] {
 		t.Error("handed bytes outlast their withdrawal")
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
@@ -179,4 +179,11 @@ func TestALoaderKeepsLinksInUseAndNoOthers(t *testing.T) {
 	if l = l.Update(); link(0).Params != held.Params {
 		t.Error("a material in use was linked again")
 	}
+}
+
+func TestAnUnrelatedSinterFolderNeedsNoCompiler(t *testing.T) {
+	c := newCompiler(t)
+	fsys := files{"m.toml": "template = 'sinter/unlit'", "sinter/README.md": "a checkout"}.over()
+	load(t, material.NewLoader(fsys, material.Options{Compiler: c}), "m")
+	equal(t, "compiled", c.took(), "")
 }

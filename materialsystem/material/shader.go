@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/shaderlink"
+	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -28,6 +30,12 @@ type shader struct {
 	exports map[string]bool
 	// linkage identifies what the module imports and exports, types included.
 	linkage hash
+}
+
+func (s *shader) exportsVoid(function string) bool {
+	return s.exports[function] && slices.ContainsFunc(s.unit.Exports(), func(symbol shaderlink.Symbol) bool {
+		return symbol.Name == function && strings.HasPrefix(symbol.Signature, "void")
+	})
 }
 
 func (l *Loader) shader(name string, d *deps) (*shader, error) {
@@ -65,7 +73,7 @@ func (l *Loader) module(name string, d *deps) (*spirv.Module, error) {
 		return spirv.Parse(name, source.data)
 	}
 	canCompile := source.err == nil && l.options.Compiler != nil
-	if !canCompile || isBuiltin(name) && !l.replacesBuiltins(d) {
+	if !canCompile || isBuiltin(name) && l.ownBuiltins(d) != replacing && isFile(shaders.FS, name+".spv") {
 		compiled := l.read(name+".spv", d)
 		switch {
 		case compiled.err == nil:

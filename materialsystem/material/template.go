@@ -29,6 +29,7 @@ type Template struct {
 	deps    deps
 	// engine holds the modules' declarations in the engine's sets.
 	engine       map[[2]uint32][]*resource
+	pushBlocks   []reflect.PushBlock
 	hosted       bool   // Layout is the host's
 	freeLocation uint32 // the first that no main module passes to a fragment stage
 }

@@ -61,7 +61,7 @@ func Resolve(fsys fs.FS, name string) (resolved string, links []string, err erro
 		case len(links) > maxLinks:
 			return "", links[:1], errors.New("its symbolic links form a cycle")
 		case path.IsAbs(target) || filepath.VolumeName(target) != "":
-			return "", links, fmt.Errorf("%s is an absolute symbolic link, and %w", next, ErrOutside)
+			return "", links, fmt.Errorf("%s is an absolute symbolic link; unless it is made relative, %w", next, ErrOutside)
 		}
 		rest = strings.TrimSuffix(target+"/"+rest, "/")
 	}

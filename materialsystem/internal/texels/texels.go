@@ -9,8 +9,8 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
-	_ "image/jpeg" // for image.Decode
-	_ "image/png"  // for image.Decode
+	"image/jpeg"
+	_ "image/png" // for image.Decode
 )
 
 // Limits on a texture.
@@ -58,7 +58,12 @@ func Measure(file []byte) (image.Config, error) {
 	return config, nil
 }
 
-func damaged(err error) error { return fmt.Errorf("the image is damaged or cut off: %w", err) }
+func damaged(err error) error {
+	if _, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
+		return fmt.Errorf("%w; save it again as an ordinary JPEG or a PNG", err)
+	}
+	return fmt.Errorf("the image is damaged or cut off: %w", err)
+}
 
 // Decode decodes a file that Measure has accepted.
 func Decode(file []byte, deep bool) (Image, error) {
@@ -67,6 +72,14 @@ func Decode(file []byte, deep bool) (Image, error) {
 		return Image{}, damaged(err)
 	}
 	return From(img, deep), nil
+}
+
+// Verify finds the faults that Decode would, without converting the pixels.
+func Verify(file []byte) error {
+	if _, _, err := image.Decode(bytes.NewReader(file)); err != nil {
+		return damaged(err)
+	}
+	return nil
 }
 
 // IsDeep reports whether a colour model has 16-bit channels.

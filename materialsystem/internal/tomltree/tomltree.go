@@ -57,6 +57,9 @@ func (e *SyntaxError) Error() string { return e.Message }
 // Parse returns the root table of a file.
 func Parse(data []byte) (*Node, *SyntaxError) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if fault := checkKeys(data); fault != nil {
+		return nil, fault
+	}
 	values := map[string]any{}
 	if err == nil {
 		err = toml.Unmarshal(data, &values)

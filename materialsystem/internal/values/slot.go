@@ -107,17 +107,16 @@ func (s Slot) End() int {
 	}
 }
 
-// Check refuses a type that has no byte layout, or is too large to walk. Nothing
-// else in this package may be called on a slot that it refuses.
-func (s Slot) Check() error {
+// Weigh counts the value and all its parts, which is the work of visiting it. It
+// refuses a type that has no byte layout, or is too large to walk. Nothing else
+// in this package may be called on a slot that it refuses.
+func (s Slot) Weigh() (int, error) {
 	steps := 1 << 16
-	_, err := s.weigh(&steps, 0)
-	return err
+	return s.weigh(&steps, 0)
 }
 
 var errTooLarge = errors.New("its type is too large or too deeply nested")
 
-// weigh returns the work of visiting every scalar.
 func (s Slot) weigh(steps *int, depth int) (int, error) {
 	if *steps--; *steps < 0 || depth > MaxDepth || s.Offset > MaxBytes || s.parts() > MaxBytes {
 		return 0, errTooLarge
@@ -143,13 +142,13 @@ func (s Slot) weigh(steps *int, depth int) (int, error) {
 			return 0, err
 		}
 		step := s.part(1).Offset - s.Offset
-		if step == 0 || weight > MaxDepth*step && s.Type.Kind == reflect.KindArray {
+		if step == 0 || s.Type.Kind == reflect.KindArray && (weight > MaxDepth*step || s.part(0).End()-s.Offset > step) {
 			return 0, fmt.Errorf("its %v has no room for its parts", s.Type)
 		}
 		if weight *= max(s.parts(), 1); weight > MaxBytes || step > MaxBytes {
 			return 0, errTooLarge
 		}
-		return weight, nil
+		return weight + 1, nil
 	}
 	return 0, fmt.Errorf("a block cannot hold a %v", s.Type)
 }
