@@ -78,6 +78,16 @@ func TestGeneratedCodeInUse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// What a setter passes on, as use_test.go.txt sees it, must suit the parameter.
+	type spot struct {
+		At          [2]float32
+		OuterRadius float32
+	}
+	for name, value := range map[string]any{"paint.spots": [2]spot{{OuterRadius: 2}}, "paint.tint": [9]float32{}} {
+		if p, err := wall.Params.Lookup(name); err != nil || p.Encode(make([]byte, wall.Params.BlockSize), value) != nil {
+			t.Errorf("%s does not take a %T: %v", name, value, err)
+		}
+	}
 	file := gogen.File{Package: "features", Modules: featureModules(t), Materials: []*material.Material{wall}}
 	source := generate(t, file)
 	if generate(t, file) != source {

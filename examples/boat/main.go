@@ -9,14 +9,14 @@ import "fmt"
 
 // A lake answers what the vertex shader would.
 type lake struct {
-	water Water
+	water *Water
 	time  float32
 }
 
 func newLake(values WaterParams) *lake {
-	return &lake{water: Water{Params: Params{
-		Amplitude: values.WaterAmplitude, Wavelength: values.WaterWavelength, Speed: values.WaterSpeed,
-	}}}
+	water := NewWater()
+	water.Amplitude, water.Wavelength, water.Speed = values.WaterAmplitude, values.WaterWavelength, values.WaterSpeed
+	return &lake{water: water}
 }
 
 // height runs the layer's own vertex hook on a point of the level surface.

@@ -15,6 +15,20 @@ type Water struct {
 	Params
 }
 
+// NewWater starts with the @default values of water.glsl.
+func NewWater() *Water {
+	s := new(Water)
+	s.Params = Params{
+		DeepColor:  [3]float32{0.003, 0.06, 0.15},
+		Amplitude:  0.06,
+		CrestColor: [3]float32{0.02, 0.3, 0.42},
+		Wavelength: 1.5,
+		Speed:      0.4,
+		Foam:       0.3,
+	}
+	return s
+}
+
 // WaterWaves is vec3 waterWaves(vec2, float, float, float, int) of water.glsl.
 func WaterWaves(xz [2]float32, time, amplitude, wavelength float32, trains int32) [3]float32 {
 	t1, t2, t3 := waterWaterWaves(xz[0], xz[1], time, amplitude, wavelength, trains)

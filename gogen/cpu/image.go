@@ -120,8 +120,8 @@ func (p *Pixels[T]) find(at Texel) *[4]T {
 // Solid is an [Image] of one texel.
 type Solid [4]float32
 
-// Extent returns the size of one texel.
-func (Solid) Extent() Extent { return Extent{}.level(0) }
+// Extent returns the size of one texel, with a layer for each face of a cube.
+func (Solid) Extent() Extent { return Extent{Layers: 6}.level(0) }
 
 // Load returns the colour.
 func (s Solid) Load(Texel) [4]float32 { return s }

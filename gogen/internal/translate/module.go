@@ -9,6 +9,7 @@ import (
 
 	"github.com/sinter/sinter/gogen/internal/naming"
 	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -22,7 +23,8 @@ type module struct {
 	names       map[target]string
 	decorations map[decorated]spirv.Inst // each one's operands
 	signatures  map[spirv.ID]notes.Function
-	initialise  []spirv.ID // functions that set private variables
+	initialise  []spirv.ID          // functions that set private variables
+	defaults    map[spirv.ID][]byte // see material.Defaults
 	paddedSizes map[spirv.ID]int
 	typeCache   map[typeRequest]*goType
 	constants   map[spirv.ID]value
@@ -70,12 +72,20 @@ func (f *file) index(spv *spirv.Module, name string) *module {
 	if err != nil {
 		panic(failure{err})
 	}
+	annotated := false
 	for _, note := range all {
 		switch note.Key {
 		case notes.Signature:
 			m.signatures[note.Target] = notes.Function(note.Value)
+		case "@default":
+			annotated = true
 		case notes.Initializer:
 			m.initialise = append(m.initialise, note.Target)
+		}
+	}
+	if annotated {
+		if m.defaults, err = material.Defaults(spv); err != nil {
+			fail("%s", strings.TrimPrefix(err.Error(), name+": "))
 		}
 	}
 	m.analyse()

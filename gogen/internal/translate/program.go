@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -194,6 +195,7 @@ func (p *program) declareStruct(doc string, initialisers []spirv.ID) {
 		}
 	}
 	p.api = append(p.api, strings.TrimSpace(text.String())+"\n}\n")
+	p.writeConstructor()
 
 	if p.buffers != nil {
 		text.Reset()
@@ -216,6 +218,34 @@ func (p *program) declareStruct(doc string, initialisers []spirv.ID) {
 	if p.hasStart = len(b.out) > 0; p.hasStart {
 		p.helpers = append(p.helpers, (&goir.Func{Receiver: p.receiver, Name: "start", Body: b.out}).Source(p.scope))
 	}
+}
+
+// writeConstructor gives resources the values that a material would start with.
+func (p *program) writeConstructor() {
+	self := goir.Ref(p.receiver)
+	var set []*goir.Stmt
+	for _, id := range p.order {
+		switch place, data := p.globals[id], p.defaults[id]; {
+		case !slices.ContainsFunc(data, func(b byte) bool { return b != 0 }):
+		case place.typ.kind == structKind:
+			set = append(set, goir.Set(place.base, decode(place.typ, data)))
+		case place.typ.scalar == f32:
+			var channels []*goir.Expr
+			for _, channel := range data {
+				channels = append(channels, literal(f32.FromFloat(float64(channel)/255)))
+			}
+			if place.typ.kind == textureKind {
+				place.base = goir.Field(place.base, "Image")
+			}
+			set = append(set, goir.Set(place.base, goir.Composite("cpu.Solid", channels...)))
+		}
+	}
+	if set == nil || !token.IsExported(p.typeName) {
+		return
+	}
+	create := &goir.Func{Name: p.scope.Claim("New" + p.typeName), Results: []string{p.receiver.Type}}
+	create.Body = slices.Concat([]*goir.Stmt{goir.Set(self, goir.Name("new("+p.typeName+")"))}, set, []*goir.Stmt{goir.Return(self)})
+	p.api = append(p.api, fmt.Sprintf("// %s starts with the @default values of %s.\n%s", create.Name, p.source, create.Source(p.scope)))
 }
 
 // callAlone calls an entry point or an initialiser.

@@ -1,6 +1,6 @@
 #version 450
 #include <sinter/surface.glsl>
-struct Spot { vec2 at; float radius; };
+struct Spot { vec2 at; float outer_radius; };
 uniform Params {
     float amount;  // @default 0.5 @range 0 1
     layout(row_major) mat3 tint;

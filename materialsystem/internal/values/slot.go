@@ -184,7 +184,7 @@ func (s Slot) memberNames() []string {
 }
 
 // named returns the position of a member or a component, or -1. An exact
-// spelling wins over one in another letter case.
+// spelling wins over one in another letter case or, as in Go, without underscores.
 func (s Slot) named(name string) int {
 	found := -1
 	if s.Type.Kind == reflect.KindVector && len(name) == 1 {
@@ -196,7 +196,7 @@ func (s Slot) named(name string) int {
 		if m.Name == name {
 			return i
 		}
-		if found < 0 && strings.EqualFold(m.Name, name) {
+		if found < 0 && (strings.EqualFold(m.Name, name) || strings.EqualFold(strings.ReplaceAll(m.Name, "_", ""), name)) {
 			found = i
 		}
 	}
