@@ -1,6 +1,7 @@
 package shaderlink_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/sinter/sinter/internal/gputest"
@@ -117,6 +118,7 @@ func TestVariablesShapedForAnotherStageAreRefused(t *testing.T) {
 	vertex := source(t, "main.vert", "float f(); void main() { f(); }")
 	refused(t, vertex, source(t, "lib.tesc", "layout(vertices = 3) out; float f() { return gl_out[0].gl_PointSize; }"), "an array of vertices")
 	refused(t, vertex, source(t, "lib.tese", "layout(triangles) in; layout(location = 0) patch in float x; float f() { return x; }"), "each patch")
+	refused(t, vertex, source(t, "lib.glsl", "layout(location = 0) in B { float x; }; float f() { return x; }"), "a block")
 	refused(t, vertex, source(t, "lib.comp", `#extension GL_KHR_memory_scope_semantics : require
 		buffer B { uint n; }; float f() { return atomicAdd(n, 1u, gl_ScopeWorkgroup, 0, 0); }`), "OpAtomicIAdd", "vertex")
 }
@@ -137,4 +139,25 @@ func TestSharedBlocksDoNotMixWithOtherModulesVariables(t *testing.T) {
 	lib := foreign(t, "lib.comp", "#extension GL_EXT_shared_memory_block : require\nshared Block { uint b; }; uint f() { return b; } void main() { f(); }",
 		exporting("f"), "--target-env", "vulkan1.2")
 	refused(t, computeMain(t, "shared uint s; uint f();", "s = f();"), lib, `"s"`, "shared block", "lib.comp")
+}
+
+func TestALibraryWritesTheLayerFromAVertexShader(t *testing.T) {
+	main := source(t, "main.vert", "void f(); void main() { f(); }")
+	lib := source(t, "lib.geom", "layout(points) in; layout(points, max_vertices = 1) out; void f() { gl_Layer = 1; }")
+	expectCounts(t, linked(t, main, lib), map[string]int{"ShaderViewportIndexLayerEXT": 1})
+}
+
+func TestSpecializingRefusesOverlappingLocations(t *testing.T) {
+	m := oracle.CompileWhole(t, "main.vert", `#version 450
+		layout(constant_id = 1) const int N = 2;
+		layout(location = 0) out vec4 many[N]; layout(location = 3) out vec4 next; void main() { many[0] = next = vec4(1); }`)
+	fits, err := shaderlink.Specialize(m, shaderlink.Specialization{Values: map[string]any{"N": 3}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	oracle.Validate(t, fits)
+	_, err = shaderlink.Specialize(m, shaderlink.Specialization{Values: map[string]any{"N": 4}})
+	if err == nil || !strings.Contains(err.Error(), "many and next overlap at output location 3") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -14,7 +14,7 @@ const nonSemanticExtension = "SPV_KHR_non_semantic_info"
 // declareCapabilities writes the memory model, and those of the inputs'
 // capabilities and extensions that the emitted code still needs.
 func (l *linker) declareCapabilities() {
-	declared, extensions := l.declarations()
+	declared, extensions := l.declareLayerOutput(l.declarations())
 	addressing, memory := spirv.AddressingModelLogical, spirv.MemoryModelGLSL450
 	for _, in := range l.contributors {
 		if _, m := in.unit.models(); m == spirv.MemoryModelVulkan {
@@ -27,9 +27,11 @@ func (l *linker) declareCapabilities() {
 	}
 	if len(declared)+len(extensions) > 0 {
 		u := usage{capabilities: map[spirv.Capability]bool{}, extensions: map[string]bool{}}
+		u.hasArithmetic = slices.Contains(declared, spirv.CapabilityGroupNonUniformArithmetic)
 		for _, stream := range l.streams {
 			u.scan(stream)
 		}
+		u.scanTypes(declared, l.bound, l.streams[globals], l.streams[code])
 		u.capabilities[spirv.CapabilityVulkanMemoryModel] = memory == spirv.MemoryModelVulkan
 		kept = append(kept, u.keep(declared)...)
 		extensions = slices.DeleteFunc(extensions, func(name string) bool { return !u.extensions[name] && detectable().extensions[name] })
@@ -84,13 +86,13 @@ func asksForMore(e *grammar.Entry) bool {
 
 // isConditional reports whether usage must look at an instruction.
 func isConditional(e *grammar.Entry) bool {
-	switch op := spirv.Op(e.Value); op {
-	case spirv.OpTypeInt, spirv.OpTypeRuntimeArray, spirv.OpExtInst, spirv.OpExtInstImport:
+	switch spirv.Op(e.Value) {
+	case spirv.OpTypeInt, spirv.OpExtInst, spirv.OpExtInstImport:
 		return true
 	case spirv.OpVariable, spirv.OpSelectionMerge: // a variable's pointer type has its storage class
 		return false
 	default:
-		return asksForMore(e) || isAtomic(op) || slices.ContainsFunc(e.Operands, func(o grammar.Operand) bool { return o.Kind.IsEnum() })
+		return asksForMore(e) || slices.ContainsFunc(e.Operands, func(o grammar.Operand) bool { return o.Kind.IsEnum() })
 	}
 }
 
@@ -108,16 +110,17 @@ const (
 	usesFloat64
 	uses8Bit
 	uses16Bit
-	usesAtomics
+	usesWideAtomics
 	usesImage1D
 	usesImageBuffer
 	usesCubeArray
+	usesStorageCubeArray
 	usesMultisample
-	usesImageRead
-	usesImageWrite
+	usesFormatlessRead
+	usesFormatlessWrite
 	usesInterpolation
 	usesNonUniform
-	usesRuntimeArray
+	usesRuntimeDescriptors
 	usesDotProduct
 )
 
@@ -131,7 +134,7 @@ func featuresOf(c spirv.Capability) feature {
 	case spirv.CapabilityInt64, spirv.CapabilityInt64ImageEXT:
 		return usesInt64
 	case spirv.CapabilityInt64Atomics:
-		return usesInt64 | usesAtomics
+		return usesWideAtomics
 	case spirv.CapabilityFloat16:
 		return usesFloat16
 	case spirv.CapabilityFloat64:
@@ -145,18 +148,20 @@ func featuresOf(c spirv.Capability) feature {
 		return usesImage1D
 	case spirv.CapabilityImageBuffer:
 		return usesImageBuffer
-	case spirv.CapabilityImageCubeArray, spirv.CapabilitySampledCubeArray:
+	case spirv.CapabilityImageCubeArray:
+		return usesStorageCubeArray
+	case spirv.CapabilitySampledCubeArray:
 		return usesCubeArray
 	case spirv.CapabilityStorageImageMultisample, spirv.CapabilityImageMSArray:
 		return usesMultisample
 	case spirv.CapabilityStorageImageReadWithoutFormat:
-		return usesImageRead
+		return usesFormatlessRead
 	case spirv.CapabilityStorageImageWriteWithoutFormat:
-		return usesImageWrite
+		return usesFormatlessWrite
 	case spirv.CapabilityInterpolationFunction:
 		return usesInterpolation
 	case spirv.CapabilityRuntimeDescriptorArray:
-		return usesRuntimeArray
+		return usesRuntimeDescriptors
 	case spirv.CapabilityDotProductInputAll, spirv.CapabilityDotProductInput4x8Bit, spirv.CapabilityDotProductInput4x8BitPacked:
 		return usesDotProduct
 	}
@@ -168,9 +173,10 @@ func featuresOf(c spirv.Capability) feature {
 
 // usage is what emitted code was seen to use.
 type usage struct {
-	features     feature
-	capabilities map[spirv.Capability]bool
-	extensions   map[string]bool
+	features      feature
+	capabilities  map[spirv.Capability]bool
+	extensions    map[string]bool
+	hasArithmetic bool // GroupNonUniformArithmetic is declared
 }
 
 func (u *usage) scan(stream []uint32) {
@@ -183,6 +189,8 @@ func (u *usage) scan(stream []uint32) {
 		if op == spirv.OpExtInstImport { // a vendor's set has its extension's name
 			name, _ := in.Text(2)
 			u.extensions[name] = true
+		} else if u.hasArithmetic && isPlainReduction(in) {
+			u.capabilities[spirv.CapabilityGroupNonUniformArithmetic] = true
 		} else if op != spirv.OpExtInst {
 			grammar.Uses(in, u.note)
 		}
@@ -217,23 +225,17 @@ func featuresIn(in spirv.Inst) (found feature) {
 		when(!isInt && width == 16, usesFloat16)
 		when(!isInt && width == 64, usesFloat64)
 	case spirv.OpTypeImage:
-		dim := spirv.Dim(in[3])
-		when(dim == spirv.Dim1D, usesImage1D)
-		when(dim == spirv.DimBuffer, usesImageBuffer)
+		dim, storage := spirv.Dim(in[3]), in[7] != 1
+		when(dim == spirv.Dim1D && storage, usesImage1D)
+		when(dim == spirv.DimBuffer && storage, usesImageBuffer)
+		when(dim == spirv.DimCube && in[5] != 0 && storage, usesStorageCubeArray)
 		when(dim == spirv.DimCube && in[5] != 0, usesCubeArray)
 		when(in[6] != 0, usesMultisample)
-	case spirv.OpImageRead, spirv.OpImageSparseRead:
-		return usesImageRead
-	case spirv.OpImageWrite:
-		return usesImageWrite
 	case spirv.OpExtInst:
 		when(isInterpolation(spirv.GLSLOp(in[4])), usesInterpolation)
 	case spirv.OpDecorate:
 		when(spirv.Decoration(in[2]) == spirv.DecorationNonUniform, usesNonUniform)
-	case spirv.OpTypeRuntimeArray:
-		return usesRuntimeArray
 	default:
-		when(isAtomic(op), usesAtomics)
 		when(op >= spirv.OpSDot && op <= spirv.OpSUDotAccSat, usesDotProduct)
 	}
 	return found

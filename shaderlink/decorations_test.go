@@ -61,3 +61,41 @@ func TestAGroupOfStringsDecoratesMembers(t *testing.T) {
 		"", "", "%answer = OpCopyObject %uint %u1")
 	expectCounts(t, linked(t, main), map[string]int{"OpMemberDecorateString": 1})
 }
+
+func TestADeclarationHasTheDemandsOfEveryModule(t *testing.T) {
+	const buffer = "buffer B { uint n; };"
+	main := computeMain(t, "layout(set = 0, binding = 1) "+buffer+"uint f();", "o[0] = f() + n;")
+	expectCounts(t, linked(t, main, source(t, "lib.glsl", "layout(set = 0, binding = 1) coherent "+buffer+"uint f() { return n; }")),
+		map[string]int{"Binding 1": 1, "%B 0 Coherent": 1})
+
+	// From 1.6 on, compilers make this built-in Volatile.
+	helper := foreign(t, "main.frag", "void f() {} void main() { f(); if (gl_HelperInvocation) discard; }", importing("f"), "--target-env", "vulkan1.3")
+	expectCounts(t, linked(t, helper, source(t, "lib.glsl", "void f() { if (gl_HelperInvocation) discard; }")),
+		map[string]int{"BuiltIn HelperInvocation": 1, "Volatile": 1})
+}
+
+func TestCapabilitiesFollowTheTypesThatLiveCodeUses(t *testing.T) {
+	lib := source(t, "lib.comp", `#extension GL_KHR_shader_subgroup_arithmetic : require
+		#extension GL_KHR_shader_subgroup_ballot : require
+		#extension GL_KHR_shader_subgroup_clustered : require
+		#extension GL_EXT_shader_explicit_arithmetic_types : require
+		#extension GL_EXT_shader_atomic_int64 : require
+		#extension GL_EXT_nonuniform_qualifier : require
+		#extension GL_EXT_shader_image_load_formatted : require
+		buffer B { uint64_t wide; uint n; uint rest[]; };
+		uniform sampler2D many[]; uniform imageCubeArray formatless; layout(rgba8) uniform image2D plain; uniform samplerCubeArray cubes;
+		uint fancy() {
+			atomicAdd(wide, 1ul); imageStore(formatless, ivec3(0), imageLoad(formatless, ivec3(1)));
+			return subgroupBallot(true).x + subgroupClusteredAdd(1u, 2) + uint(textureLod(many[n], vec2(0), 0).x);
+		}
+		uint modest() {
+			imageStore(plain, ivec2(0), imageLoad(plain, ivec2(1)) + textureLod(cubes, vec4(1), 0));
+			return subgroupAdd(atomicAdd(n, 1u)) + uint(wide) + rest[0];
+		}`)
+	for function, count := range map[string]int{"modest": 0, "fancy": 1} {
+		expectCounts(t, linked(t, computeMain(t, "uint "+function+"();", "o[0] = "+function+"();"), lib), map[string]int{
+			"Int64Atomics": count, "ReadWithoutFormat": count, "WriteWithoutFormat": count, "RuntimeDescriptorArray": count, "ImageCubeArray": count,
+			"Capability GroupNonUniformBallot": count, "Capability GroupNonUniformClustered": count,
+		})
+	}
+}

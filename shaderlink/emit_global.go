@@ -177,9 +177,6 @@ func (l *linker) emitVariable(r ref) uint32 {
 	if addFlat {
 		l.put(annotations, spirv.OpDecorate, out, uint32(spirv.DecorationFlat))
 	}
-	if l.node(r).flags&invariant != 0 && !u.decorated(id, spirv.DecorationInvariant) {
-		l.put(annotations, spirv.OpDecorate, out, uint32(spirv.DecorationInvariant))
-	}
 	return out
 }
 
@@ -221,6 +218,9 @@ func isName(in spirv.Inst) bool { return in.Op() == spirv.OpName || in.Op() == s
 // emitAttached emits the names and decorations of a global that has its id.
 func (l *linker) emitAttached(r ref) {
 	u, flags := l.unit(r), l.node(r).flags
+	if flags&demanding != 0 {
+		l.emitDemands(r)
+	}
 	for at, in := range u.attached(u.globals[r.slot].attached) {
 		if dropped(flags, in) {
 			continue
@@ -263,6 +263,9 @@ func (l *linker) emitAttachment(in uint32, at int, inst spirv.Inst) []uint32 {
 // its decorations and, for a struct, its names. Their order does not matter.
 func (l *linker) identity(r ref) (sum uint64) {
 	u, flags := l.unit(r), l.node(r).flags
+	if flags&demanding != 0 {
+		sum = mix(hashKey, uint64(r.in)<<32|uint64(r.slot)) // it will have decorations that are not its own
+	}
 	named := l.def(r).Op() == spirv.OpTypeStruct && !l.opts.StripDebug
 	for at, in := range u.attached(u.globals[r.slot].attached) {
 		if dropped(flags, in) || isName(in) && !named {

@@ -64,7 +64,7 @@ const (
 	dropNonWritable
 	dropNonReadable
 	dropRestrict
-	invariant  // a variable that some module declares Invariant
+	demanding  // it has partners
 	writesLive // the answer that goes with stamp, while choosing initialisers
 )
 
@@ -88,6 +88,9 @@ type linker struct {
 	slots       map[ref]Slot
 	constantIDs map[ref]uint32
 	packed      packedBlock
+
+	writesLayerEarly bool          // see declareLayerOutput
+	partners         map[ref][]ref // what has been merged into a global and has demands
 
 	assumed map[[2]ref]bool // pairs, once there are too many to search
 	fitted  fitted
@@ -247,7 +250,10 @@ func (l *linker) merge(a, b ref) {
 
 // join has one global stand for another. Both must stand for themselves so far.
 func (l *linker) join(kept, other ref) {
-	l.node(kept).flags |= l.node(other).flags & (dropNonWritable | dropNonReadable | dropRestrict | invariant)
+	l.node(kept).flags |= l.node(other).flags & (dropNonWritable | dropNonReadable | dropRestrict | demanding)
+	if l.node(other).flags&demanding != 0 {
+		l.partners[kept] = append(l.partners[kept], l.partners[other]...)
+	}
 	l.node(other).same = kept
 }
 

@@ -1,6 +1,10 @@
 package shaderlink
 
-import "github.com/sinter/sinter/spirv"
+import (
+	"slices"
+
+	"github.com/sinter/sinter/spirv"
+)
 
 // promises are the decorations that only say what a module will not do. Two
 // declarations of one thing may differ in them, and keep those that both make.
@@ -13,8 +17,14 @@ var promises = [...]struct {
 	{spirv.DecorationRestrict, dropRestrict},
 }
 
+// isDemand is true of the decorations that ask for more care. The one
+// declaration has those that any module asks for.
+func isDemand(d spirv.Decoration) bool {
+	return d == spirv.DecorationCoherent || d == spirv.DecorationVolatile || d == spirv.DecorationInvariant || d == spirv.DecorationAliased
+}
+
 func ignoredInVariables(d spirv.Decoration) bool {
-	return d == spirv.DecorationNonWritable || d == spirv.DecorationNonReadable || d == spirv.DecorationRestrict || ignoredInTypes(d)
+	return isDemand(d) || d == spirv.DecorationNonWritable || d == spirv.DecorationNonReadable || d == spirv.DecorationRestrict || ignoredInTypes(d)
 }
 
 // mergeVariables makes two variables one if they agree.
@@ -53,8 +63,7 @@ func (l *linker) compareVariableDecorations(first, second ref) difference {
 	isBuiltIn := l.unit(first).variable(first.slot).builtIn != none
 	return l.compareDecorations(first, second, func(d spirv.Decoration) bool {
 		switch d {
-		case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLinkageAttributes, spirv.DecorationCounterBuffer,
-			spirv.DecorationInvariant:
+		case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLinkageAttributes, spirv.DecorationCounterBuffer:
 			return true
 		}
 		return ignoredInVariables(d) || d == spirv.DecorationFlat && isBuiltIn
@@ -69,9 +78,31 @@ func (l *linker) reconcile(a, b ref) {
 			n.flags |= p.drop
 		}
 	}
-	for _, r := range [...]ref{a, b} {
-		if l.unit(r).decorated(l.def(r).Result(), spirv.DecorationInvariant) {
-			n.flags |= invariant
+	if l.compareDecorations(a, b, func(d spirv.Decoration) bool { return !isDemand(d) }) != nil {
+		if l.partners == nil {
+			l.partners = map[ref][]ref{}
+		}
+		n.flags |= demanding
+		l.partners[l.find(a)] = append(l.partners[l.find(a)], a, b)
+	}
+}
+
+// emitDemands gives a global the demands of its partners that it lacks.
+func (l *linker) emitDemands(r ref) {
+	others := func(d spirv.Decoration) bool { return !isDemand(d) }
+	own := l.sortedDecorations(nil, r, others)
+	var all []decorationKey
+	for _, partner := range l.partners[r] {
+		all = l.sortedDecorations(all, partner, others)
+	}
+	id := l.instances[r.in].table[r.slot]
+	for _, key := range all {
+		switch _, has := slices.BinarySearchFunc(own, key, compareKeys); {
+		case has:
+		case key.member == none:
+			l.put(annotations, spirv.OpDecorate, id, key.words[0])
+		default:
+			l.put(annotations, spirv.OpMemberDecorate, id, key.member, key.words[0])
 		}
 	}
 }

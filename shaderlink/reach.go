@@ -243,6 +243,11 @@ func (l *linker) checkVariableStage(e *entry, r ref) {
 	case len(builtIns) > 0:
 		allowed &= stagesOfBuiltIn(spirv.BuiltIn(builtIns[0]), v.class == spirv.StorageClassOutput)
 		detail = ", the built-in " + spirv.BuiltIn(builtIns[0]).String()
+		if b := spirv.BuiltIn(v.builtIn); (b == spirv.BuiltInLayer || b == spirv.BuiltInViewportIndex) && e.stage&(vertex|tessEvaluation) != 0 {
+			l.writesLayerEarly = l.writesLayerEarly || !u.declares(spirv.CapabilityShaderLayer) && !u.declares(spirv.CapabilityShaderViewportIndex)
+		}
+	case element.Op() == spirv.OpTypeStruct && (v.class == spirv.StorageClassInput && e.stage == vertex || v.class == spirv.StorageClassOutput && e.stage == fragment):
+		allowed, detail = 0, ", a block or a struct"
 	case v.class == spirv.StorageClassInput:
 		allowed = beforeRaster | fragment
 		if slices.ContainsFunc(interpolation, func(d spirv.Decoration) bool { return u.decorated(id, d) }) {

@@ -38,7 +38,7 @@ type Specialization struct {
 // they still reach, and every id that is left keeps its number.
 //
 // It refuses values that give an array or a workgroup a size below 1, or that
-// make an array in a block overlap what follows it.
+// make an array in a block, an input or an output overlap what follows it.
 func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
 	overrides, err := s.resolve(m)
 	if err != nil {
@@ -48,7 +48,57 @@ func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
 	if err != nil || result == m {
 		return result, err
 	}
+	if err := checkLocations(m, result); err != nil {
+		return nil, err
+	}
 	return withFewerCapabilities(result), nil
+}
+
+// checkLocations refuses lengths that make an input or an output reach another's location.
+func checkLocations(before, after *spirv.Module) error {
+	if !hasSpecializedInterface(before) {
+		return nil
+	}
+	u, err := Prepare(after)
+	if err != nil {
+		return err
+	}
+	for _, in := range u.module.Insts(u.module.Section(spirv.SectionEntryPoints)) {
+		holders := map[claim]uint32{}
+		_, list := in.Text(3)
+		for _, id := range in[list:] {
+			slot := u.slots[id]
+			if !u.isVariable(slot) {
+				continue
+			}
+			for _, c := range u.claims(stageOfModel[spirv.ExecutionModel(in[1])].stage, slot) {
+				if other := holders[c]; other != 0 && other != slot && c.kind == location {
+					return fmt.Errorf("%s: %s and %s overlap at %v; specialising never moves a location, so put the array last", after.Name(), u.nameOf(other), u.nameOf(slot), c)
+				}
+				holders[c] = slot
+			}
+		}
+	}
+	return nil
+}
+
+// hasSpecializedInterface reports whether the size of an input or an output
+// depends on a specialisation constant.
+func hasSpecializedInterface(m *spirv.Module) bool {
+	var sized map[uint32]bool
+	for _, in := range m.Insts(m.Section(globals)) {
+		switch op := in.Op(); {
+		case op == spirv.OpTypeArray && (sized[in[2]] || m.Def(in.ID(3)).Op() != spirv.OpConstant),
+			op == spirv.OpTypeStruct && sized != nil && slices.ContainsFunc(in[2:], func(id uint32) bool { return sized[id] }):
+			if sized == nil {
+				sized = map[uint32]bool{}
+			}
+			sized[in[1]] = true
+		case op == spirv.OpTypePointer && isStageClass(spirv.StorageClass(in[2])) && sized[in[3]]:
+			return true
+		}
+	}
+	return false
 }
 
 // withFewerCapabilities links a finished module alone, if that lets it run on
