@@ -1,3 +1,4 @@
+//nolint:unconvert // converting a product rounds it
 package cpu
 
 import "math"
@@ -81,7 +82,7 @@ func Atan2[T Float](y, x T) T { return T(math.Atan2(float64(y), float64(x))) }
 func Pow[T Float](x, y T) T { return T(math.Pow(float64(x), float64(y))) }
 
 // Radians converts from degrees.
-func Radians[T Float](degrees T) T { return T(degrees * (math.Pi / 180)) } //nolint:unconvert // it rounds
+func Radians[T Float](degrees T) T { return T(degrees * (math.Pi / 180)) }
 
 // Degrees converts from radians.
 func Degrees[T Float](radians T) T { return T(radians * (180 / math.Pi)) }
@@ -129,7 +130,7 @@ func MaxNumber[T Float](x, y T) T { return Select(y > x || IsNaN(x), y, x) }
 func ClampNumber[T Float](x, low, high T) T { return MinNumber(MaxNumber(x, low), high) }
 
 // Mix blends from x, at t = 0, to y, at t = 1.
-func Mix[T Float](x, y, t T) T { return T(x*(1-t)) + T(y*t) } //nolint:unconvert // it rounds
+func Mix[T Float](x, y, t T) T { return T(x*(1-t)) + T(y*t) }
 
 // Fma returns a*b + c, rounded twice as Vulkan allows.
 func Fma[T Float](a, b, c T) T { return T(a*b) + c }
@@ -145,7 +146,7 @@ func Step[T Float](edge, x T) T {
 // SmoothStep rises smoothly from 0, at edge0, to 1, at edge1.
 func SmoothStep[T Float](edge0, edge1, x T) T {
 	t := Clamp((x-edge0)/(edge1-edge0), 0, 1)
-	return T(t * t * (3 - T(2*t))) //nolint:unconvert // it rounds
+	return T(t * t * (3 - T(2*t)))
 }
 
 // Sign returns -1, 0 or 1.
