@@ -187,7 +187,9 @@ func (s *fileSet) find(r request) (*file, error) {
 	}
 	name, folders := forwardSlashes(r.name), append(slices.Clip(s.dirs), s.tree.home())
 	switch beside := path.Dir(r.from.path); {
-	case r.angled || strings.HasPrefix(name, builtInPrefix):
+	case strings.HasPrefix(name, builtInPrefix):
+	case r.angled:
+		folders = append(folders, s.tree.below(s.root().path)...)
 	case r.from.builtIn:
 		name = path.Join(beside, name)
 	default:
@@ -195,15 +197,19 @@ func (s *fileSet) find(r request) (*file, error) {
 	}
 	f, err := s.search(folders, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = notFound(name, folders)
+		err = notFound(name, r.angled)
 	}
 	s.found[r] = answer{f, err}
 	return f, err
 }
 
-func notFound(name string, folders []string) error {
-	if !strings.HasPrefix(name, builtInPrefix) {
-		return fmt.Errorf("%w in %q", fs.ErrNotExist, folders)
+func notFound(name string, angled bool) error {
+	switch {
+	case strings.HasPrefix(name, builtInPrefix):
+	case angled:
+		return fmt.Errorf(`%w in the root or an include folder; write "%s" for a path from this file`, fs.ErrNotExist, name)
+	default:
+		return fmt.Errorf("%w beside this one or in an include folder", fs.ErrNotExist)
 	}
 	known, _ := fs.Glob(shaders.FS, builtInPrefix+"*.glsl") // the pattern is valid
 	if nearest := spell.Nearest(name, known); nearest != "" {

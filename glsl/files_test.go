@@ -61,6 +61,12 @@ func TestIncludes(t *testing.T) {
 	})
 }
 
+func TestAngledIncludesSurviveAWiderRoot(t *testing.T) {
+	sources := files{"game/fx/a.glsl": "#include <engine/b.glsl>", "game/engine/b.glsl": "void outer() {}", "game/fx/engine/b.glsl": "void inner() {}"}
+	m := compile(t, newCompiler(t, glsl.Options{}), "game/fx/a.glsl", sources)
+	expect(t, notesOf(t, m, "source"), "outer source game/engine/b.glsl:1")
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	c := newCompiler(t, glsl.Options{Debug: true})
 	clean := files{

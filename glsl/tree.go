@@ -14,8 +14,10 @@ type tree interface {
 	// join returns the path of name, seen from the folder dir.
 	join(dir, name string) (string, error)
 	open(path string) (fs.File, error)
-	// home is the last folder searched for an include.
+	// home is the folder that <x> is looked for in, after the include folders.
 	home() string
+	// below lists the folders under home that lead down to a file, outermost first.
+	below(path string) []string
 	// identity is equal for two paths of one file.
 	identity(path string) string
 	// record returns the name that a module may hold for a path.
@@ -42,6 +44,17 @@ func (fsTree) home() string                        { return "." }
 func (fsTree) identity(path string) string         { return path }
 func (fsTree) record(path string) string           { return path }
 
+// below lets a project keep its includes when it is seen from a root further up,
+// as one file of it is on the command line.
+func (fsTree) below(path string) (folders []string) {
+	for i := range len(path) {
+		if path[i] == '/' {
+			folders = append(folders, path[:i])
+		}
+	}
+	return folders
+}
+
 // osTree is the operating system's files, seen from the source in folder.
 type osTree struct{ folder string }
 
@@ -67,6 +80,7 @@ func (osTree) join(dir, name string) (string, error) {
 }
 
 func (osTree) open(path string) (fs.File, error) { return os.Open(path) }
+func (osTree) below(string) []string             { return nil }
 func (t osTree) home() string                    { return t.folder }
 
 func (osTree) identity(path string) string {

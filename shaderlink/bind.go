@@ -275,6 +275,9 @@ func (l *linker) checkLayers() {
 			continue
 		}
 		about, nearest, fix := ref{in: uint32(i)}, "", "define one of "+strings.Join(l.opts.Hooks, ", ")+", or list it as a library"
+		if len(u.exports) == 0 {
+			fix = "it exports no function; define one of " + strings.Join(l.opts.Hooks, ", ") + ", and make any .spv with `sinter compile`"
+		}
 		for _, slot := range u.exports {
 			if hook := spell.Nearest(u.symbols[slot].name, l.opts.Hooks); hook != "" {
 				about.slot, nearest = slot, hook

@@ -71,7 +71,7 @@ func openGallery(renderer *render.Renderer, location string) (g *gallery, err er
 	options := materialsystem.Options{OnEvent: g.note}
 	if location == "" {
 		g.fsys, err = galleryFiles()
-	} else if g.root, g.shown, err = locate(location); err == nil {
+	} else if g.root, g.shown, err = material.Locate(location, ""); err == nil {
 		g.fsys = os.DirFS(g.root)
 		if compiler, err := glsl.New(glsl.Options{}); err == nil {
 			options.Compiler = compiler
@@ -96,20 +96,9 @@ func openGallery(renderer *render.Renderer, location string) (g *gallery, err er
 	return g, nil
 }
 
-// locate makes a folder that holds a copy of the built-in shaders the root,
-// which is where such a copy takes effect.
-func locate(location string) (root, name string, err error) {
-	for _, folder := range []string{location, filepath.Dir(location)} {
-		if _, err := os.Stat(filepath.Join(folder, "sinter", "lit.toml")); err == nil {
-			return material.Locate(location, folder)
-		}
-	}
-	return material.Locate(location, "")
-}
-
 func (g *gallery) list() ([]string, error) {
 	if info, err := fs.Stat(g.fsys, g.shown); err != nil || !info.IsDir() {
-		return []string{g.shown}, cmp.Or(err, render.CheckFileName(g.shown))
+		return []string{g.shown}, cmp.Or(err, render.CheckFileName(filepath.Join(g.root, g.shown)))
 	}
 	return material.Find(g.fsys, g.shown)
 }

@@ -165,7 +165,7 @@ type lazyCompiler struct{ flags *inputFlags }
 func (c lazyCompiler) Compile(fsys fs.FS, name string) (*spirv.Module, error) {
 	compiler, err := c.flags.compiler()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err // without the name, so that it is one fault for all the sources
 	}
 	return compiler.Compile(fsys, name)
 }

@@ -83,6 +83,7 @@ func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 		"discard in two passes": {files{"m.toml": "template = 'sinter/unlit'\n[[layer]]\nshader = 'x'", "x.glsl": "#include <sinter/surface.glsl>\nvoid displace(inout Vertex v) { discard; }"}, "x.glsl:2: …discard"},
 		"no such field":         {x("void paint(inout Pixel p) { p.colour = vec4(1); }"), "x.glsl:3: 'colour' : no such field"},
 		"stage input":           {x("layout(location = 9) in float k;\nvoid paint(inout Pixel p) { p.color *= k; }"), "x.glsl:3: …no input like k…@varying"},
+		"whole shader as layer": {x("void main() {}"), "x.glsl: …exports no function…sinter compile"},
 		"array of blocks":       {x("uniform P { float k; } ps[2];\nvoid paint(inout Pixel p) { p.color *= ps[1].k; }"), "x.glsl:3: …cannot be an array"},
 		"annotations": {x("uniform P {\nvec3 a; // @default 1 2\nfloat b; // @range 1\nfloat c; // @dfeault 1\nfloat d; // @default 2 @range 0 1\n};\nvoid paint(inout Pixel p) {}"),
 			"x.glsl:6: …did you mean @default?\nx.glsl:4: …2 values…takes 3\nx.glsl:5: …@range 0 1\nx.glsl:7: …outside the range"},

@@ -12,10 +12,10 @@ import (
 // and returns its name under that root, for os.DirFS and [NewLoader].
 //
 // If root is not empty, it is the root. Otherwise that is the pack that holds
-// the path, or the nearest folder above with a .git or go.mod. Failing those, a
-// folder is its own root, as it is for [Build]. A file's is the parent of its
-// folder, so that "../shared/x.glsl" works, or the working directory if that is
-// further up.
+// the path, or the nearest folder above with a .git, a go.mod or a copy of the
+// built-in files. Failing those, a folder is its own root, as it is for [Build].
+// A file's is the parent of its folder, so that "../shared/x.glsl" works, or the
+// working directory if that is further up.
 func Locate(path, root string) (dir, name string, err error) {
 	target, err := realPath(path)
 	if err != nil {
@@ -56,7 +56,7 @@ func chooseRoot(target string) string {
 		root = filepath.Dir(start)
 	}
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		for _, marker := range [...]string{manifestName, ".git", "go.mod"} {
+		for _, marker := range [...]string{manifestName, ".git", "go.mod", builtins + "/lit.toml"} {
 			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
 				return dir
 			}

@@ -12,7 +12,7 @@ import (
 
 func TestLocate(t *testing.T) {
 	top := t.TempDir()
-	files := fstest.MapFS{"game/go.mod": {}, "game/art/wood/oak.toml": {}, "loose/a/b/m.toml": {}, "elsewhere/x": {}}
+	files := fstest.MapFS{"game/go.mod": {}, "game/art/wood/oak.toml": {}, "loose/a/b/m.toml": {}, "elsewhere/x": {}, "copy/sinter/lit.toml": {}, "copy/m.toml": {}}
 	if err := os.CopyFS(top, files); err != nil {
 		t.Fatal(err)
 	}
@@ -23,6 +23,7 @@ func TestLocate(t *testing.T) {
 		{"loose/a/b", "m.toml", "", "b/m.toml"},
 		{"elsewhere", "../loose/a", "", "."},
 		{"loose", "a", "", "."},
+		{".", "copy/m.toml", "", "m.toml"},
 		{"game", "go.mod", "art", ""},
 	} {
 		t.Chdir(filepath.Join(top, tc.from))
