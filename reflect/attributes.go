@@ -38,7 +38,7 @@ func (e *EntryPoint) Attributes() ([]Attribute, error) {
 	slices.SortStableFunc(inputs, func(a, b *Variable) int { return int(a.Component) - int(b.Component) })
 	byLocation, total := map[uint32]Attribute{}, uint32(0)
 	for _, v := range inputs {
-		if total += uint32(v.Type.locations); total > 4*maxLocations {
+		if total += uint32(v.Type.locations); total > 4*maxLocations || v.Type.locations > maxLocations {
 			return nil, fmt.Errorf("%s: the vertex inputs take more than the limit of %d locations", e.moduleName(), maxLocations)
 		}
 		location := v.Location

@@ -31,7 +31,7 @@ func uses(r *reflect.Module) (lines []string) {
 		add := func(parts ...any) { lines = append(lines, fmt.Sprintln(e.Name, e.Stage, parts)) }
 		add(e.WorkgroupSize, len(e.Modes))
 		for _, res := range e.Resources {
-			add(res.Name, res.Set, res.Binding, res.Descriptor, res.Count, res.Sizing, res.Access, res.UserType, res.Counter != nil, describe(res.Type, 0))
+			add(res.Name, res.Set, res.Binding, res.Descriptor, res.Count, res.Sizing, res.Access, res.UserType, res.Counter != nil && res.Counter.Used, describe(res.Type, 0))
 		}
 		if p := e.PushBlock; p != nil {
 			add(p.Name, p.Offset, p.Size, describe(p.Type, 0))
