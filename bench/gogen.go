@@ -67,7 +67,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/sinter/sinter/bench/shaderfuncs"
+	"github.com/sinter/sinter/bench/internal/shaderfuncs"
 )
 
 // A pointFunction takes scalars, so that both sides pay the same for the call.
