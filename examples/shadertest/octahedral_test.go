@@ -1,4 +1,4 @@
-package shadertest
+package main
 
 import (
 	"math/rand/v2"
