@@ -242,9 +242,15 @@ func (l *linker) failUnbound(r ref, candidates []ref) {
 	l.fail(Mismatch, r, "%q is declared as %s, but %s; make the two agree", l.name(r), u.declaration(r.slot, members), strings.Join(offers, ", and "))
 }
 
+// maxSpellingWork ends the search for misspellings once errors times exports is this large.
+const maxSpellingWork = 1 << 21
+
 func (l *linker) failUnresolved(r ref) {
 	name := l.name(r)
-	nearest := spell.Nearest(name, l.exportNames(0, l.shared))
+	nearest := ""
+	if len(l.errs)*len(l.exportTable) < maxSpellingWork {
+		nearest = spell.Nearest(name, l.exportNames(0, l.shared))
+	}
 	fix := "add a module that exports it"
 	if nearest != "" {
 		fix = fmt.Sprintf("did you mean %q?", nearest)

@@ -161,15 +161,8 @@ func (l *linker) libraryWorkgroupSize(r ref) (twin ref) {
 	if main.slot != 0 {
 		l.beginComparison()
 		agrees = l.compare(main, r, 0) == nil
-	} else if def := l.def(r); def.Op() == spirv.OpConstantComposite && len(def) == 6 {
-		agrees = !slices.ContainsFunc(l.entries, func(e entry) bool {
-			if e.inst == nil {
-				return false
-			}
-			size := l.workgroupSizeOf(&e)
-			m := l.unit(r).module
-			return size != nil && !slices.Equal(size, []uint32{m.Def(def.ID(3)).Word(3), m.Def(def.ID(4)).Word(3), m.Def(def.ID(5)).Word(3)})
-		})
+	} else if len(l.def(r)) == 6 {
+		agrees = !slices.ContainsFunc(l.entries, func(e entry) bool { return e.inst != nil && !l.hasWorkgroupSize(&e, r) })
 	}
 	if !agrees {
 		l.fail(Conflict, r, "it uses a workgroup size that differs from the one in %s; declare the same local_size in both", l.place(ref{}))
@@ -177,20 +170,16 @@ func (l *linker) libraryWorkgroupSize(r ref) (twin ref) {
 	return main
 }
 
-// workgroupSizeOf returns the size that an entry point's modes give, or nil.
-// A dimension that can be specialised is 0.
-func (l *linker) workgroupSizeOf(e *entry) []uint32 {
-	if mode := l.mode(e, spirv.ExecutionModeLocalSize); mode != nil {
-		return mode[3:]
-	}
-	var size []uint32
-	if mode := l.mode(e, spirv.ExecutionModeLocalSizeId); mode != nil {
-		size = make([]uint32, 3)
-		for i := range size {
-			if def := l.instances[0].unit.module.Def(mode.ID(3 + i)); def.Op() == spirv.OpConstant {
-				size[i] = def[3]
-			}
+// hasWorkgroupSize reports whether an entry point's modes agree with a library's vector of three.
+func (l *linker) hasWorkgroupSize(e *entry, size ref) bool {
+	literals, ids := l.mode(e, spirv.ExecutionModeLocalSize), l.mode(e, spirv.ExecutionModeLocalSizeId)
+	for i := 3; i < 6; i++ {
+		part := l.global(size, l.def(size).ID(i))
+		l.beginComparison()
+		if literals != nil && (l.def(part).Op() != spirv.OpConstant || l.def(part)[3] != literals.Word(i)) ||
+			ids != nil && l.compare(l.global(ref{}, ids.ID(i)), part, 0) != nil {
+			return false
 		}
 	}
-	return size
+	return true
 }

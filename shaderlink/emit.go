@@ -68,8 +68,8 @@ func (l *linker) emit() {
 	if size := l.instances[0].unit.workgroupSize; size != 0 {
 		l.resolve(ref{0, size})
 	}
+	l.emitDebugInfo()
 	if !l.opts.StripDebug {
-		l.emitDebugInfo()
 		l.emitSources()
 	}
 	if l.opts.KeepExports {

@@ -19,9 +19,10 @@ const (
 
 // emitDebugInfo emits the module-scope debug instructions that describe live
 // code. They keep their order, since some continue or refer ahead to others.
+// Other non-semantic instructions that code refers to come with them, even when stripping.
 func (l *linker) emitDebugInfo() {
 	for i, in := range l.contributors {
-		if len(in.unit.debugSets) > 0 {
+		if len(in.unit.debugSets) > 0 && !l.opts.StripDebug {
 			l.keepDebugRoots(i)
 		}
 	}

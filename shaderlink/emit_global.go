@@ -166,6 +166,11 @@ func (l *linker) emitVariable(r ref) uint32 {
 		addFlat = inFragment && !u.decorated(id, spirv.DecorationFlat) && u.mustBeFlat(u.pointee(r.slot))
 	}
 	l.resolveUsed(r, l.def(r))
+	for at, in := range u.attached(u.globals[r.slot].attached) {
+		if in.Op() == spirv.OpDecorateId { // its operands must come before its target
+			l.resolveOperands(r.in, spirv.Span{Start: at + 3, End: at + len(in)})
+		}
+	}
 	out, hasLine := l.newID(), v.line != 0 && !l.opts.StripDebug
 	if hasLine {
 		l.emitLine(globals, r.in, v.line)

@@ -60,13 +60,17 @@ func (l *linker) mergeVariables(first, second ref) difference {
 }
 
 func (l *linker) compareVariableDecorations(first, second ref) difference {
-	isBuiltIn := l.unit(first).variable(first.slot).builtIn != none
+	v := l.unit(first).variable(first.slot)
 	return l.compareDecorations(first, second, func(d spirv.Decoration) bool {
 		switch d {
 		case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLinkageAttributes, spirv.DecorationCounterBuffer:
 			return true
+		case spirv.DecorationFlat, spirv.DecorationPatch: // compilers differ on what a built-in implies
+			return v.builtIn != none
+		case spirv.DecorationLocation: // that of an incoming ray payload means nothing
+			return !isStageClass(v.class)
 		}
-		return ignoredInVariables(d) || d == spirv.DecorationFlat && isBuiltIn
+		return ignoredInVariables(d)
 	})
 }
 

@@ -147,6 +147,9 @@ func (l *linker) visit(e *entry, r ref) ref {
 		if r.in != 0 && e.stage != 0 {
 			l.checkVariableStage(e, r)
 		}
+		if initial := l.global(r, l.def(r).ID(4)); in.unit.isVariable(initial.slot) { // it holds a pointer
+			l.node(l.visit(e, initial)).access |= reads | writes
+		}
 	case len(l.path) >= MaxCallDepth:
 		l.fail(BadModule, ref{in: r.in}, "calls nest deeper than the limit of %d", MaxCallDepth)
 	default:
@@ -280,6 +283,10 @@ var interpolation = []spirv.Decoration{spirv.DecorationFlat, spirv.DecorationNoP
 func (l *linker) accountForVariables() {
 	for i, in := range l.contributors {
 		u := in.unit
+		var unset map[uint32]bool
+		if i != 0 {
+			unset = u.setByEntryPoints()
+		}
 		for slot := uint32(len(u.functions) + 1); int(slot) < len(u.symbols); slot++ {
 			r, n := ref{i, slot}, &in.nodes[slot]
 			if n.reachedBy == 0 {
@@ -288,22 +295,29 @@ func (l *linker) accountForVariables() {
 			if l.account && int(l.def(r).Result()) < in.source.module.Bound() { // not one that a rewrite added
 				l.result.Variables = append(l.result.Variables, Variable{l.public(r), n.access&reads != 0, n.access&writes != 0})
 			}
-			if i != 0 && n.access == reads && n.flags&initialized == 0 && u.setOnlyByEntryPoint(slot) {
+			if n.access == reads && n.flags&initialized == 0 && unset[slot] {
 				l.fail(BadModule, r, "%q is read, but only this library's own entry point sets it, and that is not linked; give it a constant initial value", l.name(r))
 			}
 		}
 	}
 }
 
-func (u *Unit) setOnlyByEntryPoint(slot uint32) bool {
-	if u.variable(slot).class != spirv.StorageClassPrivate || len(u.def(slot)) > 4 {
-		return false
-	}
+// setByEntryPoints returns the slots of the Private variables that have no
+// initial value and that an entry point's own function writes.
+func (u *Unit) setByEntryPoints() (set map[uint32]bool) {
 	for _, in := range u.module.Insts(u.module.Section(spirv.SectionEntryPoints)) {
-		if f := u.slots[in[2]]; in.Op() == spirv.OpEntryPoint && u.isFunction(f) &&
-			slices.ContainsFunc(u.usesOf(u.function(f)), func(x use) bool { return x.slot == slot && x.access&writes != 0 }) {
-			return true
+		f := u.slots[in[2]]
+		if in.Op() != spirv.OpEntryPoint || !u.isFunction(f) {
+			continue
+		}
+		for _, x := range u.usesOf(u.function(f)) {
+			if x.access&writes != 0 && u.isVariable(x.slot) && u.variable(x.slot).class == spirv.StorageClassPrivate && len(u.def(x.slot)) == 4 {
+				if set == nil {
+					set = map[uint32]bool{}
+				}
+				set[x.slot] = true
+			}
 		}
 	}
-	return false
+	return set
 }

@@ -19,6 +19,9 @@ type packedMember struct {
 	offset   uint32
 }
 
+// maxAliases bounds the variables at one binding that another module's are compared with.
+const maxAliases = 1024
+
 // placer gives every live resource its set and binding.
 type placer struct {
 	*linker
@@ -64,6 +67,10 @@ func (p *placer) place(r ref) {
 		p.move(r, slot)
 	} else if slot = v.slot; v.noBinding || v.noSet && p.isLayer(r.in) {
 		p.homeless = append(p.homeless, r)
+		return
+	}
+	if held := p.holders[slot]; len(held) > maxAliases && held[0].in != r.in {
+		p.fail(BadModule, ref{in: r.in}, "it shares set %d binding %d with more than the limit of %d variables", slot.Set, slot.Binding, maxAliases)
 		return
 	}
 	var rival ref
@@ -120,7 +127,9 @@ func (p *placer) assignFree() {
 				p.result.Assignments = append(p.result.Assignments, Assignment{Global: p.public(r), Name: p.name(r), Slot: p.slots[evicted[v.slot][i]]})
 				continue
 			}
-			evicted[v.slot] = append(evicted[v.slot], r)
+			if len(evicted[v.slot]) < maxAliases {
+				evicted[v.slot] = append(evicted[v.slot], r)
+			}
 		}
 		slot := Slot{v.slot.Set, p.nextFree[v.slot.Set]}
 		for _, held := p.holders[slot]; held; _, held = p.holders[slot] {

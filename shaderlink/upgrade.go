@@ -205,12 +205,12 @@ func toPlainTexelBuffers(w *rewriter) {
 
 // scalars are the constants that a rewrite may need. Types that repeat the
 // module's own do no harm, since a link interns them.
-type scalars struct{ zero, workgroup, queueFamily uint32 }
+type scalars struct{ zero, workgroup, queueFamily, outputs uint32 }
 
 // each calls visit for every instruction, and declares the scalars on the way.
 func (w *rewriter) each(visit func(in spirv.Inst, s scalars)) {
 	uint32Type := w.newID()
-	s := scalars{w.newID(), w.newID(), w.newID()}
+	s := scalars{w.newID(), w.newID(), w.newID(), w.newID()}
 	for at, in := range w.Insts(w.All()) {
 		if at == w.Section(globals).Start {
 			w.declare(uint32Type, s)
@@ -224,6 +224,7 @@ func (w *rewriter) declare(uint32Type uint32, s scalars) {
 	w.put(spirv.OpConstant, uint32Type, s.zero, 0)
 	w.put(spirv.OpConstant, uint32Type, s.workgroup, uint32(spirv.ScopeWorkgroup))
 	w.put(spirv.OpConstant, uint32Type, s.queueFamily, uint32(spirv.ScopeQueueFamily))
+	w.put(spirv.OpConstant, uint32Type, s.outputs, uint32(spirv.MemorySemanticsOutputMemory|spirv.MemorySemanticsAcquireRelease))
 }
 
 // toDistinctBranches replaces each conditional branch whose two targets are the same.

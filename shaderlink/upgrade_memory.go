@@ -1,6 +1,7 @@
 package shaderlink
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/sinter/sinter/spirv"
@@ -24,6 +25,10 @@ func toVulkanMemoryModel(w *rewriter) {
 			w.put(op, in[1], uint32(spirv.MemoryModelVulkan))
 		case spirv.OpLoad, spirv.OpStore:
 			w.upgradeAccess(in, s, coherent, volatile)
+		case spirv.OpCopyMemory:
+			w.upgradeCopy(in, s, coherent, volatile)
+		case spirv.OpControlBarrier:
+			w.upgradeBarrier(w.keep(in), s)
 		case spirv.OpImageRead, spirv.OpImageSparseRead, spirv.OpImageWrite:
 			w.upgradeTexelAccess(in, s, coherent, volatile)
 		default:
@@ -62,6 +67,37 @@ func (w *rewriter) upgradeAccess(in spirv.Inst, s scalars, coherent, volatile bo
 		operands = append(operands, scope)
 	}
 	w.put(in.Op(), operands...)
+}
+
+// upgradeCopy turns a copy into a load and a store, since before 1.4 it cannot
+// say different things of its two pointers.
+func (w *rewriter) upgradeCopy(in spirv.Inst, s scalars, coherent, volatile bool) {
+	pointer := w.Def(w.Def(in.ID(2)).Type())
+	if pointer.Op() != spirv.OpTypePointer {
+		w.keep(in)
+		return
+	}
+	target, source := []uint32(in[3:]), []uint32(in[3:])
+	if n := 1 + bits.OnesCount32(in.Word(3)&uint32(spirv.MemoryAccessAligned)); len(target) > n {
+		target, source = target[:n], target[n:]
+	}
+	value := w.newID()
+	w.upgradeAccess(spirv.AppendInst(nil, spirv.OpLoad, slices.Concat([]uint32{pointer[3], value, in[2]}, source)...), s, coherent, volatile)
+	w.upgradeAccess(spirv.AppendInst(nil, spirv.OpStore, slices.Concat([]uint32{in[1], value}, target)...), s, coherent, volatile)
+}
+
+// upgradeBarrier makes a tessellation control barrier order the stage's
+// outputs, which under the old model it did without saying so.
+func (w *rewriter) upgradeBarrier(in spirv.Inst, s scalars) {
+	is := func(word int, scope spirv.Scope) bool {
+		def := w.Def(in.ID(word))
+		return def.Op() == spirv.OpConstant && spirv.Scope(def[3]) == scope
+	}
+	if is(1, spirv.ScopeWorkgroup) && is(2, spirv.ScopeInvocation) {
+		in[2], in[3] = s.workgroup, s.outputs
+	} else {
+		w.narrowScope(in, s)
+	}
 }
 
 func (w *rewriter) upgradeTexelAccess(in spirv.Inst, s scalars, coherent, volatile bool) {
