@@ -127,11 +127,13 @@ func (d *Device) checkStageLimits(e *reflect.EntryPoint) error {
 		}
 	}
 	components := func(variables []reflect.Variable, limit string, have uint32) {
+		last, end := "", uint64(0)
 		for _, v := range variables {
-			if v.Qualifiers&reflect.Patch == 0 {
-				check(v.Label(), limit, 4*(uint64(v.Location)+uint64(v.Locations)), have)
+			if after := uint64(v.Location) + uint64(v.Locations); v.Qualifiers&reflect.Patch == 0 && after > end {
+				last, end = v.Label(), after
 			}
 		}
+		check(last, limit, 4*end, have)
 	}
 	switch e.Stage {
 	case reflect.StageCompute:

@@ -109,3 +109,16 @@ func TestPreviewOfOtherTemplates(t *testing.T) {
 		}
 	}
 }
+
+func TestTooManyVaryingsAreOneFaultAStage(t *testing.T) {
+	_, err := preview(t, map[string]string{
+		"m.toml": "template = 'sinter/unlit'\n[[layer]]\nshader = 'x.glsl'",
+		"x.glsl": `#include <sinter/surface.glsl>
+			vec3 a[70], b[2]; // @varying
+			void interpolate(Vertex v) { a[v.index % 70] = b[v.index % 2] = v.normal; }
+			void surface(inout Surface s) { s.baseColor = a[0] + b[0]; }`,
+	})
+	if err == nil || strings.Count(err.Error(), "maxVertexOutputComponents") != 1 {
+		t.Errorf("got %v", err)
+	}
+}
