@@ -88,11 +88,7 @@ func (r *reflector) finishWalk() error {
 			if err := r.spend(span.End - span.Start); err != nil {
 				return err
 			}
-			if r.nonSemantic {
-				r.scanPastDebugInfo(span)
-			} else {
-				r.scan(span)
-			}
+			r.scan(span)
 		case roleResource:
 			r.out.Resources[s.index()].Used = true
 		case rolePushBlock:
@@ -106,33 +102,35 @@ func (r *reflector) finishWalk() error {
 	return nil
 }
 
-// scan is reach for each id in a function, with no branch to mispredict.
+// scan reaches what a function names, other than in debug information.
 func (r *reflector) scan(function spirv.Span) {
-	words, unreached, found, n := r.m.Words(), r.unreached, r.found, r.reached
-	for at := range r.m.IDs(function) {
-		id := words[at]
-		found[n] = id
-		n += int(unreached[id])
-		unreached[id] = 0
+	words := r.m.Words()
+	inst := function.Start // catches up with at only when it must
+	for at := r.nextUnreached(function); at != 0; at = r.nextUnreached(spirv.Span{Start: at + 1, End: function.End}) {
+		if r.nonSemantic {
+			for inst+int(words[inst]>>16) <= at {
+				inst += int(words[inst] >> 16)
+			}
+			if in := r.m.At(inst); in.Op() == spirv.OpExtInst && isNonSemantic(r.m.Def(in.ID(3))) {
+				continue
+			}
+		}
+		r.reach(spirv.ID(words[at]))
 	}
-	r.reached = n
 }
 
-// scanPastDebugInfo is scan where debug information, which is no use, may name a variable.
-func (r *reflector) scanPastDebugInfo(function spirv.Span) {
-	words, unreached := r.m.Words(), r.unreached
-	inst := function.Start // catches up with at only when it must
-	for at := range r.m.IDs(function) {
-		if unreached[words[at]] == 0 {
-			continue
-		}
-		for inst+int(words[inst]>>16) <= at {
-			inst += int(words[inst] >> 16)
-		}
-		if in := r.m.At(inst); in.Op() != spirv.OpExtInst || !isNonSemantic(r.m.Def(in.ID(3))) {
-			r.reach(spirv.ID(words[at]))
+// nextUnreached returns the offset of the first such id in a span, or 0. Looking
+// every word up, and only then asking whether it is an id, mispredicts least.
+func (r *reflector) nextUnreached(s spirv.Span) int {
+	unreached := r.unreached
+	for i, word := range r.m.Words()[s.Start:s.End] {
+		// A mask, since the compiler would make a branch of min.
+		inBounds := uint32((int64(word) - int64(len(unreached))) >> 63)
+		if unreached[word&inBounds] != 0 && r.m.IsID(s.Start+i) {
+			return s.Start + i
 		}
 	}
+	return 0
 }
 
 // findUse fills in what e uses.

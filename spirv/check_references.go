@@ -1,6 +1,7 @@
 package spirv
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/sinter/sinter/internal/grammar"
@@ -11,14 +12,12 @@ import (
 func (p *parser) references() error {
 	globals := p.Section(SectionGlobals)
 	before, after := Span{HeaderWords, globals.Start}, Span{globals.End, len(p.words)}
-	if err := p.defined(before); err != nil {
-		return err
+	ahead, undefinedGlobal := p.countAhead(globals)
+	if at := cmp.Or(p.firstUndefined(before), undefinedGlobal, p.firstUndefined(after)); at != 0 {
+		return p.undefined(at)
 	}
-	ahead, err := p.countAhead(globals)
-	if err == nil {
-		err = p.defined(after)
-	}
-	if err == nil && (ahead != p.globalResults || p.hasForward) {
+	var err error
+	if ahead != p.globalResults || p.hasForward {
 		err = p.globalsInOrder()
 	}
 	if err == nil && p.globalResults > MaxNesting {
@@ -27,29 +26,30 @@ func (p *parser) references() error {
 	return err
 }
 
-func (p *parser) defined(s Span) error {
+// firstUndefined returns the offset of the first id in a span that nothing defines, or 0.
+func (p *parser) firstUndefined(s Span) int {
 	words, defs := p.words, p.defs
 	for at := range p.IDs(s) {
 		if id := words[at]; uint(id) >= uint(len(defs)) || defs[id] == 0 {
-			return p.undefined(at)
+			return at
 		}
 	}
-	return nil
+	return 0
 }
 
-// countAhead is defined, and also counts the ids whose definition has not ended
+// countAhead is firstUndefined, and also counts the ids whose definition has not ended
 // where they stand. Each result is one.
-func (p *parser) countAhead(s Span) (count int, err error) {
+func (p *parser) countAhead(s Span) (count, undefined int) {
 	words, defs := p.words, p.defs
 	for at := range p.IDs(s) {
 		id := words[at]
 		if uint(id) >= uint(len(defs)) || defs[id] == 0 {
-			return 0, p.undefined(at)
+			return 0, at
 		}
 		end := defs[id] + words[defs[id]]>>16
 		count += int((uint32(at) - end) >> 31)
 	}
-	return count, nil
+	return count, 0
 }
 
 func (p *parser) globalsInOrder() error {

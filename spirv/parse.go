@@ -1,7 +1,6 @@
 package spirv
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math/bits"
@@ -51,15 +50,27 @@ func Parse(name string, data []byte) (*Module, error) {
 	case len(data)%4 != 0:
 		return refuse("cut off: %d bytes is not a whole number of words", len(data))
 	}
-	// Cloning spares clearing the memory first. An allocation is aligned for words.
-	words := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(bytes.Clone(data)))), len(data)/4)
+	// One allocation holds the words and, if the header is believable, their
+	// index. It is aligned for words, and what is copied into is not cleared first.
+	count, spare := len(data)/4, 0
+	if count >= HeaderWords {
+		if bound := binary.LittleEndian.Uint32(data[12:]); uint(bound) <= uint(count) {
+			spare = indexWords(int(bound), count)
+		}
+	}
+	memory := make([]byte, 4*(count+spare))
+	copy(memory, data)
+	all := unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(memory))), count+spare)
+	words := all[:count:count]
 	if words[0] != Magic {
 		for i, w := range words {
 			words[i] = bits.ReverseBytes32(w)
 		}
 	}
-	return FromWords(name, words)
+	return parse(name, words, all[count:])
 }
+
+func indexWords(bound, words int) int { return bound + words/32 + 2 }
 
 // HasMagic reports whether data starts as a SPIR-V file of either byte order does.
 func HasMagic(data []byte) bool {
@@ -68,9 +79,12 @@ func HasMagic(data []byte) bool {
 
 // FromWords is [Parse] for words in memory. The module takes them over, so the
 // caller must not change them afterwards.
-func FromWords(name string, words []uint32) (*Module, error) {
+func FromWords(name string, words []uint32) (*Module, error) { return parse(name, words, nil) }
+
+// parse keeps the module's index in spare, which is zeroed, if that has the right size.
+func parse(name string, words, spare []uint32) (*Module, error) {
 	p := parser{Module: &Module{name: name, words: words}}
-	if err := p.header(); err != nil {
+	if err := p.header(spare); err != nil {
 		return nil, err
 	}
 	if err := p.instructions(); err != nil {
@@ -98,7 +112,7 @@ func (p *parser) errorf(offset int, format string, args ...any) error {
 	return &ParseError{Module: p.name, Offset: 4 * offset, Reason: fmt.Sprintf(format, args...)}
 }
 
-func (p *parser) header() error {
+func (p *parser) header(index []uint32) error {
 	words := p.words
 	switch {
 	case len(words) == 0 || words[0] != Magic:
@@ -116,7 +130,9 @@ func (p *parser) header() error {
 	if bound > len(words) {
 		bound = min(bound, highestResult(words)+1) // do not let the header alone size the tables
 	}
-	index := make([]uint32, bound+len(words)/32+2)
+	if n := indexWords(bound, len(words)); n != len(index) {
+		index = make([]uint32, n)
+	}
 	p.defs, p.idBits = index[:bound:bound], index[bound:]
 	p.functions = p.firstTwo[:0]
 	p.starts[0] = HeaderWords
