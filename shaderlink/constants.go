@@ -100,6 +100,12 @@ func (l *linker) liveConstant(r ref, id uint32) (twin ref) {
 		}
 	}
 	other, taken := l.liveIDs[id]
+	if !taken && r.in != 0 {
+		if own := l.mainConstant(r, id); own.slot != 0 { // the host knows it by that one's name
+			l.liveIDs[id] = own
+			return own
+		}
+	}
 	if !taken {
 		l.liveIDs[id] = r
 	}
@@ -114,6 +120,21 @@ func (l *linker) liveConstant(r ref, id uint32) (twin ref) {
 		l.failConflict(fmt.Sprintf("constant id %d", id), first, second, d, "declare it alike in both, or give one a free id")
 	}
 	return other
+}
+
+// mainConstant returns the main module's declaration of a library's constant, if it has one.
+func (l *linker) mainConstant(r ref, id uint32) ref {
+	if constants := l.instances[0].unit.constants; l.mainIDs == nil && len(constants) > 0 {
+		l.mainIDs = make(map[uint32]ref, len(constants))
+		for _, c := range slices.Backward(constants) {
+			l.mainIDs[c.id] = ref{0, c.slot}
+		}
+	}
+	own := l.mainIDs[id]
+	if own.slot == 0 || l.node(own).flags&moved != 0 || l.compareConstants(own, r) != nil {
+		return ref{}
+	}
+	return own
 }
 
 // checkConstants finds the constants' conflicts in a link that has failed

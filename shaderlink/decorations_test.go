@@ -99,3 +99,9 @@ func TestCapabilitiesFollowTheTypesThatLiveCodeUses(t *testing.T) {
 		})
 	}
 }
+
+func TestASharedConstantHasTheMainModulesName(t *testing.T) {
+	main := computeMain(t, "layout(constant_id = 3) const uint MINE = 2u; uint f(); uint late() { return MINE; }", "o[0] = f() + late();")
+	m := linked(t, main, source(t, "lib.glsl", "layout(constant_id = 3) const uint THEIRS = 2u; uint f() { return THEIRS; }"))
+	expectCounts(t, m, map[string]int{"SpecId 3": 1, `"MINE"`: 1, "THEIRS": 0})
+}

@@ -87,6 +87,7 @@ type linker struct {
 	adapters    map[ref][]ref // an adapted import's callees
 	slots       map[ref]Slot
 	constantIDs map[ref]uint32
+	mainIDs     map[uint32]ref // the main module's constants, by declared id
 	packed      packedBlock
 
 	writesLayerEarly bool          // see declareLayerOutput
