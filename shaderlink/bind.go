@@ -260,7 +260,7 @@ func (l *linker) failUnresolved(r ref) {
 			fix = fmt.Sprintf("layer %q defines it, but a layer's functions are its own; move it to a library", l.instances[in].layer)
 		}
 	}
-	l.fail(Unresolved, r, "unresolved import %q; %s", name, fix).Nearest = nearest
+	l.failNear(nearest, Unresolved, r, "unresolved import %q; %s", name, fix)
 }
 
 func (l *linker) exportNames(from, to int) []string {
@@ -290,6 +290,6 @@ func (l *linker) checkLayers() {
 				fix = fmt.Sprintf("it defines %q; did you mean %q?", u.symbols[slot].name, hook)
 			}
 		}
-		l.fail(BadLayer, about, "layer %q supplies no hook; %s", l.instances[i].layer, fix).Nearest = nearest
+		l.failNear(nearest, BadLayer, about, "layer %q supplies no hook; %s", l.instances[i].layer, fix)
 	}
 }

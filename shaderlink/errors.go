@@ -46,11 +46,16 @@ func (e *Error) Error() string {
 const maxErrors = 1000
 
 // fail records an error about a global, unless an equal one is recorded.
-func (l *linker) fail(kind ErrorKind, about ref, format string, args ...any) *Error {
-	e := &Error{Kind: kind}
+func (l *linker) fail(kind ErrorKind, about ref, format string, args ...any) {
+	l.failNear("", kind, about, format, args...)
+}
+
+// failNear is fail for an error that may be a misspelling of a name.
+func (l *linker) failNear(nearest string, kind ErrorKind, about ref, format string, args ...any) {
 	if len(l.errs) >= maxErrors {
-		return e
+		return
 	}
+	e := &Error{Kind: kind, Nearest: nearest}
 	u := l.unit(about)
 	e.Module, e.Message = u.module.Name(), fmt.Sprintf(format, args...)
 	if about.slot != 0 {
@@ -66,7 +71,6 @@ func (l *linker) fail(kind ErrorKind, about ref, format string, args ...any) *Er
 		l.reported[text] = true
 		l.errs = append(l.errs, e)
 	}
-	return e
 }
 
 // place says where a global comes from, for use inside a message.

@@ -162,11 +162,11 @@ scan:
 
 // onlyComputes reports whether an instruction gives a value and does nothing else.
 func (u *Unit) onlyComputes(in spirv.Inst) bool {
-	switch op := in.Op(); {
-	case op == spirv.OpExtInst:
+	switch op := in.Op(); op {
+	case spirv.OpExtInst:
 		set, _ := u.module.Def(in.ID(3)).Text(2)
 		return set == spirv.GLSLSet && spirv.GLSLOp(in[4]) != spirv.GLSLModf && spirv.GLSLOp(in[4]) != spirv.GLSLFrexp
-	case op == spirv.OpLoad || op == spirv.OpAccessChain:
+	case spirv.OpLoad, spirv.OpAccessChain:
 		return true
 	default: // the composite, image, conversion, arithmetic, bit and relational instructions
 		return op >= spirv.OpVectorExtractDynamic && op <= spirv.OpBitCount && grammar.ShapeOf(uint16(op)).Result == 2
