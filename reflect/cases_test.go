@@ -80,6 +80,7 @@ func TestBufferReferenceCycle(t *testing.T) {
 		equal(t, "Room.parent's target", room.Members[2].Type.Elem, room)
 		equal(t, "Door.leadsTo's target", door.Members[0].Type.Elem, room)
 		equal(t, "the type by id", r.Type(walk.Members[1].Type.ID), walk.Members[1].Type)
+		equal(t, "a scalar by id", r.Type(m.Def(door.ID).ID(3)), door.Members[1].Type)
 		equal(t, "the variable's type", r.Type(r.PushBlocks[0].ID), walk)
 	}, "--target-env", "vulkan1.2")
 }
@@ -110,6 +111,7 @@ func TestRowMajorMatrices(t *testing.T) {
 		r := of(t, m)
 		same(t, members(typeAt(t, r, 0, 0)), "byColumn@0 mat2x4 32B matrix/16", "uvMap@32 mat3x2 32B matrix/16 row-major",
 			"bones@64 mat4x3[2] 96B /48 matrix/16 row-major")
+		equal(t, "a matrix by id", r.Type(m.Def(r.PushBlocks[0].Type.ID).ID(2)).String(), "mat4x2")
 		same(t, members(r.PushBlocks[0].Type), "warp@0 mat4x2 32B matrix/16 row-major")
 		same(t, merged(t, &r.EntryPoints[0]), "0.0 STORAGE_BUFFER x1 compute read-write 160B", "push compute 0+32")
 	})

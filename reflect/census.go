@@ -46,20 +46,29 @@ func (r *reflector) takeCensus() {
 	r.listGlobals()
 	words := r.m.Words()
 	var types, members, constants, resources, pushBlocks int
+	remaining := r.declarations[:0]
 	for _, at := range r.declarations {
-		switch op := spirv.Op(words[at]); {
-		case isSpecConstant(op):
-			constants++
-		case op != spirv.OpTypeForwardPointer:
-			r.slots[words[at+1]] = slotOf(roleType, types)
-			types++
-			n := int(words[at]>>16) - 2
-			if op != spirv.OpTypeStruct {
-				n = 0
+		switch in := r.m.At(int(at)); {
+		case in.Op() <= spirv.OpTypeMatrix:
+			var elem slot
+			if in.Op() >= spirv.OpTypeVector {
+				elem = r.slots[in[2]]
 			}
-			members += n
+			if r.slots[in[1]] = commonSlot(r.m, in, elem); r.slots[in[1]] != 0 {
+				continue
+			}
+			r.slots[in[1]], types = slotOf(roleType, types), types+1
+		case isSpecConstant(in.Op()):
+			constants++
+		case in.Op() == spirv.OpTypeStruct:
+			members += len(in) - 2
+			fallthrough
+		case in.Op() != spirv.OpTypeForwardPointer:
+			r.slots[in[1]], types = slotOf(roleType, types), types+1
 		}
+		remaining = append(remaining, at)
 	}
+	r.declarations = remaining
 	for _, at := range r.globalVariables {
 		switch roleOf(spirv.StorageClass(words[at+3])) {
 		case roleResource:

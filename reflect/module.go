@@ -177,6 +177,9 @@ func (m *Module) Type(id spirv.ID) *Type {
 	if in := m.source.Def(id); isVariable(in.Op()) {
 		id = pointee(m.source, in)
 	}
+	if s := findCommonSlot(m.source, id); s != 0 {
+		return &commonTypes[s.index()]
+	}
 	at := m.source.Offset(id)
 	i, ok := sort.Find(len(m.types), func(i int) int { return at - m.source.Offset(m.types[i].ID) })
 	if !ok {

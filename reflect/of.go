@@ -107,6 +107,7 @@ type role uint32
 const (
 	roleNone role = iota
 	roleType
+	roleCommonType
 	// The rest are what a function can use.
 	roleResource
 	rolePushBlock

@@ -52,7 +52,9 @@ type Type struct {
 	// where the module states no layout. A matrix's is that of packed columns;
 	// see Member.Size for its size in a block.
 	Size uint64
-	ID   spirv.ID
+	// ID declares the type. It is 0 for bool, int, uint and float and their
+	// vectors and matrices, whose nodes all modules share.
+	ID spirv.ID
 	// Len counts a vector's components, a matrix's columns or an array's
 	// elements. It is 0 for a runtime array.
 	Len uint32

@@ -24,6 +24,8 @@ var notAType = Type{locations: 1}
 func (r *reflector) typeOf(id spirv.ID) *Type {
 	if s := r.slots[id]; s.role() == roleType {
 		return &r.out.types[s.index()]
+	} else if s.role() == roleCommonType {
+		return &commonTypes[s.index()]
 	}
 	return &notAType
 }
@@ -33,9 +35,8 @@ func (r *reflector) addType(in spirv.Inst) {
 	t.ID, t.locations = in.ID(1), 1
 	switch in.Op() {
 	case spirv.OpTypeBool, spirv.OpTypeInt, spirv.OpTypeFloat:
-		var ok bool
-		if t.Scalar, ok = r.m.ScalarType(t.ID); ok {
-			t.Kind, t.Size, t.align = KindScalar, uint64(t.Scalar.Width+7)/8, (t.Scalar.Width+7)/8
+		if s, ok := r.m.ScalarType(t.ID); ok {
+			t.setScalar(s)
 		}
 	case spirv.OpTypePointer:
 		r.pointerType(t.ID)
@@ -44,12 +45,8 @@ func (r *reflector) addType(in spirv.Inst) {
 		r.pointerType(t.ID)
 	case spirv.OpTypeVector:
 		t.repeat(KindVector, r.typeOf(in.ID(2)), in[3])
-		if t.Size > 16 {
-			t.locations = 2
-		}
 	case spirv.OpTypeMatrix:
 		t.repeat(KindMatrix, r.typeOf(in.ID(2)), in[3])
-		t.locations = clampLocations(uint64(max(t.Len, 1)) * uint64(t.Elem.locations))
 	case spirv.OpTypeArray, spirv.OpTypeRuntimeArray, spirv.OpTypeVectorIdEXT:
 		r.arrayType(t, in)
 	case spirv.OpTypeStruct:
@@ -70,12 +67,22 @@ func (r *reflector) addType(in spirv.Inst) {
 	}
 }
 
+func (t *Type) setScalar(s spirv.ScalarType) {
+	bytes := (s.Width + 7) / 8
+	t.Kind, t.Scalar, t.Size, t.align, t.locations = KindScalar, s, uint64(bytes), bytes, 1
+}
+
 // repeat makes t a vector or a matrix, unless elem cannot be part of one.
 func (t *Type) repeat(kind Kind, elem *Type, n uint32) {
-	t.Elem = elem
-	if elem.Kind == kind-1 {
-		t.Kind, t.Len, t.Scalar, t.Size = kind, n, elem.Scalar, product(uint64(n), elem.Size)
-		t.align = vectorAlignment(t.Scalar, n)
+	if t.Elem = elem; elem.Kind != kind-1 {
+		return
+	}
+	t.Kind, t.Len, t.Scalar, t.Size = kind, n, elem.Scalar, product(uint64(n), elem.Size)
+	t.align, t.locations = vectorAlignment(t.Scalar, n), 1
+	if kind == KindMatrix {
+		t.locations = clampLocations(uint64(max(n, 1)) * uint64(elem.locations))
+	} else if t.Size > 16 {
+		t.locations = 2
 	}
 }
 

@@ -119,15 +119,13 @@ func (r *reflector) scan(function spirv.Span) {
 	}
 }
 
-// nextUnreached returns the offset of the first such id in a span, or 0. Looking
-// every word up, and only then asking whether it is an id, mispredicts least.
+// nextUnreached returns the offset of the first such id in a span, or 0. With no
+// call in it, the loop stays in registers.
 func (r *reflector) nextUnreached(s spirv.Span) int {
-	unreached := r.unreached
-	for i, word := range r.m.Words()[s.Start:s.End] {
-		// A mask, since the compiler would make a branch of min.
-		inBounds := uint32((int64(word) - int64(len(unreached))) >> 63)
-		if unreached[word&inBounds] != 0 && r.m.IsID(s.Start+i) {
-			return s.Start + i
+	words, unreached := r.m.Words(), r.unreached
+	for at := range r.m.IDs(s) {
+		if unreached[words[at]] != 0 {
+			return at
 		}
 	}
 	return 0
