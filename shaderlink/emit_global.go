@@ -43,6 +43,10 @@ func (l *linker) emitGlobal(r ref) uint32 {
 	u := l.unit(r)
 	def := u.def(r.slot)
 	switch def.Op() {
+	case spirv.OpConstant: // most globals are plain 32-bit numbers
+		if len(def) == 4 && u.globals[r.slot].attached == 0 {
+			return l.constantID(l.resolve(ref{r.in, u.slots[def[1]]}), def[3])
+		}
 	case spirv.OpString:
 		return l.emitOnce(sources, r)
 	case spirv.OpExtInstImport:
@@ -349,18 +353,17 @@ func (l *linker) growInternTable() {
 
 // typeID returns the id of a type that the linker itself needs.
 func (l *linker) typeID(op spirv.Op, operands ...uint32) uint32 {
-	return l.synthesize(op, 1, append([]uint32{l.bound}, operands...))
+	start := len(l.streams[globals])
+	l.put(globals, op, append([]uint32{l.bound}, operands...)...)
+	id, _ := l.intern(l.streams[globals][start:], 1, 0)
+	return id
 }
 
 // constantID returns the id of a 32-bit constant.
 func (l *linker) constantID(typ, value uint32) uint32 {
-	return l.synthesize(spirv.OpConstant, 2, []uint32{typ, l.bound, value})
-}
-
-func (l *linker) synthesize(op spirv.Op, result int, operands []uint32) uint32 {
-	start := len(l.streams[globals])
-	l.put(globals, op, operands...)
-	id, _ := l.intern(l.streams[globals][start:], result, 0)
+	stream := append(l.streams[globals], 4<<16|uint32(spirv.OpConstant), typ, l.bound, value)
+	l.streams[globals] = stream
+	id, _ := l.intern(stream[len(stream)-4:], 2, 0)
 	return id
 }
 
