@@ -169,5 +169,5 @@ const (
 
 func (q Qualifiers) String() string {
 	return flagNames(uint32(q), " ", "flat", "noperspective", "centroid", "sample", "patch",
-		"perprimitive", "pervertex", "perview", "pertask", "invariant")
+		"per-primitive", "per-vertex", "per-view", "per-task", "invariant")
 }

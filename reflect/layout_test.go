@@ -99,7 +99,7 @@ func TestMeshAndRayStages(t *testing.T) {
 	equal(t, "the workgroup", mesh.WorkgroupSize, [3]uint32{32, 1, 1})
 	same(t, merged(t, mesh, declaring(t, "a.frag", meshes+"layout(location = 0) in vec2 uv; layout(location = 1) perprimitiveEXT in vec4 tint;")))
 	_, err := reflect.Merge(mesh, declaring(t, "b.frag", "layout(location = 1) in vec4 tint;"))
-	refused(t, err, "perprimitive")
+	refused(t, err, "per-primitive")
 
 	var stages []*reflect.EntryPoint
 	for _, name := range []string{"a.rgen", "a.rmiss", "b.rmiss", "a.rchit", "a.rcall"} {

@@ -75,7 +75,7 @@ func TestBuilderInternsAndInfers(t *testing.T) {
 	b.ExecutionMode(main, spirv.ExecutionModeLocalSize, 1, 1, 1)
 
 	oracle.Validate(t, build(t, b, "OpTypeFloat", "OpConstant", "OpCapability Float64", "SPV_KHR_storage_buffer_storage_class"))
-	if b.Array(double, 2, 8) != b.Array(double, 2, 8) || b.Array(double, 2, 8) == b.Array(double, 2, 16) {
+	if pair := b.Array(double, 2, 8); pair != b.Array(double, 2, 8) || pair == b.Array(double, 2, 16) {
 		t.Error("arrays are not interned by their stride")
 	}
 }

@@ -14,7 +14,7 @@ import (
 // WriteTable writes the report for a person to read.
 func (m *Module) WriteTable(out io.Writer) error {
 	p := &printer{out: bufio.NewWriter(out)}
-	p.out.WriteString(plain(m.Name) + "\n")
+	fmt.Fprintln(p.out, plain(m.Name))
 	for i := range m.EntryPoints {
 		p.entryPoint(&m.EntryPoints[i])
 	}
@@ -88,12 +88,12 @@ func (p *printer) table(title string, header ...string) {
 		for i, cell := range row {
 			fmt.Fprintf(&line, "  %-*s", widths[i], cell)
 		}
-		p.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+		fmt.Fprintln(p.out, strings.TrimRight(line.String(), " "))
 	}
 	p.rows = p.rows[:0]
 }
 
-func (p *printer) title(text string) { p.out.WriteString("\n" + plain(text) + "\n") }
+func (p *printer) title(text string) { fmt.Fprintf(p.out, "\n%s\n", plain(text)) }
 
 func when(condition bool, text string) string {
 	if condition {
