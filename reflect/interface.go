@@ -17,35 +17,45 @@ func (r *reflector) stageInterface(e *EntryPoint, ids []uint32) error {
 		ids = r.withoutRepeats(ids)
 	}
 	var inputs, outputs, members int
+	listed := r.listed[:0]
 	for _, id := range ids {
-		switch class, t := r.interfaceVariable(spirv.ID(id)); class {
-		case spirv.StorageClassInput:
-			inputs, members = inputs+1, members+len(t.Innermost().Members)
-		case spirv.StorageClassOutput:
-			outputs, members = outputs+1, members+len(t.Innermost().Members)
+		if r.slots[id].role() != roleVariable {
+			continue
+		}
+		in := r.m.Def(spirv.ID(id))
+		class := spirv.StorageClass(in[3])
+		if class != spirv.StorageClassInput && class != spirv.StorageClassOutput {
+			continue
+		}
+		v := listedVariable{spirv.ID(id), pointee(r.m, in), class}
+		listed, members = append(listed, v), members+len(r.typeOf(v.typ).Innermost().Members)
+		if class == spirv.StorageClassInput {
+			inputs++
 		}
 	}
+	r.listed, outputs = listed, len(listed)-inputs
 	if err := r.spend(min(inputs+outputs+members, maxWork/variableWork+1) * variableWork); err != nil {
 		return err
 	}
 	slab := make([]Variable, inputs+outputs+members)
-	e.Inputs, e.Outputs, r.variables = slab[:0:inputs], slab[inputs:inputs:inputs+outputs], slab[inputs+outputs:]
-	for _, id := range ids {
-		list := &e.Inputs
-		class, t := r.interfaceVariable(spirv.ID(id))
-		if class == spirv.StorageClassOutput {
-			list = &e.Outputs
-		} else if class != spirv.StorageClassInput {
-			continue
-		}
-		*list = (*list)[:len(*list)+1]
-		v := &(*list)[len(*list)-1]
-		v.ID, v.Type = spirv.ID(id), t
-		if err := r.describeVariable(v, e.Stage, class); err != nil {
+	e.Inputs, e.Outputs, r.variables = slab[:inputs:inputs], slab[inputs:len(listed):len(listed)], slab[len(listed):]
+	var next [spirv.StorageClassOutput + 1]int // in slab
+	next[spirv.StorageClassOutput] = inputs
+	for _, l := range listed {
+		v := &slab[next[l.class]]
+		next[l.class]++
+		v.ID, v.Type = l.id, r.typeOf(l.typ)
+		if err := r.describeVariable(v, e.Stage, l.class); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// listedVariable is an input or an output in an entry point's list.
+type listedVariable struct {
+	id, typ spirv.ID
+	class   spirv.StorageClass
 }
 
 // withoutRepeats drops the repeats that versions before 1.4 tolerate in an
@@ -65,14 +75,6 @@ func (r *reflector) withoutRepeats(ids []uint32) []uint32 {
 		return slices.Concat(ids[:first], slices.DeleteFunc(slices.Clone(ids[first:]), isRepeat))
 	}
 	return ids
-}
-
-func (r *reflector) interfaceVariable(id spirv.ID) (spirv.StorageClass, *Type) {
-	if r.slots[id].role() != roleVariable {
-		return spirv.StorageClassPrivate, nil
-	}
-	in := r.m.Def(id)
-	return spirv.StorageClass(in[3]), r.typeOf(pointee(r.m, in))
 }
 
 func (r *reflector) describeVariable(v *Variable, stage Stage, class spirv.StorageClass) error {

@@ -72,6 +72,7 @@ type tables struct {
 	links   []uint32
 	offsets []uint32 // see census
 	found   []uint32 // see usage
+	listed  []listedVariable
 }
 
 var reflectors = sync.Pool{New: func() any { return new(reflector) }}

@@ -106,7 +106,12 @@ func (r *reflector) finishWalk() error {
 func (r *reflector) scan(function spirv.Span) {
 	words := r.m.Words()
 	inst := function.Start // catches up with at only when it must
-	for at := r.nextUnreached(function); at != 0; at = r.nextUnreached(spirv.Span{Start: at + 1, End: function.End}) {
+	for rest := function; ; {
+		at := r.m.FindID(rest, r.unreached)
+		if at == 0 {
+			return
+		}
+		rest.Start = at + 1
 		if r.nonSemantic {
 			for inst+int(words[inst]>>16) <= at {
 				inst += int(words[inst] >> 16)
@@ -117,18 +122,6 @@ func (r *reflector) scan(function spirv.Span) {
 		}
 		r.reach(spirv.ID(words[at]))
 	}
-}
-
-// nextUnreached returns the offset of the first such id in a span, or 0. With no
-// call in it, the loop stays in registers.
-func (r *reflector) nextUnreached(s spirv.Span) int {
-	words, unreached := r.m.Words(), r.unreached
-	for at := range r.m.IDs(s) {
-		if unreached[words[at]] != 0 {
-			return at
-		}
-	}
-	return 0
 }
 
 // findUse fills in what e uses.

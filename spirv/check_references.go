@@ -29,9 +29,12 @@ func (p *parser) references() error {
 // firstUndefined returns the offset of the first id in a span that nothing defines, or 0.
 func (p *parser) firstUndefined(s Span) int {
 	words, defs := p.words, p.defs
-	for at := range p.IDs(s) {
-		if id := words[at]; uint(id) >= uint(len(defs)) || defs[id] == 0 {
-			return at
+	for base := s.Start &^ 31; base < s.End; base += 64 {
+		for set := p.idWindow(base, s); set != 0; set &= set - 1 {
+			at := base + bits.TrailingZeros64(set)
+			if id := words[at]; uint(id) >= uint(len(defs)) || defs[id] == 0 {
+				return at
+			}
 		}
 	}
 	return 0
@@ -41,13 +44,16 @@ func (p *parser) firstUndefined(s Span) int {
 // where they stand. Each result is one.
 func (p *parser) countAhead(s Span) (count, undefined int) {
 	words, defs := p.words, p.defs
-	for at := range p.IDs(s) {
-		id := words[at]
-		if uint(id) >= uint(len(defs)) || defs[id] == 0 {
-			return 0, at
+	for base := s.Start &^ 31; base < s.End; base += 64 {
+		for set := p.idWindow(base, s); set != 0; set &= set - 1 {
+			at := base + bits.TrailingZeros64(set)
+			id := words[at]
+			if uint(id) >= uint(len(defs)) || defs[id] == 0 {
+				return 0, at
+			}
+			end := defs[id] + words[defs[id]]>>16
+			count += int((uint32(at) - end) >> 31)
 		}
-		end := defs[id] + words[defs[id]]>>16
-		count += int((uint32(at) - end) >> 31)
 	}
 	return count, 0
 }

@@ -125,21 +125,37 @@ func (m *Module) IsID(offset int) bool { return m.idBits[offset>>5]>>(offset&31)
 // their types included.
 func (m *Module) IDs(s Span) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for base := s.Start &^ 31; base < s.End; base += 32 {
-			set := m.idBits[base>>5]
-			if base < s.Start {
-				set &= ^uint32(0) << (s.Start & 31)
-			}
-			if s.End-base < 32 {
-				set &= 1<<(s.End&31) - 1
-			}
-			for ; set != 0; set &= set - 1 {
-				if !yield(base + bits.TrailingZeros32(set)) {
+		for base := s.Start &^ 31; base < s.End; base += 64 {
+			for set := m.idWindow(base, s); set != 0; set &= set - 1 {
+				if !yield(base + bits.TrailingZeros64(set)) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// idWindow returns a bit for each id in s among the 64 words from base, which is
+// a multiple of 32. The hottest loops use it in place of IDs, whose iterator
+// costs more than their bodies.
+func (m *Module) idWindow(base int, s Span) uint64 {
+	set := uint64(m.idBits[base>>5]) | uint64(m.idBits[base>>5+1])<<32
+	before := uint(max(s.Start-base, 0))
+	return set >> before << before & (1<<uint(s.End-base) - 1)
+}
+
+// FindID returns the offset of the first id in a span whose mark is not zero, or
+// 0. marks is indexed by id, and has [Module.Bound] elements.
+func (m *Module) FindID(s Span, marks []uint32) int {
+	words := m.words
+	for base := s.Start &^ 31; base < s.End; base += 64 {
+		for set := m.idWindow(base, s); set != 0; set &= set - 1 {
+			if at := base + bits.TrailingZeros64(set); marks[words[at]] != 0 {
+				return at
+			}
+		}
+	}
+	return 0
 }
 
 // Operand is one operand of an instruction.
