@@ -168,7 +168,7 @@ func readText(t tree, path string, limit int) (string, error) {
 		return "", err
 	}
 	if slices.Contains(data, 0) {
-		return "", errors.New("not GLSL text: it holds NUL bytes; save it as UTF-8")
+		return "", errors.New("not GLSL text and not SPIR-V: it holds NUL bytes; save GLSL as UTF-8")
 	}
 	text := strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
 	if !strings.HasSuffix(text, "\n") {

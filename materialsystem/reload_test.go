@@ -307,6 +307,10 @@ func TestThousandRandomEdits(t *testing.T) {
 		if a == nil {
 			a, b = r.instance("a"), r.instance("b", "b.kept", 9)
 		}
+		// An upload, so that there is a staging buffer however long the last one has been idle.
+		check(t, b.Set("b.kept", 8))
+		r.draw()
+		check(t, b.Set("b.kept", 9))
 		r.expect(a, rgba{level, 0, 0, 1}, b, rgba{level, level, 9, 1})
 		r.draw()
 		r.events = nil

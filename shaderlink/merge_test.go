@@ -2,6 +2,7 @@ package shaderlink_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
 	"github.com/sinter/sinter/internal/gputest"
@@ -180,7 +181,9 @@ func TestDebugInformationSurvivesOrIsStripped(t *testing.T) {
 		kept, stripped := link("", shaderlink.Options{}), link("", shaderlink.Options{StripDebug: true})
 		expectCounts(t, kept, map[string]int{"uint y = x * gain;": 1, "o = f(2u);": 1})
 		if flag == "-gVS" {
-			expectCounts(t, kept, map[string]int{"DebugFunctionDefinition": 2, "DebugCompilationUnit": 2, "DebugEntryPoint": 1})
+			// Older compilers describe no entry point.
+			entries := strings.Count(oracle.Disassemble(t, oracle.CompileWhole(t, "e.comp", "#version 450\nvoid main() {}", flag)), "DebugEntryPoint")
+			expectCounts(t, kept, map[string]int{"DebugFunctionDefinition": 2, "DebugCompilationUnit": 2, "DebugEntryPoint": entries})
 		}
 		expectCounts(t, stripped, map[string]int{"OpName": 0, "OpString": 0, "OpLine": 0, "OpSource": 0, "Debug": 0, "OpExtension": 0})
 		expectWords(t, gputest.Compute{Module: kept}, 6)
