@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/sinter/sinter/materialsystem/material"
@@ -54,24 +54,18 @@ func (c *buildCommand) Run(con *console) error {
 	return err
 }
 
-// progress draws a bar on a terminal. A log gets a line every two seconds instead.
+// progress keeps one line up to date on a terminal. A log gets a line every two
+// seconds instead.
 func progress(con *console) (step func(done, total int), finish func()) {
-	if file, ok := con.err.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
-		last := time.Now()
-		return func(done, total int) {
-			if time.Since(last) > 2*time.Second {
-				fmt.Fprintf(con.err, "building: %d of %d\n", done, total)
-				last = time.Now()
-			}
-		}, func() {}
+	interval, end, erase := 2*time.Second, "\n", ""
+	if file, ok := con.err.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		interval, end, erase = 50*time.Millisecond, "\r", strings.Repeat(" ", 40)+"\r"
 	}
-	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(con.err), progressbar.OptionSetDescription("building"),
-		progressbar.OptionShowCount(), progressbar.OptionThrottle(50*time.Millisecond), progressbar.OptionClearOnFinish())
-	// A bar that cannot be drawn is no reason to stop.
+	last := time.Now()
 	return func(done, total int) {
-		if bar.GetMax() != total {
-			bar.ChangeMax(total)
+		if time.Since(last) > interval {
+			fmt.Fprintf(con.err, "building: %d of %d%s", done, total, end)
+			last = time.Now()
 		}
-		_ = bar.Set(done)
-	}, func() { _ = bar.Clear() }
+	}, func() { fmt.Fprint(con.err, erase) }
 }

@@ -3,8 +3,8 @@
 package naming
 
 import (
+	"go/doc"
 	"go/token"
-	"go/types"
 	"strconv"
 	"strings"
 	"unicode"
@@ -89,7 +89,7 @@ func (s *Scope) Taken(name string) bool {
 			return true
 		}
 	}
-	return token.IsKeyword(name) || types.Universe.Lookup(name) != nil
+	return token.IsKeyword(name) || doc.IsPredeclared(name)
 }
 
 // Claim returns the first of some identifiers that is free, or else the last
