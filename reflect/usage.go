@@ -17,8 +17,11 @@ type usage struct {
 	// reading of decorations.
 	unreached []uint32
 	// reached counts the ids in tables.found, which is also the walk's queue.
-	reached     int
-	nonSemantic bool // the module imports such an instruction set
+	reached int
+	// reported counts the variables whose use shows in the result, and missing
+	// those of them that this walk has not come to. At 0 it can stop reading code.
+	reported, missing int
+	nonSemantic       bool // the module imports such an instruction set
 	// initializers are the functions that a link may run before an entry point.
 	initializers []spirv.ID
 }
@@ -44,11 +47,19 @@ func (r *reflector) startUsage() {
 	}
 	for _, at := range r.globalVariables {
 		r.unreached[words[at+2]] = 1
+		if isReported(r.m.At(int(at))) {
+			r.reported++
+		}
 	}
 	for _, in := range r.m.Insts(r.m.Section(spirv.SectionImports)) {
 		r.nonSemantic = r.nonSemantic || isNonSemantic(in)
 	}
 	r.found = resize(r.found, len(r.globalVariables)+len(r.m.Functions())+1)
+}
+
+func isReported(variable spirv.Inst) bool {
+	class := spirv.StorageClass(variable[3])
+	return class != spirv.StorageClassPrivate && class != spirv.StorageClassWorkgroup
 }
 
 func (r *reflector) findInitializers() error {
@@ -70,13 +81,18 @@ func (r *reflector) startWalk() {
 	for _, id := range r.found[:r.reached] {
 		r.unreached[id] = 1
 	}
-	r.reached = 0
+	r.reached, r.missing = 0, r.reported
 }
 
 func (r *reflector) reach(id spirv.ID) {
-	r.found[r.reached] = uint32(id)
-	r.reached += int(r.unreached[id])
-	r.unreached[id] = 0
+	if r.unreached[id] == 0 {
+		return
+	}
+	r.found[r.reached], r.unreached[id] = uint32(id), 0
+	r.reached++
+	if r.slots[id].role() != roleFunction && isReported(r.m.Def(id)) {
+		r.missing--
+	}
 }
 
 // finishWalk follows what has been reached, and marks it as used.
@@ -106,7 +122,7 @@ func (r *reflector) finishWalk() error {
 func (r *reflector) scan(function spirv.Span) {
 	words := r.m.Words()
 	inst := function.Start // catches up with at only when it must
-	for rest := function; ; {
+	for rest := function; r.missing > 0; {
 		at := r.m.FindID(rest, r.unreached)
 		if at == 0 {
 			return

@@ -81,7 +81,7 @@ func isBaseline(c spirv.Capability) bool {
 }
 
 func asksForMore(e *grammar.Entry) bool {
-	return len(e.Extensions) > 0 || slices.ContainsFunc(e.Capabilities, func(c uint32) bool { return !isBaseline(spirv.Capability(c)) })
+	return len(e.Extensions()) > 0 || slices.ContainsFunc(e.Capabilities(), func(c uint32) bool { return !isBaseline(spirv.Capability(c)) })
 }
 
 // isConditional reports whether usage must look at an instruction.
@@ -92,7 +92,7 @@ func isConditional(e *grammar.Entry) bool {
 	case spirv.OpVariable, spirv.OpSelectionMerge: // a variable's pointer type has its storage class
 		return false
 	default:
-		return asksForMore(e) || slices.ContainsFunc(e.Operands, func(o grammar.Operand) bool { return o.Kind.IsEnum() })
+		return asksForMore(e) || slices.ContainsFunc(e.Operands(), func(o grammar.Operand) bool { return o.Kind.IsEnum() })
 	}
 }
 
@@ -198,12 +198,12 @@ func (u *usage) scan(stream []uint32) {
 }
 
 func (u *usage) note(e *grammar.Entry) {
-	for _, c := range e.Capabilities {
+	for _, c := range e.Capabilities() {
 		if !isBaseline(spirv.Capability(c)) {
 			u.capabilities[spirv.Capability(c)] = true
 		}
 	}
-	for _, name := range e.Extensions {
+	for _, name := range e.Extensions() {
 		u.extensions[name] = true
 	}
 }
@@ -253,7 +253,7 @@ func (u *usage) keep(declared []spirv.Capability) (kept []spirv.Capability) {
 			u.keepExtensionsOf(entry)
 			continue
 		}
-		for _, implied := range entry.Capabilities {
+		for _, implied := range entry.Capabilities() {
 			if c := spirv.Capability(implied); !isBaseline(c) && !slices.Contains(declared, c) {
 				declared = append(declared, c)
 			}
@@ -267,10 +267,10 @@ func (u *usage) keepExtensionsOf(capability *grammar.Entry) {
 	if capability == nil {
 		return
 	}
-	for _, name := range capability.Extensions {
+	for _, name := range capability.Extensions() {
 		u.extensions[name] = true
 	}
-	for _, implied := range capability.Capabilities {
+	for _, implied := range capability.Capabilities() {
 		u.keepExtensionsOf(grammar.KindCapability.Enumerant(implied))
 	}
 }
@@ -284,7 +284,7 @@ var detectable = sync.OnceValue(func() *usage {
 	visit = func(entries []grammar.Entry) {
 		for i := range entries {
 			all.note(&entries[i])
-			for _, o := range entries[i].Operands {
+			for _, o := range entries[i].Operands() {
 				if o.Kind.IsEnum() && o.Kind != grammar.KindCapability && !kinds[o.Kind] {
 					kinds[o.Kind] = true
 					visit(o.Kind.Enumerants())
@@ -294,11 +294,11 @@ var detectable = sync.OnceValue(func() *usage {
 	}
 	visit(grammar.Instructions())
 	for _, c := range grammar.KindCapability.Enumerants() {
-		for _, name := range c.Extensions {
+		for _, name := range c.Extensions() {
 			all.extensions[name] = true
 		}
 		// Vendors' capabilities often widen what core instructions accept.
-		if slices.ContainsFunc([]string{"NV", "AMD", "AMDX", "ARM", "QCOM", "INTEL", "ALTERA", "VALVE"}, func(vendor string) bool { return strings.HasSuffix(c.Name, vendor) }) {
+		if slices.ContainsFunc([]string{"NV", "AMD", "AMDX", "ARM", "QCOM", "INTEL", "ALTERA", "VALVE"}, func(vendor string) bool { return strings.HasSuffix(c.Name(), vendor) }) {
 			delete(all.capabilities, spirv.Capability(c.Value))
 		}
 	}

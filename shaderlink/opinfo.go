@@ -87,7 +87,7 @@ func buildOpInfos() []opInfo {
 	infos := make([]opInfo, all[len(all)-1].Value+1)
 	for i := range all {
 		infos[all[i].Value].conditional = isConditional(&all[i])
-		if strings.HasSuffix(all[i].Name, "ImplicitLod") {
+		if strings.HasSuffix(all[i].Name(), "ImplicitLod") {
 			infos[all[i].Value].traits = hasImplicitLod
 		} else if atomicScopeWord(spirv.Op(all[i].Value)) != 0 {
 			infos[all[i].Value].traits = dependsOnOperands

@@ -122,8 +122,8 @@ func (b *Builder) ExecutionMode(fn *Function, mode ExecutionMode, operands ...ui
 }
 
 func firstOperand(kind grammar.Kind, value uint32) grammar.Kind {
-	if e := kind.Enumerant(value); e != nil && len(e.Operands) > 0 {
-		return e.Operands[0].Kind
+	if e := kind.Enumerant(value); e != nil && len(e.Operands()) > 0 {
+		return e.Operands()[0].Kind
 	}
 	return grammar.KindLiteral
 }

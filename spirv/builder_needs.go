@@ -29,7 +29,7 @@ func (b *Builder) declareNeeds(m *Module) bool {
 			n.declare(in[1])
 		case OpExtInstImport:
 			if name, _ := in.Text(2); strings.HasPrefix(name, "NonSemantic.") {
-				n.provide(&grammar.Entry{Version: uint32(Version1_6), Extensions: []string{"SPV_KHR_non_semantic_info"}})
+				n.provide(uint32(Version1_6), []string{"SPV_KHR_non_semantic_info"})
 			}
 		case OpTypeInt, OpTypeFloat:
 			n.scalar(in)
@@ -48,30 +48,30 @@ func (n *needs) declare(capability uint32) {
 	n.capabilities = append(n.capabilities, capability)
 	n.Capability(Capability(capability))
 	if e := grammar.KindCapability.Enumerant(capability); e != nil {
-		n.provide(e)
+		n.provide(e.Version, e.Extensions())
 	}
 }
 
 // enable declares one of the capabilities that enable e, and takes the
 // Khronos one where a vendor's came first, unless one is declared already.
 func (n *needs) enable(e *grammar.Entry) {
-	if len(e.Capabilities) > 0 && !slices.ContainsFunc(e.Capabilities, n.has) {
-		choice := slices.IndexFunc(e.Capabilities, func(c uint32) bool {
+	if len(e.Capabilities()) > 0 && !slices.ContainsFunc(e.Capabilities(), n.has) {
+		choice := slices.IndexFunc(e.Capabilities(), func(c uint32) bool {
 			return !strings.HasSuffix(Capability(c).String(), "NV") && Capability(c) != CapabilityKernel
 		})
-		n.declare(e.Capabilities[max(choice, 0)])
+		n.declare(e.Capabilities()[max(choice, 0)])
 	}
-	n.provide(e)
+	n.provide(e.Version, e.Extensions())
 }
 
-// provide declares an extension for e if the module's version lacks it.
-func (n *needs) provide(e *grammar.Entry) {
-	if uint32(n.version) >= e.Version || len(e.Extensions) == 0 ||
-		slices.ContainsFunc(e.Extensions, func(name string) bool { return slices.Contains(n.extensions, name) }) {
+// provide declares one of some extensions if the module is older than a version.
+func (n *needs) provide(version uint32, extensions []string) {
+	if uint32(n.version) >= version || len(extensions) == 0 ||
+		slices.ContainsFunc(extensions, func(name string) bool { return slices.Contains(n.extensions, name) }) {
 		return
 	}
-	n.extensions = append(n.extensions, e.Extensions[0])
-	n.Extension(e.Extensions[0])
+	n.extensions = append(n.extensions, extensions[0])
+	n.Extension(extensions[0])
 }
 
 // scalar declares the capability for arithmetic at an unusual width, unless

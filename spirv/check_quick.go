@@ -149,7 +149,7 @@ var plainDecorations = func() (sets [2]uint64) {
 		if d.Value >= 64 {
 			break
 		}
-		if n := len(d.Operands); n == 0 || n == 1 && (d.Operands[0].Kind == grammar.KindLiteral || d.Operands[0].Kind.IsEnum()) {
+		if n := len(d.Operands()); n == 0 || n == 1 && (d.Operands()[0].Kind == grammar.KindLiteral || d.Operands()[0].Kind.IsEnum()) {
 			sets[n] |= 1 << d.Value
 		}
 	}

@@ -17,7 +17,7 @@ type Op uint16
 
 func (op Op) String() string {
 	if e := grammar.Instruction(uint16(op)); e != nil {
-		return e.Name
+		return e.Name()
 	}
 	return fmt.Sprintf("Op(%d)", uint16(op))
 }
@@ -30,14 +30,14 @@ const GLSLSet = "GLSL.std.450"
 
 func (op GLSLOp) String() string {
 	if e := grammar.Set(GLSLSet).Instruction(uint32(op)); e != nil {
-		return e.Name
+		return e.Name()
 	}
 	return fmt.Sprintf("GLSLOp(%d)", uint32(op))
 }
 
 func enumName(kind grammar.Kind, value uint32) string {
 	if e := kind.Enumerant(value); e != nil {
-		return e.Name
+		return e.Name()
 	}
 	if !kind.IsMask() || bits.OnesCount32(value) < 2 {
 		return fmt.Sprintf("%s(%d)", kind, value)

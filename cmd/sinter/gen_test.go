@@ -22,8 +22,10 @@ func TestCommittedGeneratedCodeIsCurrent(t *testing.T) {
 			if directive == nil {
 				t.Fatalf("no go:generate line: %v", err)
 			}
-			var line commandLine
-			if _, err := kong.Must(&line, kong.Vars{"version": ""}).Parse(strings.Fields(directive[2])); err != nil {
+			var line struct {
+				Gen genCommand `cmd:""`
+			}
+			if _, err := kong.Must(&line).Parse(strings.Fields(directive[2])); err != nil {
 				t.Fatal(err)
 			}
 			committed, _ := os.ReadFile(line.Gen.Output)

@@ -11,34 +11,55 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// commandLine has a field for each subcommand. A subcommand's Help method
-// gives its example, and its Run method takes the *console.
+// commandLine is what stands before any subcommand.
 type commandLine struct {
-	Compile    compileCommand    `cmd:"" help:"Compile GLSL to a linkable module."`
-	Link       linkCommand       `cmd:"" help:"Link a main module and libraries into one module for Vulkan."`
-	Specialize specializeCommand `cmd:"" aliases:"specialise" help:"Fix specialisation constants and remove the code that they rule out."`
-	Reflect    reflectCommand    `cmd:"" help:"Show what a module or a material needs: bindings, blocks, inputs, constants."`
-	Check      checkCommand      `cmd:"" help:"Check materials, with no GPU."`
-	Preview    previewCommand    `cmd:"" help:"Draw a material on a sphere and save the picture."`
-	Build      buildCommand      `cmd:"" help:"Compile a folder of materials into a pack."`
-	Gen        genCommand        `cmd:"" help:"Write Go that runs shaders on the CPU and sets materials' parameters."`
-	Version    kong.VersionFlag  `help:"Print the version and exit."`
+	Version kong.VersionFlag `help:"Print the version and exit."`
+}
+
+// subcommand is a struct of flags. Help gives its example.
+type subcommand interface {
+	Help() string
+	Run(*console) error
 }
 
 // console is where a subcommand prints.
 type console struct{ out, err io.Writer }
 
-func newParser() *kong.Kong {
-	return kong.Must(new(commandLine),
+// newParser returns a parser for args. Modelling the subcommands takes longer
+// than most links do, so where args name one, the others are left out.
+func newParser(args []string) *kong.Kong {
+	var commands []kong.Option
+	for _, c := range []struct {
+		name, help string
+		flags      subcommand
+		tags       string
+	}{
+		{"compile", "Compile GLSL to a linkable module.", new(compileCommand), ""},
+		{"link", "Link a main module and libraries into one module for Vulkan.", new(linkCommand), ""},
+		{"specialize", "Fix specialisation constants and remove the code that they rule out.", new(specializeCommand), `aliases:"specialise"`},
+		{"reflect", "Show what a module or a material needs: bindings, blocks, inputs, constants.", new(reflectCommand), ""},
+		{"check", "Check materials, with no GPU.", new(checkCommand), ""},
+		{"preview", "Draw a material on a sphere and save the picture.", new(previewCommand), ""},
+		{"build", "Compile a folder of materials into a pack.", new(buildCommand), ""},
+		{"gen", "Write Go that runs shaders on the CPU and sets materials' parameters.", new(genCommand), ""},
+	} {
+		command := kong.DynamicCommand(c.name, c.help, "", c.flags, c.tags)
+		if len(args) > 0 && args[0] == c.name {
+			commands = []kong.Option{command}
+			break
+		}
+		commands = append(commands, command)
+	}
+	return kong.Must(new(commandLine), append(commands,
 		kong.Name("sinter"),
 		kong.Description("Compile, link, inspect and pack Vulkan shaders and materials."),
 		kong.Vars{"version": "sinter " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-	)
+	)...)
 }
 
 func main() {
-	parser := newParser()
+	parser := newParser(os.Args[1:])
 	ctx, err := parser.Parse(os.Args[1:])
 	parser.FatalIfErrorf(err)
 	if err := ctx.Run(&console{out: os.Stdout, err: os.Stderr}); err != nil {

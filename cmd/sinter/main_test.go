@@ -56,12 +56,12 @@ func TestDocumentedCommandsParse(t *testing.T) {
 		for _, match := range command.FindAllStringSubmatch(string(text), -1) {
 			args := strings.Fields(match[1])
 			shown[args[0]] = shown[args[0]] || strings.HasSuffix(page, ".go")
-			if _, err := newParser().Parse(args); err != nil {
+			if _, err := newParser(args).Parse(args); err != nil {
 				t.Errorf("%s: sinter %s: %v", page, match[1], err)
 			}
 		}
 	}
-	for _, c := range newParser().Model.Children {
+	for _, c := range newParser(nil).Model.Children {
 		if !shown[c.Name] {
 			t.Errorf("the help of %s has no example", c.Name)
 		}

@@ -69,19 +69,31 @@ type Operand struct {
 // Never is the Version of something that only an extension provides.
 const Never = 0xffffffff
 
-// Entry describes an instruction or an enumerant.
+// Entry describes an instruction or an enumerant. It holds runs of shared tables
+// and no pointers, so that the garbage collector never scans the thousands of them.
 type Entry struct {
-	Name     string
-	Value    uint32
-	Operands []Operand
+	Value uint32
 	// Version is the first core version that has it.
-	Version uint32
-	// Capabilities enable it; any one will do. For a capability they are
-	// instead the ones that it implies.
-	Capabilities []uint32
-	// Extensions provide it below Version; any one will do.
-	Extensions []string
+	Version                                  uint32
+	name, operands, capabilities, extensions run
 }
+
+type run struct{ start, end uint32 }
+
+// Name returns the name that the specification gives it.
+func (e *Entry) Name() string { return allNames[e.name.start:e.name.end] }
+
+// Operands lists an instruction's operands or an enumerant's parameters.
+func (e *Entry) Operands() []Operand { return allOperands[e.operands.start:e.operands.end] }
+
+// Capabilities lists those that enable it; any one will do. For a capability
+// they are instead the ones that it implies.
+func (e *Entry) Capabilities() []uint32 {
+	return allCapabilities[e.capabilities.start:e.capabilities.end]
+}
+
+// Extensions lists those that provide it below Version; any one will do.
+func (e *Entry) Extensions() []string { return allExtensions[e.extensions.start:e.extensions.end] }
 
 type enum struct {
 	name    string

@@ -8,7 +8,7 @@ import "math/bits"
 func Uses(inst []uint32, visit func(*Entry)) {
 	entry := Instruction(uint16(inst[0]))
 	visit(entry)
-	for _, o := range entry.Operands {
+	for _, o := range entry.Operands() {
 		if !o.Kind.IsEnum() {
 			continue
 		}
@@ -43,7 +43,7 @@ func Implies(capability, other uint32) bool {
 		return true
 	}
 	if e := KindCapability.Enumerant(capability); e != nil {
-		for _, implied := range e.Capabilities {
+		for _, implied := range e.Capabilities() {
 			if Implies(implied, other) {
 				return true
 			}

@@ -75,2070 +75,2070 @@ var hasParameters = [57]bool{
 
 var enums = [...]enum{
 	{"ImageOperands", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"Bias", 1, []Operand{{KindID, One}}, 0x10000, []uint32{1}, nil},
-		{"Lod", 2, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Grad", 4, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"ConstOffset", 8, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Offset", 16, []Operand{{KindID, One}}, 0x10000, []uint32{25}, nil},
-		{"ConstOffsets", 32, []Operand{{KindID, One}}, 0x10000, []uint32{25}, nil},
-		{"Sample", 64, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"MinLod", 128, []Operand{{KindID, One}}, 0x10000, []uint32{42}, nil},
-		{"MakeTexelAvailable", 256, []Operand{{KindID, One}}, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"MakeTexelVisible", 512, []Operand{{KindID, One}}, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"NonPrivateTexel", 1024, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"VolatileTexel", 2048, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"SignExtend", 4096, nil, 0x10400, nil, nil},
-		{"ZeroExtend", 8192, nil, 0x10400, nil, nil},
-		{"Nontemporal", 16384, nil, 0x10600, nil, nil},
-		{"Offsets", 65536, []Operand{{KindID, One}}, 0x10000, nil, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},                 // None
+		{1, 0x10000, run{4, 8}, run{0, 1}, run{0, 1}, run{}},         // Bias
+		{2, 0x10000, run{8, 11}, run{0, 1}, run{}, run{}},            // Lod
+		{4, 0x10000, run{11, 15}, run{1, 3}, run{}, run{}},           // Grad
+		{8, 0x10000, run{15, 26}, run{0, 1}, run{}, run{}},           // ConstOffset
+		{16, 0x10000, run{26, 32}, run{0, 1}, run{1, 2}, run{}},      // Offset
+		{32, 0x10000, run{32, 44}, run{0, 1}, run{1, 2}, run{}},      // ConstOffsets
+		{64, 0x10000, run{44, 50}, run{0, 1}, run{}, run{}},          // Sample
+		{128, 0x10000, run{50, 56}, run{0, 1}, run{2, 3}, run{}},     // MinLod
+		{256, 0x10500, run{56, 74}, run{0, 1}, run{3, 4}, run{0, 1}}, // MakeTexelAvailable
+		{512, 0x10500, run{74, 90}, run{0, 1}, run{3, 4}, run{0, 1}}, // MakeTexelVisible
+		{1024, 0x10500, run{90, 105}, run{}, run{3, 4}, run{0, 1}},   // NonPrivateTexel
+		{2048, 0x10500, run{105, 118}, run{}, run{3, 4}, run{0, 1}},  // VolatileTexel
+		{4096, 0x10400, run{118, 128}, run{}, run{}, run{}},          // SignExtend
+		{8192, 0x10400, run{128, 138}, run{}, run{}, run{}},          // ZeroExtend
+		{16384, 0x10600, run{138, 149}, run{}, run{}, run{}},         // Nontemporal
+		{65536, 0x10000, run{149, 156}, run{0, 1}, run{}, run{}},     // Offsets
 	}},
 	{"FPFastMathMode", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"NotNaN", 1, nil, 0x10000, nil, nil},
-		{"NotInf", 2, nil, 0x10000, nil, nil},
-		{"NSZ", 4, nil, 0x10000, nil, nil},
-		{"AllowRecip", 8, nil, 0x10000, nil, nil},
-		{"Fast", 16, nil, 0x10000, nil, nil},
-		{"AllowContract", 65536, nil, Never, []uint32{6029, 5837}, nil},
-		{"AllowReassoc", 131072, nil, Never, []uint32{6029, 5837}, nil},
-		{"AllowTransform", 262144, nil, Never, []uint32{6029}, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},            // None
+		{1, 0x10000, run{156, 162}, run{}, run{}, run{}},        // NotNaN
+		{2, 0x10000, run{162, 168}, run{}, run{}, run{}},        // NotInf
+		{4, 0x10000, run{168, 171}, run{}, run{}, run{}},        // NSZ
+		{8, 0x10000, run{171, 181}, run{}, run{}, run{}},        // AllowRecip
+		{16, 0x10000, run{181, 185}, run{}, run{}, run{}},       // Fast
+		{65536, Never, run{185, 198}, run{}, run{4, 6}, run{}},  // AllowContract
+		{131072, Never, run{198, 210}, run{}, run{4, 6}, run{}}, // AllowReassoc
+		{262144, Never, run{210, 224}, run{}, run{6, 7}, run{}}, // AllowTransform
 	}},
 	{"SelectionControl", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"Flatten", 1, nil, 0x10000, nil, nil},
-		{"DontFlatten", 2, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},     // None
+		{1, 0x10000, run{224, 231}, run{}, run{}, run{}}, // Flatten
+		{2, 0x10000, run{231, 242}, run{}, run{}, run{}}, // DontFlatten
 	}},
 	{"LoopControl", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"Unroll", 1, nil, 0x10000, nil, nil},
-		{"DontUnroll", 2, nil, 0x10000, nil, nil},
-		{"DependencyInfinite", 4, nil, 0x10100, nil, nil},
-		{"DependencyLength", 8, []Operand{{KindLiteral, One}}, 0x10100, nil, nil},
-		{"MinIterations", 16, []Operand{{KindLiteral, One}}, 0x10400, nil, nil},
-		{"MaxIterations", 32, []Operand{{KindLiteral, One}}, 0x10400, nil, nil},
-		{"IterationMultiple", 64, []Operand{{KindLiteral, One}}, 0x10400, nil, nil},
-		{"PeelCount", 128, []Operand{{KindLiteral, One}}, 0x10400, nil, nil},
-		{"PartialCount", 256, []Operand{{KindLiteral, One}}, 0x10400, nil, nil},
-		{"InitiationIntervalALTERA", 65536, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"MaxConcurrencyALTERA", 131072, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"DependencyArrayALTERA", 262144, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"PipelineEnableALTERA", 524288, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"LoopCoalesceALTERA", 1048576, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"MaxInterleavingALTERA", 2097152, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"SpeculatedIterationsALTERA", 4194304, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"NoFusionALTERA", 8388608, nil, Never, []uint32{5888}, nil},
-		{"LoopCountALTERA", 16777216, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
-		{"MaxReinvocationDelayALTERA", 33554432, []Operand{{KindLiteral, One}}, Never, []uint32{5888}, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},                  // None
+		{1, 0x10000, run{242, 248}, run{}, run{}, run{}},              // Unroll
+		{2, 0x10000, run{248, 258}, run{}, run{}, run{}},              // DontUnroll
+		{4, 0x10100, run{258, 276}, run{}, run{}, run{}},              // DependencyInfinite
+		{8, 0x10100, run{276, 292}, run{3, 4}, run{}, run{}},          // DependencyLength
+		{16, 0x10400, run{292, 305}, run{3, 4}, run{}, run{}},         // MinIterations
+		{32, 0x10400, run{305, 318}, run{3, 4}, run{}, run{}},         // MaxIterations
+		{64, 0x10400, run{318, 335}, run{3, 4}, run{}, run{}},         // IterationMultiple
+		{128, 0x10400, run{335, 344}, run{3, 4}, run{}, run{}},        // PeelCount
+		{256, 0x10400, run{344, 356}, run{3, 4}, run{}, run{}},        // PartialCount
+		{65536, Never, run{356, 380}, run{3, 4}, run{7, 8}, run{}},    // InitiationIntervalALTERA
+		{131072, Never, run{380, 400}, run{3, 4}, run{7, 8}, run{}},   // MaxConcurrencyALTERA
+		{262144, Never, run{400, 421}, run{3, 4}, run{7, 8}, run{}},   // DependencyArrayALTERA
+		{524288, Never, run{421, 441}, run{3, 4}, run{7, 8}, run{}},   // PipelineEnableALTERA
+		{1048576, Never, run{441, 459}, run{3, 4}, run{7, 8}, run{}},  // LoopCoalesceALTERA
+		{2097152, Never, run{459, 480}, run{3, 4}, run{7, 8}, run{}},  // MaxInterleavingALTERA
+		{4194304, Never, run{480, 506}, run{3, 4}, run{7, 8}, run{}},  // SpeculatedIterationsALTERA
+		{8388608, Never, run{506, 520}, run{}, run{7, 8}, run{}},      // NoFusionALTERA
+		{16777216, Never, run{520, 535}, run{3, 4}, run{7, 8}, run{}}, // LoopCountALTERA
+		{33554432, Never, run{535, 561}, run{3, 4}, run{7, 8}, run{}}, // MaxReinvocationDelayALTERA
 	}},
 	{"FunctionControl", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"Inline", 1, nil, 0x10000, nil, nil},
-		{"DontInline", 2, nil, 0x10000, nil, nil},
-		{"Pure", 4, nil, 0x10000, nil, nil},
-		{"Const", 8, nil, 0x10000, nil, nil},
-		{"OptNoneEXT", 65536, nil, Never, []uint32{6094}, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},           // None
+		{1, 0x10000, run{561, 567}, run{}, run{}, run{}},       // Inline
+		{2, 0x10000, run{567, 577}, run{}, run{}, run{}},       // DontInline
+		{4, 0x10000, run{577, 581}, run{}, run{}, run{}},       // Pure
+		{8, 0x10000, run{581, 586}, run{}, run{}, run{}},       // Const
+		{65536, Never, run{586, 596}, run{}, run{8, 9}, run{}}, // OptNoneEXT
 	}},
 	{"MemorySemantics", true, []Entry{
-		{"Relaxed", 0, nil, 0x10000, nil, nil},
-		{"Acquire", 2, nil, 0x10000, nil, nil},
-		{"Release", 4, nil, 0x10000, nil, nil},
-		{"AcquireRelease", 8, nil, 0x10000, nil, nil},
-		{"SequentiallyConsistent", 16, nil, 0x10000, nil, nil},
-		{"UniformMemory", 64, nil, 0x10000, []uint32{1}, nil},
-		{"SubgroupMemory", 128, nil, 0x10000, nil, nil},
-		{"WorkgroupMemory", 256, nil, 0x10000, nil, nil},
-		{"CrossWorkgroupMemory", 512, nil, 0x10000, nil, nil},
-		{"AtomicCounterMemory", 1024, nil, 0x10000, []uint32{21}, nil},
-		{"ImageMemory", 2048, nil, 0x10000, nil, nil},
-		{"OutputMemory", 4096, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"MakeAvailable", 8192, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"MakeVisible", 16384, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"Volatile", 32768, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
+		{0, 0x10000, run{596, 603}, run{}, run{}, run{}},             // Relaxed
+		{2, 0x10000, run{603, 610}, run{}, run{}, run{}},             // Acquire
+		{4, 0x10000, run{610, 617}, run{}, run{}, run{}},             // Release
+		{8, 0x10000, run{617, 631}, run{}, run{}, run{}},             // AcquireRelease
+		{16, 0x10000, run{631, 653}, run{}, run{}, run{}},            // SequentiallyConsistent
+		{64, 0x10000, run{653, 666}, run{}, run{0, 1}, run{}},        // UniformMemory
+		{128, 0x10000, run{666, 680}, run{}, run{}, run{}},           // SubgroupMemory
+		{256, 0x10000, run{680, 695}, run{}, run{}, run{}},           // WorkgroupMemory
+		{512, 0x10000, run{695, 715}, run{}, run{}, run{}},           // CrossWorkgroupMemory
+		{1024, 0x10000, run{715, 734}, run{}, run{9, 10}, run{}},     // AtomicCounterMemory
+		{2048, 0x10000, run{734, 745}, run{}, run{}, run{}},          // ImageMemory
+		{4096, 0x10500, run{745, 757}, run{}, run{3, 4}, run{0, 1}},  // OutputMemory
+		{8192, 0x10500, run{757, 770}, run{}, run{3, 4}, run{0, 1}},  // MakeAvailable
+		{16384, 0x10500, run{770, 781}, run{}, run{3, 4}, run{0, 1}}, // MakeVisible
+		{32768, 0x10500, run{781, 789}, run{}, run{3, 4}, run{0, 1}}, // Volatile
 	}},
 	{"MemoryAccess", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"Volatile", 1, nil, 0x10000, nil, nil},
-		{"Aligned", 2, []Operand{{KindLiteral, One}}, 0x10000, nil, nil},
-		{"Nontemporal", 4, nil, 0x10000, nil, nil},
-		{"MakePointerAvailable", 8, []Operand{{KindID, One}}, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"MakePointerVisible", 16, []Operand{{KindID, One}}, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"NonPrivatePointer", 32, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"AliasScopeINTELMask", 65536, []Operand{{KindID, One}}, Never, []uint32{5910}, []string{"SPV_INTEL_memory_access_aliasing"}},
-		{"NoAliasINTELMask", 131072, []Operand{{KindID, One}}, Never, []uint32{5910}, []string{"SPV_INTEL_memory_access_aliasing"}},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},                      // None
+		{1, 0x10000, run{781, 789}, run{}, run{}, run{}},                  // Volatile
+		{2, 0x10000, run{789, 796}, run{3, 4}, run{}, run{}},              // Aligned
+		{4, 0x10000, run{138, 149}, run{}, run{}, run{}},                  // Nontemporal
+		{8, 0x10500, run{796, 816}, run{0, 1}, run{3, 4}, run{0, 1}},      // MakePointerAvailable
+		{16, 0x10500, run{816, 834}, run{0, 1}, run{3, 4}, run{0, 1}},     // MakePointerVisible
+		{32, 0x10500, run{834, 851}, run{}, run{3, 4}, run{0, 1}},         // NonPrivatePointer
+		{65536, Never, run{851, 870}, run{0, 1}, run{10, 11}, run{1, 2}},  // AliasScopeINTELMask
+		{131072, Never, run{870, 886}, run{0, 1}, run{10, 11}, run{1, 2}}, // NoAliasINTELMask
 	}},
 	{"KernelProfilingInfo", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"CmdExecTime", 1, nil, 0x10000, []uint32{6}, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},           // None
+		{1, 0x10000, run{886, 897}, run{}, run{11, 12}, run{}}, // CmdExecTime
 	}},
 	{"RayFlags", true, []Entry{
-		{"NoneKHR", 0, nil, Never, []uint32{4472, 4479}, nil},
-		{"OpaqueKHR", 1, nil, Never, []uint32{4472, 4479}, nil},
-		{"NoOpaqueKHR", 2, nil, Never, []uint32{4472, 4479}, nil},
-		{"TerminateOnFirstHitKHR", 4, nil, Never, []uint32{4472, 4479}, nil},
-		{"SkipClosestHitShaderKHR", 8, nil, Never, []uint32{4472, 4479}, nil},
-		{"CullBackFacingTrianglesKHR", 16, nil, Never, []uint32{4472, 4479}, nil},
-		{"CullFrontFacingTrianglesKHR", 32, nil, Never, []uint32{4472, 4479}, nil},
-		{"CullOpaqueKHR", 64, nil, Never, []uint32{4472, 4479}, nil},
-		{"CullNoOpaqueKHR", 128, nil, Never, []uint32{4472, 4479}, nil},
-		{"SkipTrianglesKHR", 256, nil, Never, []uint32{4478}, nil},
-		{"SkipAABBsKHR", 512, nil, Never, []uint32{4478}, nil},
-		{"ForceOpacityMicromap2StateEXT", 1024, nil, Never, []uint32{5381}, nil},
+		{0, Never, run{897, 904}, run{}, run{12, 14}, run{}},      // NoneKHR
+		{1, Never, run{904, 913}, run{}, run{12, 14}, run{}},      // OpaqueKHR
+		{2, Never, run{913, 924}, run{}, run{12, 14}, run{}},      // NoOpaqueKHR
+		{4, Never, run{924, 946}, run{}, run{12, 14}, run{}},      // TerminateOnFirstHitKHR
+		{8, Never, run{946, 969}, run{}, run{12, 14}, run{}},      // SkipClosestHitShaderKHR
+		{16, Never, run{969, 995}, run{}, run{12, 14}, run{}},     // CullBackFacingTrianglesKHR
+		{32, Never, run{995, 1022}, run{}, run{12, 14}, run{}},    // CullFrontFacingTrianglesKHR
+		{64, Never, run{1022, 1035}, run{}, run{12, 14}, run{}},   // CullOpaqueKHR
+		{128, Never, run{1035, 1050}, run{}, run{12, 14}, run{}},  // CullNoOpaqueKHR
+		{256, Never, run{1050, 1066}, run{}, run{14, 15}, run{}},  // SkipTrianglesKHR
+		{512, Never, run{1066, 1078}, run{}, run{14, 15}, run{}},  // SkipAABBsKHR
+		{1024, Never, run{1078, 1107}, run{}, run{15, 16}, run{}}, // ForceOpacityMicromap2StateEXT
 	}},
 	{"FragmentShadingRate", true, []Entry{
-		{"Vertical2Pixels", 1, nil, Never, []uint32{4422}, nil},
-		{"Vertical4Pixels", 2, nil, Never, []uint32{4422}, nil},
-		{"Horizontal2Pixels", 4, nil, Never, []uint32{4422}, nil},
-		{"Horizontal4Pixels", 8, nil, Never, []uint32{4422}, nil},
+		{1, Never, run{1107, 1122}, run{}, run{16, 17}, run{}}, // Vertical2Pixels
+		{2, Never, run{1122, 1137}, run{}, run{16, 17}, run{}}, // Vertical4Pixels
+		{4, Never, run{1137, 1154}, run{}, run{16, 17}, run{}}, // Horizontal2Pixels
+		{8, Never, run{1154, 1171}, run{}, run{16, 17}, run{}}, // Horizontal4Pixels
 	}},
 	{"RawAccessChainOperands", true, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"RobustnessPerComponentNV", 1, nil, Never, []uint32{5414}, nil},
-		{"RobustnessPerElementNV", 2, nil, Never, []uint32{5414}, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},           // None
+		{1, Never, run{1171, 1195}, run{}, run{17, 18}, run{}}, // RobustnessPerComponentNV
+		{2, Never, run{1195, 1217}, run{}, run{17, 18}, run{}}, // RobustnessPerElementNV
 	}},
 	{"SourceLanguage", false, []Entry{
-		{"Unknown", 0, nil, 0x10000, nil, nil},
-		{"ESSL", 1, nil, 0x10000, nil, nil},
-		{"GLSL", 2, nil, 0x10000, nil, nil},
-		{"OpenCL_C", 3, nil, 0x10000, nil, nil},
-		{"OpenCL_CPP", 4, nil, 0x10000, nil, nil},
-		{"HLSL", 5, nil, 0x10000, nil, nil},
-		{"CPP_for_OpenCL", 6, nil, 0x10000, nil, nil},
-		{"SYCL", 7, nil, 0x10000, nil, nil},
-		{"HERO_C", 8, nil, 0x10000, nil, nil},
-		{"NZSL", 9, nil, 0x10000, nil, nil},
-		{"WGSL", 10, nil, 0x10000, nil, nil},
-		{"Slang", 11, nil, 0x10000, nil, nil},
-		{"Zig", 12, nil, 0x10000, nil, nil},
-		{"Rust", 13, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{1217, 1224}, run{}, run{}, run{}},  // Unknown
+		{1, 0x10000, run{1224, 1228}, run{}, run{}, run{}},  // ESSL
+		{2, 0x10000, run{1228, 1232}, run{}, run{}, run{}},  // GLSL
+		{3, 0x10000, run{1232, 1240}, run{}, run{}, run{}},  // OpenCL_C
+		{4, 0x10000, run{1240, 1250}, run{}, run{}, run{}},  // OpenCL_CPP
+		{5, 0x10000, run{1250, 1254}, run{}, run{}, run{}},  // HLSL
+		{6, 0x10000, run{1254, 1268}, run{}, run{}, run{}},  // CPP_for_OpenCL
+		{7, 0x10000, run{1268, 1272}, run{}, run{}, run{}},  // SYCL
+		{8, 0x10000, run{1272, 1278}, run{}, run{}, run{}},  // HERO_C
+		{9, 0x10000, run{1278, 1282}, run{}, run{}, run{}},  // NZSL
+		{10, 0x10000, run{1282, 1286}, run{}, run{}, run{}}, // WGSL
+		{11, 0x10000, run{1286, 1291}, run{}, run{}, run{}}, // Slang
+		{12, 0x10000, run{1291, 1294}, run{}, run{}, run{}}, // Zig
+		{13, 0x10000, run{1294, 1298}, run{}, run{}, run{}}, // Rust
 	}},
 	{"ExecutionModel", false, []Entry{
-		{"Vertex", 0, nil, 0x10000, []uint32{1}, nil},
-		{"TessellationControl", 1, nil, 0x10000, []uint32{3}, nil},
-		{"TessellationEvaluation", 2, nil, 0x10000, []uint32{3}, nil},
-		{"Geometry", 3, nil, 0x10000, []uint32{2}, nil},
-		{"Fragment", 4, nil, 0x10000, []uint32{1}, nil},
-		{"GLCompute", 5, nil, 0x10000, []uint32{1}, nil},
-		{"Kernel", 6, nil, 0x10000, []uint32{6}, nil},
-		{"TaskNV", 5267, nil, Never, []uint32{5266}, nil},
-		{"MeshNV", 5268, nil, Never, []uint32{5266}, nil},
-		{"RayGenerationKHR", 5313, nil, Never, []uint32{5340, 4479}, nil},
-		{"IntersectionKHR", 5314, nil, Never, []uint32{5340, 4479}, nil},
-		{"AnyHitKHR", 5315, nil, Never, []uint32{5340, 4479}, nil},
-		{"ClosestHitKHR", 5316, nil, Never, []uint32{5340, 4479}, nil},
-		{"MissKHR", 5317, nil, Never, []uint32{5340, 4479}, nil},
-		{"CallableKHR", 5318, nil, Never, []uint32{5340, 4479}, nil},
-		{"TaskEXT", 5364, nil, Never, []uint32{5283}, nil},
-		{"MeshEXT", 5365, nil, Never, []uint32{5283}, nil},
+		{0, 0x10000, run{1298, 1304}, run{}, run{0, 1}, run{}},    // Vertex
+		{1, 0x10000, run{1304, 1323}, run{}, run{18, 19}, run{}},  // TessellationControl
+		{2, 0x10000, run{1323, 1345}, run{}, run{18, 19}, run{}},  // TessellationEvaluation
+		{3, 0x10000, run{1345, 1353}, run{}, run{19, 20}, run{}},  // Geometry
+		{4, 0x10000, run{1353, 1361}, run{}, run{0, 1}, run{}},    // Fragment
+		{5, 0x10000, run{1361, 1370}, run{}, run{0, 1}, run{}},    // GLCompute
+		{6, 0x10000, run{1370, 1376}, run{}, run{11, 12}, run{}},  // Kernel
+		{5267, Never, run{1376, 1382}, run{}, run{20, 21}, run{}}, // TaskNV
+		{5268, Never, run{1382, 1388}, run{}, run{20, 21}, run{}}, // MeshNV
+		{5313, Never, run{1388, 1404}, run{}, run{21, 23}, run{}}, // RayGenerationKHR
+		{5314, Never, run{1404, 1419}, run{}, run{21, 23}, run{}}, // IntersectionKHR
+		{5315, Never, run{1419, 1428}, run{}, run{21, 23}, run{}}, // AnyHitKHR
+		{5316, Never, run{1428, 1441}, run{}, run{21, 23}, run{}}, // ClosestHitKHR
+		{5317, Never, run{1441, 1448}, run{}, run{21, 23}, run{}}, // MissKHR
+		{5318, Never, run{1448, 1459}, run{}, run{21, 23}, run{}}, // CallableKHR
+		{5364, Never, run{1459, 1466}, run{}, run{23, 24}, run{}}, // TaskEXT
+		{5365, Never, run{1466, 1473}, run{}, run{23, 24}, run{}}, // MeshEXT
 	}},
 	{"AddressingModel", false, []Entry{
-		{"Logical", 0, nil, 0x10000, nil, nil},
-		{"Physical32", 1, nil, 0x10000, []uint32{4}, nil},
-		{"Physical64", 2, nil, 0x10000, []uint32{4}, nil},
-		{"PhysicalStorageBuffer64", 5348, nil, 0x10500, []uint32{5347}, []string{"SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"}},
+		{0, 0x10000, run{1473, 1480}, run{}, run{}, run{}},              // Logical
+		{1, 0x10000, run{1480, 1490}, run{}, run{24, 25}, run{}},        // Physical32
+		{2, 0x10000, run{1490, 1500}, run{}, run{24, 25}, run{}},        // Physical64
+		{5348, 0x10500, run{1500, 1523}, run{}, run{25, 26}, run{2, 4}}, // PhysicalStorageBuffer64
 	}},
 	{"MemoryModel", false, []Entry{
-		{"Simple", 0, nil, 0x10000, []uint32{1}, nil},
-		{"GLSL450", 1, nil, 0x10000, []uint32{1}, nil},
-		{"OpenCL", 2, nil, 0x10000, []uint32{6}, nil},
-		{"Vulkan", 3, nil, 0x10500, []uint32{5345}, []string{"SPV_KHR_vulkan_memory_model"}},
+		{0, 0x10000, run{1523, 1529}, run{}, run{0, 1}, run{}},     // Simple
+		{1, 0x10000, run{1529, 1536}, run{}, run{0, 1}, run{}},     // GLSL450
+		{2, 0x10000, run{1536, 1542}, run{}, run{11, 12}, run{}},   // OpenCL
+		{3, 0x10500, run{1542, 1548}, run{}, run{3, 4}, run{0, 1}}, // Vulkan
 	}},
 	{"ExecutionMode", false, []Entry{
-		{"Invocations", 0, []Operand{{KindLiteral, One}}, 0x10000, []uint32{2}, nil},
-		{"SpacingEqual", 1, nil, 0x10000, []uint32{3}, nil},
-		{"SpacingFractionalEven", 2, nil, 0x10000, []uint32{3}, nil},
-		{"SpacingFractionalOdd", 3, nil, 0x10000, []uint32{3}, nil},
-		{"VertexOrderCw", 4, nil, 0x10000, []uint32{3}, nil},
-		{"VertexOrderCcw", 5, nil, 0x10000, []uint32{3}, nil},
-		{"PixelCenterInteger", 6, nil, 0x10000, []uint32{1}, nil},
-		{"OriginUpperLeft", 7, nil, 0x10000, []uint32{1}, nil},
-		{"OriginLowerLeft", 8, nil, 0x10000, []uint32{1}, nil},
-		{"EarlyFragmentTests", 9, nil, 0x10000, []uint32{1}, nil},
-		{"PointMode", 10, nil, 0x10000, []uint32{3}, nil},
-		{"Xfb", 11, nil, 0x10000, []uint32{53}, nil},
-		{"DepthReplacing", 12, nil, 0x10000, []uint32{1}, nil},
-		{"DepthGreater", 14, nil, 0x10000, []uint32{1}, nil},
-		{"DepthLess", 15, nil, 0x10000, []uint32{1}, nil},
-		{"DepthUnchanged", 16, nil, 0x10000, []uint32{1}, nil},
-		{"LocalSize", 17, []Operand{{KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"LocalSizeHint", 18, []Operand{{KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, []uint32{6}, nil},
-		{"InputPoints", 19, nil, 0x10000, []uint32{2}, nil},
-		{"InputLines", 20, nil, 0x10000, []uint32{2}, nil},
-		{"InputLinesAdjacency", 21, nil, 0x10000, []uint32{2}, nil},
-		{"Triangles", 22, nil, 0x10000, []uint32{2, 3}, nil},
-		{"InputTrianglesAdjacency", 23, nil, 0x10000, []uint32{2}, nil},
-		{"Quads", 24, nil, 0x10000, []uint32{3}, nil},
-		{"Isolines", 25, nil, 0x10000, []uint32{3}, nil},
-		{"OutputVertices", 26, []Operand{{KindLiteral, One}}, 0x10000, []uint32{2, 3, 5266, 5283}, nil},
-		{"OutputPoints", 27, nil, 0x10000, []uint32{2, 5266, 5283}, nil},
-		{"OutputLineStrip", 28, nil, 0x10000, []uint32{2}, nil},
-		{"OutputTriangleStrip", 29, nil, 0x10000, []uint32{2}, nil},
-		{"VecTypeHint", 30, []Operand{{KindLiteral, One}}, 0x10000, []uint32{6}, nil},
-		{"ContractionOff", 31, nil, 0x10000, []uint32{6}, nil},
-		{"Initializer", 33, nil, 0x10100, []uint32{6}, nil},
-		{"Finalizer", 34, nil, 0x10100, []uint32{6}, nil},
-		{"SubgroupSize", 35, []Operand{{KindLiteral, One}}, 0x10100, []uint32{58}, nil},
-		{"SubgroupsPerWorkgroup", 36, []Operand{{KindLiteral, One}}, 0x10100, []uint32{58}, nil},
-		{"SubgroupsPerWorkgroupId", 37, []Operand{{KindID, One}}, 0x10200, []uint32{58}, nil},
-		{"LocalSizeId", 38, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10200, nil, nil},
-		{"LocalSizeHintId", 39, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10200, []uint32{6}, nil},
-		{"NonCoherentColorAttachmentReadEXT", 4169, nil, Never, []uint32{4166}, nil},
-		{"NonCoherentDepthAttachmentReadEXT", 4170, nil, Never, []uint32{4167}, nil},
-		{"NonCoherentStencilAttachmentReadEXT", 4171, nil, Never, []uint32{4168}, nil},
-		{"SubgroupUniformControlFlowKHR", 4421, nil, Never, []uint32{1}, []string{"SPV_KHR_subgroup_uniform_control_flow"}},
-		{"PostDepthCoverage", 4446, nil, Never, []uint32{4447}, []string{"SPV_KHR_post_depth_coverage"}},
-		{"DenormPreserve", 4459, []Operand{{KindLiteral, One}}, 0x10400, []uint32{4464}, []string{"SPV_KHR_float_controls"}},
-		{"DenormFlushToZero", 4460, []Operand{{KindLiteral, One}}, 0x10400, []uint32{4465}, []string{"SPV_KHR_float_controls"}},
-		{"SignedZeroInfNanPreserve", 4461, []Operand{{KindLiteral, One}}, 0x10400, []uint32{4466}, []string{"SPV_KHR_float_controls"}},
-		{"RoundingModeRTE", 4462, []Operand{{KindLiteral, One}}, 0x10400, []uint32{4467}, []string{"SPV_KHR_float_controls"}},
-		{"RoundingModeRTZ", 4463, []Operand{{KindLiteral, One}}, 0x10400, []uint32{4468}, []string{"SPV_KHR_float_controls"}},
-		{"NonCoherentTileAttachmentReadQCOM", 4489, nil, Never, []uint32{4495}, nil},
-		{"TileShadingRateQCOM", 4490, []Operand{{KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{4495}, nil},
-		{"EarlyAndLateFragmentTestsAMD", 5017, nil, Never, []uint32{1}, []string{"SPV_AMD_shader_early_and_late_fragment_tests"}},
-		{"StencilRefReplacingEXT", 5027, nil, Never, []uint32{5013}, []string{"SPV_EXT_shader_stencil_export"}},
-		{"CoalescingAMDX", 5069, nil, Never, []uint32{5067}, nil},
-		{"IsApiEntryAMDX", 5070, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"MaxNodeRecursionAMDX", 5071, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"StaticNumWorkgroupsAMDX", 5072, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-		{"ShaderIndexAMDX", 5073, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"MaxNumWorkgroupsAMDX", 5077, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-		{"StencilRefUnchangedFrontAMD", 5079, nil, Never, []uint32{5013}, []string{"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"}},
-		{"StencilRefGreaterFrontAMD", 5080, nil, Never, []uint32{5013}, []string{"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"}},
-		{"StencilRefLessFrontAMD", 5081, nil, Never, []uint32{5013}, []string{"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"}},
-		{"StencilRefUnchangedBackAMD", 5082, nil, Never, []uint32{5013}, []string{"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"}},
-		{"StencilRefGreaterBackAMD", 5083, nil, Never, []uint32{5013}, []string{"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"}},
-		{"StencilRefLessBackAMD", 5084, nil, Never, []uint32{5013}, []string{"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export"}},
-		{"QuadDerivativesKHR", 5088, nil, Never, []uint32{5087}, nil},
-		{"RequireFullQuadsKHR", 5089, nil, Never, []uint32{5087}, nil},
-		{"SharesInputWithAMDX", 5102, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-		{"ArithmeticPoisonKHR", 5157, nil, Never, []uint32{5156}, nil},
-		{"OutputLinesEXT", 5269, nil, Never, []uint32{5266, 5283}, []string{"SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"}},
-		{"OutputPrimitivesEXT", 5270, []Operand{{KindLiteral, One}}, Never, []uint32{5266, 5283}, []string{"SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"}},
-		{"DerivativeGroupQuadsKHR", 5289, nil, Never, []uint32{5288}, []string{"SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"}},
-		{"DerivativeGroupLinearKHR", 5290, nil, Never, []uint32{5350}, []string{"SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"}},
-		{"OutputTrianglesEXT", 5298, nil, Never, []uint32{5266, 5283}, []string{"SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"}},
-		{"PixelInterlockOrderedEXT", 5366, nil, Never, []uint32{5378}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"PixelInterlockUnorderedEXT", 5367, nil, Never, []uint32{5378}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"SampleInterlockOrderedEXT", 5368, nil, Never, []uint32{5363}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"SampleInterlockUnorderedEXT", 5369, nil, Never, []uint32{5363}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"ShadingRateInterlockOrderedEXT", 5370, nil, Never, []uint32{5372}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"ShadingRateInterlockUnorderedEXT", 5371, nil, Never, []uint32{5372}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"Shader64BitIndexingEXT", 5427, nil, Never, []uint32{5426}, nil},
-		{"SharedLocalMemorySizeINTEL", 5618, []Operand{{KindLiteral, One}}, Never, []uint32{5617}, nil},
-		{"RoundingModeRTPINTEL", 5620, []Operand{{KindLiteral, One}}, Never, []uint32{5582}, nil},
-		{"RoundingModeRTNINTEL", 5621, []Operand{{KindLiteral, One}}, Never, []uint32{5582}, nil},
-		{"FloatingPointModeALTINTEL", 5622, []Operand{{KindLiteral, One}}, Never, []uint32{5582}, nil},
-		{"FloatingPointModeIEEEINTEL", 5623, []Operand{{KindLiteral, One}}, Never, []uint32{5582}, nil},
-		{"MaxWorkgroupSizeINTEL", 5893, []Operand{{KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5892}, []string{"SPV_INTEL_kernel_attributes"}},
-		{"MaxWorkDimINTEL", 5894, []Operand{{KindLiteral, One}}, Never, []uint32{5892}, []string{"SPV_INTEL_kernel_attributes"}},
-		{"NoGlobalOffsetINTEL", 5895, nil, Never, []uint32{5892}, []string{"SPV_INTEL_kernel_attributes"}},
-		{"NumSIMDWorkitemsINTEL", 5896, []Operand{{KindLiteral, One}}, Never, []uint32{5897}, []string{"SPV_INTEL_kernel_attributes"}},
-		{"SchedulerTargetFmaxMhzINTEL", 5903, []Operand{{KindLiteral, One}}, Never, []uint32{5897}, nil},
-		{"MaximallyReconvergesKHR", 6023, nil, Never, []uint32{1}, []string{"SPV_KHR_maximal_reconvergence"}},
-		{"FPFastMathDefault", 6028, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{6029}, nil},
-		{"StreamingInterfaceINTEL", 6154, []Operand{{KindLiteral, One}}, Never, []uint32{5897}, nil},
-		{"RegisterMapInterfaceINTEL", 6160, []Operand{{KindLiteral, One}}, Never, []uint32{6161}, nil},
-		{"NamedBarrierCountINTEL", 6417, []Operand{{KindLiteral, One}}, Never, []uint32{5617}, nil},
-		{"MaximumRegistersINTEL", 6461, []Operand{{KindLiteral, One}}, Never, []uint32{6460}, nil},
-		{"MaximumRegistersIdINTEL", 6462, []Operand{{KindID, One}}, Never, []uint32{6460}, nil},
-		{"NamedMaximumRegistersINTEL", 6463, []Operand{{KindNamedMaximumNumberOfRegisters, One}}, Never, []uint32{6460}, nil},
+		{0, 0x10000, run{1548, 1559}, run{3, 4}, run{19, 20}, run{}},        // Invocations
+		{1, 0x10000, run{1559, 1571}, run{}, run{18, 19}, run{}},            // SpacingEqual
+		{2, 0x10000, run{1571, 1592}, run{}, run{18, 19}, run{}},            // SpacingFractionalEven
+		{3, 0x10000, run{1592, 1612}, run{}, run{18, 19}, run{}},            // SpacingFractionalOdd
+		{4, 0x10000, run{1612, 1625}, run{}, run{18, 19}, run{}},            // VertexOrderCw
+		{5, 0x10000, run{1625, 1639}, run{}, run{18, 19}, run{}},            // VertexOrderCcw
+		{6, 0x10000, run{1639, 1657}, run{}, run{0, 1}, run{}},              // PixelCenterInteger
+		{7, 0x10000, run{1657, 1672}, run{}, run{0, 1}, run{}},              // OriginUpperLeft
+		{8, 0x10000, run{1672, 1687}, run{}, run{0, 1}, run{}},              // OriginLowerLeft
+		{9, 0x10000, run{1687, 1705}, run{}, run{0, 1}, run{}},              // EarlyFragmentTests
+		{10, 0x10000, run{1705, 1714}, run{}, run{18, 19}, run{}},           // PointMode
+		{11, 0x10000, run{1714, 1717}, run{}, run{26, 27}, run{}},           // Xfb
+		{12, 0x10000, run{1717, 1731}, run{}, run{0, 1}, run{}},             // DepthReplacing
+		{14, 0x10000, run{1731, 1743}, run{}, run{0, 1}, run{}},             // DepthGreater
+		{15, 0x10000, run{1743, 1752}, run{}, run{0, 1}, run{}},             // DepthLess
+		{16, 0x10000, run{1752, 1766}, run{}, run{0, 1}, run{}},             // DepthUnchanged
+		{17, 0x10000, run{1766, 1775}, run{4, 7}, run{}, run{}},             // LocalSize
+		{18, 0x10000, run{1775, 1788}, run{4, 7}, run{11, 12}, run{}},       // LocalSizeHint
+		{19, 0x10000, run{1788, 1799}, run{}, run{19, 20}, run{}},           // InputPoints
+		{20, 0x10000, run{1799, 1809}, run{}, run{19, 20}, run{}},           // InputLines
+		{21, 0x10000, run{1809, 1828}, run{}, run{19, 20}, run{}},           // InputLinesAdjacency
+		{22, 0x10000, run{1828, 1837}, run{}, run{27, 29}, run{}},           // Triangles
+		{23, 0x10000, run{1837, 1860}, run{}, run{19, 20}, run{}},           // InputTrianglesAdjacency
+		{24, 0x10000, run{1860, 1865}, run{}, run{18, 19}, run{}},           // Quads
+		{25, 0x10000, run{1865, 1873}, run{}, run{18, 19}, run{}},           // Isolines
+		{26, 0x10000, run{1873, 1887}, run{3, 4}, run{29, 33}, run{}},       // OutputVertices
+		{27, 0x10000, run{1887, 1899}, run{}, run{33, 36}, run{}},           // OutputPoints
+		{28, 0x10000, run{1899, 1914}, run{}, run{19, 20}, run{}},           // OutputLineStrip
+		{29, 0x10000, run{1914, 1933}, run{}, run{19, 20}, run{}},           // OutputTriangleStrip
+		{30, 0x10000, run{1933, 1944}, run{3, 4}, run{11, 12}, run{}},       // VecTypeHint
+		{31, 0x10000, run{1944, 1958}, run{}, run{11, 12}, run{}},           // ContractionOff
+		{33, 0x10100, run{1958, 1969}, run{}, run{11, 12}, run{}},           // Initializer
+		{34, 0x10100, run{1969, 1978}, run{}, run{11, 12}, run{}},           // Finalizer
+		{35, 0x10100, run{1978, 1990}, run{3, 4}, run{36, 37}, run{}},       // SubgroupSize
+		{36, 0x10100, run{1990, 2011}, run{3, 4}, run{36, 37}, run{}},       // SubgroupsPerWorkgroup
+		{37, 0x10200, run{2011, 2034}, run{0, 1}, run{36, 37}, run{}},       // SubgroupsPerWorkgroupId
+		{38, 0x10200, run{2034, 2045}, run{7, 10}, run{}, run{}},            // LocalSizeId
+		{39, 0x10200, run{2045, 2060}, run{7, 10}, run{11, 12}, run{}},      // LocalSizeHintId
+		{4169, Never, run{2060, 2093}, run{}, run{37, 38}, run{}},           // NonCoherentColorAttachmentReadEXT
+		{4170, Never, run{2093, 2126}, run{}, run{38, 39}, run{}},           // NonCoherentDepthAttachmentReadEXT
+		{4171, Never, run{2126, 2161}, run{}, run{39, 40}, run{}},           // NonCoherentStencilAttachmentReadEXT
+		{4421, Never, run{2161, 2190}, run{}, run{0, 1}, run{4, 5}},         // SubgroupUniformControlFlowKHR
+		{4446, Never, run{2190, 2207}, run{}, run{40, 41}, run{5, 6}},       // PostDepthCoverage
+		{4459, 0x10400, run{2207, 2221}, run{3, 4}, run{41, 42}, run{6, 7}}, // DenormPreserve
+		{4460, 0x10400, run{2221, 2238}, run{3, 4}, run{42, 43}, run{6, 7}}, // DenormFlushToZero
+		{4461, 0x10400, run{2238, 2262}, run{3, 4}, run{43, 44}, run{6, 7}}, // SignedZeroInfNanPreserve
+		{4462, 0x10400, run{2262, 2277}, run{3, 4}, run{44, 45}, run{6, 7}}, // RoundingModeRTE
+		{4463, 0x10400, run{2277, 2292}, run{3, 4}, run{45, 46}, run{6, 7}}, // RoundingModeRTZ
+		{4489, Never, run{2292, 2325}, run{}, run{46, 47}, run{}},           // NonCoherentTileAttachmentReadQCOM
+		{4490, Never, run{2325, 2344}, run{4, 7}, run{46, 47}, run{}},       // TileShadingRateQCOM
+		{5017, Never, run{2344, 2372}, run{}, run{0, 1}, run{7, 8}},         // EarlyAndLateFragmentTestsAMD
+		{5027, Never, run{2372, 2394}, run{}, run{47, 48}, run{8, 9}},       // StencilRefReplacingEXT
+		{5069, Never, run{2394, 2408}, run{}, run{48, 49}, run{}},           // CoalescingAMDX
+		{5070, Never, run{2408, 2422}, run{0, 1}, run{48, 49}, run{}},       // IsApiEntryAMDX
+		{5071, Never, run{2422, 2442}, run{0, 1}, run{48, 49}, run{}},       // MaxNodeRecursionAMDX
+		{5072, Never, run{2442, 2465}, run{7, 10}, run{48, 49}, run{}},      // StaticNumWorkgroupsAMDX
+		{5073, Never, run{2465, 2480}, run{0, 1}, run{48, 49}, run{}},       // ShaderIndexAMDX
+		{5077, Never, run{2480, 2500}, run{7, 10}, run{48, 49}, run{}},      // MaxNumWorkgroupsAMDX
+		{5079, Never, run{2500, 2527}, run{}, run{47, 48}, run{9, 11}},      // StencilRefUnchangedFrontAMD
+		{5080, Never, run{2527, 2552}, run{}, run{47, 48}, run{9, 11}},      // StencilRefGreaterFrontAMD
+		{5081, Never, run{2552, 2574}, run{}, run{47, 48}, run{9, 11}},      // StencilRefLessFrontAMD
+		{5082, Never, run{2574, 2600}, run{}, run{47, 48}, run{9, 11}},      // StencilRefUnchangedBackAMD
+		{5083, Never, run{2600, 2624}, run{}, run{47, 48}, run{9, 11}},      // StencilRefGreaterBackAMD
+		{5084, Never, run{2624, 2645}, run{}, run{47, 48}, run{9, 11}},      // StencilRefLessBackAMD
+		{5088, Never, run{2645, 2663}, run{}, run{49, 50}, run{}},           // QuadDerivativesKHR
+		{5089, Never, run{2663, 2682}, run{}, run{49, 50}, run{}},           // RequireFullQuadsKHR
+		{5102, Never, run{2682, 2701}, run{1, 3}, run{48, 49}, run{}},       // SharesInputWithAMDX
+		{5157, Never, run{2701, 2720}, run{}, run{50, 51}, run{}},           // ArithmeticPoisonKHR
+		{5269, Never, run{2720, 2734}, run{}, run{51, 53}, run{11, 13}},     // OutputLinesEXT
+		{5270, Never, run{2734, 2753}, run{3, 4}, run{51, 53}, run{11, 13}}, // OutputPrimitivesEXT
+		{5289, Never, run{2753, 2776}, run{}, run{53, 54}, run{13, 15}},     // DerivativeGroupQuadsKHR
+		{5290, Never, run{2776, 2800}, run{}, run{54, 55}, run{13, 15}},     // DerivativeGroupLinearKHR
+		{5298, Never, run{2800, 2818}, run{}, run{51, 53}, run{11, 13}},     // OutputTrianglesEXT
+		{5366, Never, run{2818, 2842}, run{}, run{55, 56}, run{15, 16}},     // PixelInterlockOrderedEXT
+		{5367, Never, run{2842, 2868}, run{}, run{55, 56}, run{15, 16}},     // PixelInterlockUnorderedEXT
+		{5368, Never, run{2868, 2893}, run{}, run{56, 57}, run{15, 16}},     // SampleInterlockOrderedEXT
+		{5369, Never, run{2893, 2920}, run{}, run{56, 57}, run{15, 16}},     // SampleInterlockUnorderedEXT
+		{5370, Never, run{2920, 2950}, run{}, run{57, 58}, run{15, 16}},     // ShadingRateInterlockOrderedEXT
+		{5371, Never, run{2950, 2982}, run{}, run{57, 58}, run{15, 16}},     // ShadingRateInterlockUnorderedEXT
+		{5427, Never, run{2982, 3004}, run{}, run{58, 59}, run{}},           // Shader64BitIndexingEXT
+		{5618, Never, run{3004, 3030}, run{3, 4}, run{59, 60}, run{}},       // SharedLocalMemorySizeINTEL
+		{5620, Never, run{3030, 3050}, run{3, 4}, run{60, 61}, run{}},       // RoundingModeRTPINTEL
+		{5621, Never, run{3050, 3070}, run{3, 4}, run{60, 61}, run{}},       // RoundingModeRTNINTEL
+		{5622, Never, run{3070, 3095}, run{3, 4}, run{60, 61}, run{}},       // FloatingPointModeALTINTEL
+		{5623, Never, run{3095, 3121}, run{3, 4}, run{60, 61}, run{}},       // FloatingPointModeIEEEINTEL
+		{5893, Never, run{3121, 3142}, run{4, 7}, run{61, 62}, run{16, 17}}, // MaxWorkgroupSizeINTEL
+		{5894, Never, run{3142, 3157}, run{3, 4}, run{61, 62}, run{16, 17}}, // MaxWorkDimINTEL
+		{5895, Never, run{3157, 3176}, run{}, run{61, 62}, run{16, 17}},     // NoGlobalOffsetINTEL
+		{5896, Never, run{3176, 3197}, run{3, 4}, run{62, 63}, run{16, 17}}, // NumSIMDWorkitemsINTEL
+		{5903, Never, run{3197, 3224}, run{3, 4}, run{62, 63}, run{}},       // SchedulerTargetFmaxMhzINTEL
+		{6023, Never, run{3224, 3247}, run{}, run{0, 1}, run{17, 18}},       // MaximallyReconvergesKHR
+		{6028, Never, run{3247, 3264}, run{1, 3}, run{6, 7}, run{}},         // FPFastMathDefault
+		{6154, Never, run{3264, 3287}, run{3, 4}, run{62, 63}, run{}},       // StreamingInterfaceINTEL
+		{6160, Never, run{3287, 3312}, run{3, 4}, run{63, 64}, run{}},       // RegisterMapInterfaceINTEL
+		{6417, Never, run{3312, 3334}, run{3, 4}, run{59, 60}, run{}},       // NamedBarrierCountINTEL
+		{6461, Never, run{3334, 3355}, run{3, 4}, run{64, 65}, run{}},       // MaximumRegistersINTEL
+		{6462, Never, run{3355, 3378}, run{0, 1}, run{64, 65}, run{}},       // MaximumRegistersIdINTEL
+		{6463, Never, run{3378, 3404}, run{10, 11}, run{64, 65}, run{}},     // NamedMaximumRegistersINTEL
 	}},
 	{"StorageClass", false, []Entry{
-		{"UniformConstant", 0, nil, 0x10000, nil, nil},
-		{"Input", 1, nil, 0x10000, nil, nil},
-		{"Uniform", 2, nil, 0x10000, []uint32{1}, nil},
-		{"Output", 3, nil, 0x10000, []uint32{1}, nil},
-		{"Workgroup", 4, nil, 0x10000, nil, nil},
-		{"CrossWorkgroup", 5, nil, 0x10000, nil, nil},
-		{"Private", 6, nil, 0x10000, []uint32{1, 5617}, nil},
-		{"Function", 7, nil, 0x10000, nil, nil},
-		{"Generic", 8, nil, 0x10000, []uint32{38}, nil},
-		{"PushConstant", 9, nil, 0x10000, []uint32{1}, nil},
-		{"AtomicCounter", 10, nil, 0x10000, []uint32{21}, nil},
-		{"Image", 11, nil, 0x10000, nil, nil},
-		{"StorageBuffer", 12, nil, 0x10300, []uint32{1}, []string{"SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers"}},
-		{"TileImageEXT", 4172, nil, Never, []uint32{4166}, nil},
-		{"TileAttachmentQCOM", 4491, nil, Never, []uint32{4495}, nil},
-		{"NodePayloadAMDX", 5068, nil, Never, []uint32{5067}, nil},
-		{"CallableDataKHR", 5328, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"IncomingCallableDataKHR", 5329, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"RayPayloadKHR", 5338, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"HitAttributeKHR", 5339, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"IncomingRayPayloadKHR", 5342, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"ShaderRecordBufferKHR", 5343, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"PhysicalStorageBuffer", 5349, nil, 0x10500, []uint32{5347}, []string{"SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"}},
-		{"HitObjectAttributeNV", 5385, nil, Never, []uint32{5383}, nil},
-		{"TaskPayloadWorkgroupEXT", 5402, nil, 0x10400, []uint32{5283}, []string{"SPV_EXT_mesh_shader"}},
-		{"HitObjectAttributeEXT", 5411, nil, Never, []uint32{5388}, nil},
-		{"CodeSectionINTEL", 5605, nil, Never, []uint32{5603}, []string{"SPV_INTEL_function_pointers"}},
-		{"DeviceOnlyALTERA", 5936, nil, Never, []uint32{5935}, nil},
-		{"HostOnlyALTERA", 5937, nil, Never, []uint32{5935}, nil},
+		{0, 0x10000, run{3404, 3419}, run{}, run{}, run{}},                // UniformConstant
+		{1, 0x10000, run{3419, 3424}, run{}, run{}, run{}},                // Input
+		{2, 0x10000, run{3424, 3431}, run{}, run{0, 1}, run{}},            // Uniform
+		{3, 0x10000, run{3431, 3437}, run{}, run{0, 1}, run{}},            // Output
+		{4, 0x10000, run{3437, 3446}, run{}, run{}, run{}},                // Workgroup
+		{5, 0x10000, run{3446, 3460}, run{}, run{}, run{}},                // CrossWorkgroup
+		{6, 0x10000, run{3460, 3467}, run{}, run{65, 67}, run{}},          // Private
+		{7, 0x10000, run{3467, 3475}, run{}, run{}, run{}},                // Function
+		{8, 0x10000, run{3475, 3482}, run{}, run{67, 68}, run{}},          // Generic
+		{9, 0x10000, run{3482, 3494}, run{}, run{0, 1}, run{}},            // PushConstant
+		{10, 0x10000, run{3494, 3507}, run{}, run{9, 10}, run{}},          // AtomicCounter
+		{11, 0x10000, run{3507, 3512}, run{}, run{}, run{}},               // Image
+		{12, 0x10300, run{3512, 3525}, run{}, run{0, 1}, run{18, 20}},     // StorageBuffer
+		{4172, Never, run{3525, 3537}, run{}, run{37, 38}, run{}},         // TileImageEXT
+		{4491, Never, run{3537, 3555}, run{}, run{46, 47}, run{}},         // TileAttachmentQCOM
+		{5068, Never, run{3555, 3570}, run{}, run{48, 49}, run{}},         // NodePayloadAMDX
+		{5328, Never, run{3570, 3585}, run{}, run{21, 23}, run{20, 22}},   // CallableDataKHR
+		{5329, Never, run{3585, 3608}, run{}, run{21, 23}, run{20, 22}},   // IncomingCallableDataKHR
+		{5338, Never, run{3608, 3621}, run{}, run{21, 23}, run{20, 22}},   // RayPayloadKHR
+		{5339, Never, run{3621, 3636}, run{}, run{21, 23}, run{20, 22}},   // HitAttributeKHR
+		{5342, Never, run{3636, 3657}, run{}, run{21, 23}, run{20, 22}},   // IncomingRayPayloadKHR
+		{5343, Never, run{3657, 3678}, run{}, run{21, 23}, run{20, 22}},   // ShaderRecordBufferKHR
+		{5349, 0x10500, run{3678, 3699}, run{}, run{25, 26}, run{2, 4}},   // PhysicalStorageBuffer
+		{5385, Never, run{3699, 3719}, run{}, run{68, 69}, run{}},         // HitObjectAttributeNV
+		{5402, 0x10400, run{3719, 3742}, run{}, run{23, 24}, run{22, 23}}, // TaskPayloadWorkgroupEXT
+		{5411, Never, run{3742, 3763}, run{}, run{69, 70}, run{}},         // HitObjectAttributeEXT
+		{5605, Never, run{3763, 3779}, run{}, run{70, 71}, run{23, 24}},   // CodeSectionINTEL
+		{5936, Never, run{3779, 3795}, run{}, run{71, 72}, run{}},         // DeviceOnlyALTERA
+		{5937, Never, run{3795, 3809}, run{}, run{71, 72}, run{}},         // HostOnlyALTERA
 	}},
 	{"Dim", false, []Entry{
-		{"1D", 0, nil, 0x10000, []uint32{43}, nil},
-		{"2D", 1, nil, 0x10000, nil, nil},
-		{"3D", 2, nil, 0x10000, nil, nil},
-		{"Cube", 3, nil, 0x10000, []uint32{1}, nil},
-		{"Rect", 4, nil, 0x10000, []uint32{37}, nil},
-		{"Buffer", 5, nil, 0x10000, []uint32{46}, nil},
-		{"SubpassData", 6, nil, 0x10000, []uint32{40}, nil},
-		{"TileImageDataEXT", 4173, nil, Never, []uint32{4166}, nil},
+		{0, 0x10000, run{3809, 3811}, run{}, run{72, 73}, run{}},  // 1D
+		{1, 0x10000, run{3811, 3813}, run{}, run{}, run{}},        // 2D
+		{2, 0x10000, run{3813, 3815}, run{}, run{}, run{}},        // 3D
+		{3, 0x10000, run{3815, 3819}, run{}, run{0, 1}, run{}},    // Cube
+		{4, 0x10000, run{3819, 3823}, run{}, run{73, 74}, run{}},  // Rect
+		{5, 0x10000, run{3823, 3829}, run{}, run{74, 75}, run{}},  // Buffer
+		{6, 0x10000, run{3829, 3840}, run{}, run{75, 76}, run{}},  // SubpassData
+		{4173, Never, run{3840, 3856}, run{}, run{37, 38}, run{}}, // TileImageDataEXT
 	}},
 	{"SamplerAddressingMode", false, []Entry{
-		{"None", 0, nil, 0x10000, nil, nil},
-		{"ClampToEdge", 1, nil, 0x10000, nil, nil},
-		{"Clamp", 2, nil, 0x10000, nil, nil},
-		{"Repeat", 3, nil, 0x10000, nil, nil},
-		{"RepeatMirrored", 4, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{0, 4}, run{}, run{}, run{}},       // None
+		{1, 0x10000, run{3856, 3867}, run{}, run{}, run{}}, // ClampToEdge
+		{2, 0x10000, run{3867, 3872}, run{}, run{}, run{}}, // Clamp
+		{3, 0x10000, run{3872, 3878}, run{}, run{}, run{}}, // Repeat
+		{4, 0x10000, run{3878, 3892}, run{}, run{}, run{}}, // RepeatMirrored
 	}},
 	{"SamplerFilterMode", false, []Entry{
-		{"Nearest", 0, nil, 0x10000, nil, nil},
-		{"Linear", 1, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{3892, 3899}, run{}, run{}, run{}}, // Nearest
+		{1, 0x10000, run{3899, 3905}, run{}, run{}, run{}}, // Linear
 	}},
 	{"ImageFormat", false, []Entry{
-		{"Unknown", 0, nil, 0x10000, nil, nil},
-		{"Rgba32f", 1, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba16f", 2, nil, 0x10000, []uint32{1}, nil},
-		{"R32f", 3, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba8", 4, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba8Snorm", 5, nil, 0x10000, []uint32{1}, nil},
-		{"Rg32f", 6, nil, 0x10000, []uint32{49}, nil},
-		{"Rg16f", 7, nil, 0x10000, []uint32{49}, nil},
-		{"R11fG11fB10f", 8, nil, 0x10000, []uint32{49}, nil},
-		{"R16f", 9, nil, 0x10000, []uint32{49}, nil},
-		{"Rgba16", 10, nil, 0x10000, []uint32{49}, nil},
-		{"Rgb10A2", 11, nil, 0x10000, []uint32{49}, nil},
-		{"Rg16", 12, nil, 0x10000, []uint32{49}, nil},
-		{"Rg8", 13, nil, 0x10000, []uint32{49}, nil},
-		{"R16", 14, nil, 0x10000, []uint32{49}, nil},
-		{"R8", 15, nil, 0x10000, []uint32{49}, nil},
-		{"Rgba16Snorm", 16, nil, 0x10000, []uint32{49}, nil},
-		{"Rg16Snorm", 17, nil, 0x10000, []uint32{49}, nil},
-		{"Rg8Snorm", 18, nil, 0x10000, []uint32{49}, nil},
-		{"R16Snorm", 19, nil, 0x10000, []uint32{49}, nil},
-		{"R8Snorm", 20, nil, 0x10000, []uint32{49}, nil},
-		{"Rgba32i", 21, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba16i", 22, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba8i", 23, nil, 0x10000, []uint32{1}, nil},
-		{"R32i", 24, nil, 0x10000, []uint32{1}, nil},
-		{"Rg32i", 25, nil, 0x10000, []uint32{49}, nil},
-		{"Rg16i", 26, nil, 0x10000, []uint32{49}, nil},
-		{"Rg8i", 27, nil, 0x10000, []uint32{49}, nil},
-		{"R16i", 28, nil, 0x10000, []uint32{49}, nil},
-		{"R8i", 29, nil, 0x10000, []uint32{49}, nil},
-		{"Rgba32ui", 30, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba16ui", 31, nil, 0x10000, []uint32{1}, nil},
-		{"Rgba8ui", 32, nil, 0x10000, []uint32{1}, nil},
-		{"R32ui", 33, nil, 0x10000, []uint32{1}, nil},
-		{"Rgb10a2ui", 34, nil, 0x10000, []uint32{49}, nil},
-		{"Rg32ui", 35, nil, 0x10000, []uint32{49}, nil},
-		{"Rg16ui", 36, nil, 0x10000, []uint32{49}, nil},
-		{"Rg8ui", 37, nil, 0x10000, []uint32{49}, nil},
-		{"R16ui", 38, nil, 0x10000, []uint32{49}, nil},
-		{"R8ui", 39, nil, 0x10000, []uint32{49}, nil},
-		{"R64ui", 40, nil, 0x10000, []uint32{5016}, nil},
-		{"R64i", 41, nil, 0x10000, []uint32{5016}, nil},
+		{0, 0x10000, run{1217, 1224}, run{}, run{}, run{}},        // Unknown
+		{1, 0x10000, run{3905, 3912}, run{}, run{0, 1}, run{}},    // Rgba32f
+		{2, 0x10000, run{3912, 3919}, run{}, run{0, 1}, run{}},    // Rgba16f
+		{3, 0x10000, run{3919, 3923}, run{}, run{0, 1}, run{}},    // R32f
+		{4, 0x10000, run{3923, 3928}, run{}, run{0, 1}, run{}},    // Rgba8
+		{5, 0x10000, run{3928, 3938}, run{}, run{0, 1}, run{}},    // Rgba8Snorm
+		{6, 0x10000, run{3938, 3943}, run{}, run{76, 77}, run{}},  // Rg32f
+		{7, 0x10000, run{3943, 3948}, run{}, run{76, 77}, run{}},  // Rg16f
+		{8, 0x10000, run{3948, 3960}, run{}, run{76, 77}, run{}},  // R11fG11fB10f
+		{9, 0x10000, run{3960, 3964}, run{}, run{76, 77}, run{}},  // R16f
+		{10, 0x10000, run{3964, 3970}, run{}, run{76, 77}, run{}}, // Rgba16
+		{11, 0x10000, run{3970, 3977}, run{}, run{76, 77}, run{}}, // Rgb10A2
+		{12, 0x10000, run{3977, 3981}, run{}, run{76, 77}, run{}}, // Rg16
+		{13, 0x10000, run{3981, 3984}, run{}, run{76, 77}, run{}}, // Rg8
+		{14, 0x10000, run{3984, 3987}, run{}, run{76, 77}, run{}}, // R16
+		{15, 0x10000, run{3987, 3989}, run{}, run{76, 77}, run{}}, // R8
+		{16, 0x10000, run{3989, 4000}, run{}, run{76, 77}, run{}}, // Rgba16Snorm
+		{17, 0x10000, run{4000, 4009}, run{}, run{76, 77}, run{}}, // Rg16Snorm
+		{18, 0x10000, run{4009, 4017}, run{}, run{76, 77}, run{}}, // Rg8Snorm
+		{19, 0x10000, run{4017, 4025}, run{}, run{76, 77}, run{}}, // R16Snorm
+		{20, 0x10000, run{4025, 4032}, run{}, run{76, 77}, run{}}, // R8Snorm
+		{21, 0x10000, run{4032, 4039}, run{}, run{0, 1}, run{}},   // Rgba32i
+		{22, 0x10000, run{4039, 4046}, run{}, run{0, 1}, run{}},   // Rgba16i
+		{23, 0x10000, run{4046, 4052}, run{}, run{0, 1}, run{}},   // Rgba8i
+		{24, 0x10000, run{4052, 4056}, run{}, run{0, 1}, run{}},   // R32i
+		{25, 0x10000, run{4056, 4061}, run{}, run{76, 77}, run{}}, // Rg32i
+		{26, 0x10000, run{4061, 4066}, run{}, run{76, 77}, run{}}, // Rg16i
+		{27, 0x10000, run{4066, 4070}, run{}, run{76, 77}, run{}}, // Rg8i
+		{28, 0x10000, run{4070, 4074}, run{}, run{76, 77}, run{}}, // R16i
+		{29, 0x10000, run{4074, 4077}, run{}, run{76, 77}, run{}}, // R8i
+		{30, 0x10000, run{4077, 4085}, run{}, run{0, 1}, run{}},   // Rgba32ui
+		{31, 0x10000, run{4085, 4093}, run{}, run{0, 1}, run{}},   // Rgba16ui
+		{32, 0x10000, run{4093, 4100}, run{}, run{0, 1}, run{}},   // Rgba8ui
+		{33, 0x10000, run{4100, 4105}, run{}, run{0, 1}, run{}},   // R32ui
+		{34, 0x10000, run{4105, 4114}, run{}, run{76, 77}, run{}}, // Rgb10a2ui
+		{35, 0x10000, run{4114, 4120}, run{}, run{76, 77}, run{}}, // Rg32ui
+		{36, 0x10000, run{4120, 4126}, run{}, run{76, 77}, run{}}, // Rg16ui
+		{37, 0x10000, run{4126, 4131}, run{}, run{76, 77}, run{}}, // Rg8ui
+		{38, 0x10000, run{4131, 4136}, run{}, run{76, 77}, run{}}, // R16ui
+		{39, 0x10000, run{4136, 4140}, run{}, run{76, 77}, run{}}, // R8ui
+		{40, 0x10000, run{4140, 4145}, run{}, run{77, 78}, run{}}, // R64ui
+		{41, 0x10000, run{4145, 4149}, run{}, run{77, 78}, run{}}, // R64i
 	}},
 	{"ImageChannelOrder", false, []Entry{
-		{"R", 0, nil, 0x10000, nil, nil},
-		{"A", 1, nil, 0x10000, nil, nil},
-		{"RG", 2, nil, 0x10000, nil, nil},
-		{"RA", 3, nil, 0x10000, nil, nil},
-		{"RGB", 4, nil, 0x10000, nil, nil},
-		{"RGBA", 5, nil, 0x10000, nil, nil},
-		{"BGRA", 6, nil, 0x10000, nil, nil},
-		{"ARGB", 7, nil, 0x10000, nil, nil},
-		{"Intensity", 8, nil, 0x10000, nil, nil},
-		{"Luminance", 9, nil, 0x10000, nil, nil},
-		{"Rx", 10, nil, 0x10000, nil, nil},
-		{"RGx", 11, nil, 0x10000, nil, nil},
-		{"RGBx", 12, nil, 0x10000, nil, nil},
-		{"Depth", 13, nil, 0x10000, nil, nil},
-		{"DepthStencil", 14, nil, 0x10000, nil, nil},
-		{"sRGB", 15, nil, 0x10000, nil, nil},
-		{"sRGBx", 16, nil, 0x10000, nil, nil},
-		{"sRGBA", 17, nil, 0x10000, nil, nil},
-		{"sBGRA", 18, nil, 0x10000, nil, nil},
-		{"ABGR", 19, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{4149, 4150}, run{}, run{}, run{}},  // R
+		{1, 0x10000, run{4150, 4151}, run{}, run{}, run{}},  // A
+		{2, 0x10000, run{4151, 4153}, run{}, run{}, run{}},  // RG
+		{3, 0x10000, run{4153, 4155}, run{}, run{}, run{}},  // RA
+		{4, 0x10000, run{4155, 4158}, run{}, run{}, run{}},  // RGB
+		{5, 0x10000, run{4158, 4162}, run{}, run{}, run{}},  // RGBA
+		{6, 0x10000, run{4162, 4166}, run{}, run{}, run{}},  // BGRA
+		{7, 0x10000, run{4166, 4170}, run{}, run{}, run{}},  // ARGB
+		{8, 0x10000, run{4170, 4179}, run{}, run{}, run{}},  // Intensity
+		{9, 0x10000, run{4179, 4188}, run{}, run{}, run{}},  // Luminance
+		{10, 0x10000, run{4188, 4190}, run{}, run{}, run{}}, // Rx
+		{11, 0x10000, run{4190, 4193}, run{}, run{}, run{}}, // RGx
+		{12, 0x10000, run{4193, 4197}, run{}, run{}, run{}}, // RGBx
+		{13, 0x10000, run{4197, 4202}, run{}, run{}, run{}}, // Depth
+		{14, 0x10000, run{4202, 4214}, run{}, run{}, run{}}, // DepthStencil
+		{15, 0x10000, run{4214, 4218}, run{}, run{}, run{}}, // sRGB
+		{16, 0x10000, run{4218, 4223}, run{}, run{}, run{}}, // sRGBx
+		{17, 0x10000, run{4223, 4228}, run{}, run{}, run{}}, // sRGBA
+		{18, 0x10000, run{4228, 4233}, run{}, run{}, run{}}, // sBGRA
+		{19, 0x10000, run{4233, 4237}, run{}, run{}, run{}}, // ABGR
 	}},
 	{"ImageChannelDataType", false, []Entry{
-		{"SnormInt8", 0, nil, 0x10000, nil, nil},
-		{"SnormInt16", 1, nil, 0x10000, nil, nil},
-		{"UnormInt8", 2, nil, 0x10000, nil, nil},
-		{"UnormInt16", 3, nil, 0x10000, nil, nil},
-		{"UnormShort565", 4, nil, 0x10000, nil, nil},
-		{"UnormShort555", 5, nil, 0x10000, nil, nil},
-		{"UnormInt101010", 6, nil, 0x10000, nil, nil},
-		{"SignedInt8", 7, nil, 0x10000, nil, nil},
-		{"SignedInt16", 8, nil, 0x10000, nil, nil},
-		{"SignedInt32", 9, nil, 0x10000, nil, nil},
-		{"UnsignedInt8", 10, nil, 0x10000, nil, nil},
-		{"UnsignedInt16", 11, nil, 0x10000, nil, nil},
-		{"UnsignedInt32", 12, nil, 0x10000, nil, nil},
-		{"HalfFloat", 13, nil, 0x10000, nil, nil},
-		{"Float", 14, nil, 0x10000, nil, nil},
-		{"UnormInt24", 15, nil, 0x10000, nil, nil},
-		{"UnormInt101010_2", 16, nil, 0x10000, nil, nil},
-		{"UnormInt10X6EXT", 17, nil, 0x10000, nil, nil},
-		{"UnsignedIntRaw10EXT", 19, nil, 0x10000, nil, nil},
-		{"UnsignedIntRaw12EXT", 20, nil, 0x10000, nil, nil},
-		{"UnormInt2_101010EXT", 21, nil, 0x10000, nil, nil},
-		{"UnsignedInt10X6EXT", 22, nil, 0x10000, nil, nil},
-		{"UnsignedInt12X4EXT", 23, nil, 0x10000, nil, nil},
-		{"UnsignedInt14X2EXT", 24, nil, 0x10000, nil, nil},
-		{"UnormInt12X4EXT", 25, nil, 0x10000, nil, nil},
-		{"UnormInt14X2EXT", 26, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{4237, 4246}, run{}, run{}, run{}},  // SnormInt8
+		{1, 0x10000, run{4246, 4256}, run{}, run{}, run{}},  // SnormInt16
+		{2, 0x10000, run{4256, 4265}, run{}, run{}, run{}},  // UnormInt8
+		{3, 0x10000, run{4265, 4275}, run{}, run{}, run{}},  // UnormInt16
+		{4, 0x10000, run{4275, 4288}, run{}, run{}, run{}},  // UnormShort565
+		{5, 0x10000, run{4288, 4301}, run{}, run{}, run{}},  // UnormShort555
+		{6, 0x10000, run{4301, 4315}, run{}, run{}, run{}},  // UnormInt101010
+		{7, 0x10000, run{4315, 4325}, run{}, run{}, run{}},  // SignedInt8
+		{8, 0x10000, run{4325, 4336}, run{}, run{}, run{}},  // SignedInt16
+		{9, 0x10000, run{4336, 4347}, run{}, run{}, run{}},  // SignedInt32
+		{10, 0x10000, run{4347, 4359}, run{}, run{}, run{}}, // UnsignedInt8
+		{11, 0x10000, run{4359, 4372}, run{}, run{}, run{}}, // UnsignedInt16
+		{12, 0x10000, run{4372, 4385}, run{}, run{}, run{}}, // UnsignedInt32
+		{13, 0x10000, run{4385, 4394}, run{}, run{}, run{}}, // HalfFloat
+		{14, 0x10000, run{4394, 4399}, run{}, run{}, run{}}, // Float
+		{15, 0x10000, run{4399, 4409}, run{}, run{}, run{}}, // UnormInt24
+		{16, 0x10000, run{4409, 4425}, run{}, run{}, run{}}, // UnormInt101010_2
+		{17, 0x10000, run{4425, 4440}, run{}, run{}, run{}}, // UnormInt10X6EXT
+		{19, 0x10000, run{4440, 4459}, run{}, run{}, run{}}, // UnsignedIntRaw10EXT
+		{20, 0x10000, run{4459, 4478}, run{}, run{}, run{}}, // UnsignedIntRaw12EXT
+		{21, 0x10000, run{4478, 4497}, run{}, run{}, run{}}, // UnormInt2_101010EXT
+		{22, 0x10000, run{4497, 4515}, run{}, run{}, run{}}, // UnsignedInt10X6EXT
+		{23, 0x10000, run{4515, 4533}, run{}, run{}, run{}}, // UnsignedInt12X4EXT
+		{24, 0x10000, run{4533, 4551}, run{}, run{}, run{}}, // UnsignedInt14X2EXT
+		{25, 0x10000, run{4551, 4566}, run{}, run{}, run{}}, // UnormInt12X4EXT
+		{26, 0x10000, run{4566, 4581}, run{}, run{}, run{}}, // UnormInt14X2EXT
 	}},
 	{"FPRoundingMode", false, []Entry{
-		{"RTE", 0, nil, 0x10000, nil, nil},
-		{"RTZ", 1, nil, 0x10000, nil, nil},
-		{"RTP", 2, nil, 0x10000, nil, nil},
-		{"RTN", 3, nil, 0x10000, nil, nil},
+		{0, 0x10000, run{4581, 4584}, run{}, run{}, run{}}, // RTE
+		{1, 0x10000, run{4584, 4587}, run{}, run{}, run{}}, // RTZ
+		{2, 0x10000, run{4587, 4590}, run{}, run{}, run{}}, // RTP
+		{3, 0x10000, run{4590, 4593}, run{}, run{}, run{}}, // RTN
 	}},
 	{"FPDenormMode", false, []Entry{
-		{"Preserve", 0, nil, Never, []uint32{5821}, nil},
-		{"FlushToZero", 1, nil, Never, []uint32{5821}, nil},
+		{0, Never, run{4593, 4601}, run{}, run{78, 79}, run{}}, // Preserve
+		{1, Never, run{4601, 4612}, run{}, run{78, 79}, run{}}, // FlushToZero
 	}},
 	{"QuantizationModes", false, []Entry{
-		{"TRN", 0, nil, Never, []uint32{5922}, nil},
-		{"TRN_ZERO", 1, nil, Never, []uint32{5922}, nil},
-		{"RND", 2, nil, Never, []uint32{5922}, nil},
-		{"RND_ZERO", 3, nil, Never, []uint32{5922}, nil},
-		{"RND_INF", 4, nil, Never, []uint32{5922}, nil},
-		{"RND_MIN_INF", 5, nil, Never, []uint32{5922}, nil},
-		{"RND_CONV", 6, nil, Never, []uint32{5922}, nil},
-		{"RND_CONV_ODD", 7, nil, Never, []uint32{5922}, nil},
+		{0, Never, run{4612, 4615}, run{}, run{79, 80}, run{}}, // TRN
+		{1, Never, run{4615, 4623}, run{}, run{79, 80}, run{}}, // TRN_ZERO
+		{2, Never, run{4623, 4626}, run{}, run{79, 80}, run{}}, // RND
+		{3, Never, run{4626, 4634}, run{}, run{79, 80}, run{}}, // RND_ZERO
+		{4, Never, run{4634, 4641}, run{}, run{79, 80}, run{}}, // RND_INF
+		{5, Never, run{4641, 4652}, run{}, run{79, 80}, run{}}, // RND_MIN_INF
+		{6, Never, run{4652, 4660}, run{}, run{79, 80}, run{}}, // RND_CONV
+		{7, Never, run{4660, 4672}, run{}, run{79, 80}, run{}}, // RND_CONV_ODD
 	}},
 	{"FPOperationMode", false, []Entry{
-		{"IEEE", 0, nil, Never, []uint32{5821}, nil},
-		{"ALT", 1, nil, Never, []uint32{5821}, nil},
+		{0, Never, run{4672, 4676}, run{}, run{78, 79}, run{}}, // IEEE
+		{1, Never, run{4676, 4679}, run{}, run{78, 79}, run{}}, // ALT
 	}},
 	{"OverflowModes", false, []Entry{
-		{"WRAP", 0, nil, Never, []uint32{5922}, nil},
-		{"SAT", 1, nil, Never, []uint32{5922}, nil},
-		{"SAT_ZERO", 2, nil, Never, []uint32{5922}, nil},
-		{"SAT_SYM", 3, nil, Never, []uint32{5922}, nil},
+		{0, Never, run{4679, 4683}, run{}, run{79, 80}, run{}}, // WRAP
+		{1, Never, run{4683, 4686}, run{}, run{79, 80}, run{}}, // SAT
+		{2, Never, run{4686, 4694}, run{}, run{79, 80}, run{}}, // SAT_ZERO
+		{3, Never, run{4694, 4701}, run{}, run{79, 80}, run{}}, // SAT_SYM
 	}},
 	{"LinkageType", false, []Entry{
-		{"Export", 0, nil, 0x10000, []uint32{5}, nil},
-		{"Import", 1, nil, 0x10000, []uint32{5}, nil},
-		{"LinkOnceODR", 2, nil, Never, []uint32{5}, []string{"SPV_KHR_linkonce_odr"}},
+		{0, 0x10000, run{4701, 4707}, run{}, run{80, 81}, run{}},     // Export
+		{1, 0x10000, run{4707, 4713}, run{}, run{80, 81}, run{}},     // Import
+		{2, Never, run{4713, 4724}, run{}, run{80, 81}, run{24, 25}}, // LinkOnceODR
 	}},
 	{"AccessQualifier", false, []Entry{
-		{"ReadOnly", 0, nil, 0x10000, []uint32{6}, nil},
-		{"WriteOnly", 1, nil, 0x10000, []uint32{6}, nil},
-		{"ReadWrite", 2, nil, 0x10000, []uint32{6}, nil},
+		{0, 0x10000, run{4724, 4732}, run{}, run{11, 12}, run{}}, // ReadOnly
+		{1, 0x10000, run{4732, 4741}, run{}, run{11, 12}, run{}}, // WriteOnly
+		{2, 0x10000, run{4741, 4750}, run{}, run{11, 12}, run{}}, // ReadWrite
 	}},
 	{"HostAccessQualifier", false, []Entry{
-		{"NoneINTEL", 0, nil, Never, []uint32{6187}, nil},
-		{"ReadINTEL", 1, nil, Never, []uint32{6187}, nil},
-		{"WriteINTEL", 2, nil, Never, []uint32{6187}, nil},
-		{"ReadWriteINTEL", 3, nil, Never, []uint32{6187}, nil},
+		{0, Never, run{4750, 4759}, run{}, run{81, 82}, run{}}, // NoneINTEL
+		{1, Never, run{4759, 4768}, run{}, run{81, 82}, run{}}, // ReadINTEL
+		{2, Never, run{4768, 4778}, run{}, run{81, 82}, run{}}, // WriteINTEL
+		{3, Never, run{4778, 4792}, run{}, run{81, 82}, run{}}, // ReadWriteINTEL
 	}},
 	{"FunctionParameterAttribute", false, []Entry{
-		{"Zext", 0, nil, 0x10000, []uint32{6}, nil},
-		{"Sext", 1, nil, 0x10000, []uint32{6}, nil},
-		{"ByVal", 2, nil, 0x10000, []uint32{6}, nil},
-		{"Sret", 3, nil, 0x10000, []uint32{6}, nil},
-		{"NoAlias", 4, nil, 0x10000, []uint32{6}, nil},
-		{"NoCapture", 5, nil, 0x10000, []uint32{6}, nil},
-		{"NoWrite", 6, nil, 0x10000, []uint32{6}, nil},
-		{"NoReadWrite", 7, nil, 0x10000, []uint32{6}, nil},
-		{"RuntimeAlignedALTERA", 5940, nil, 0x10000, []uint32{5939}, nil},
+		{0, 0x10000, run{4792, 4796}, run{}, run{11, 12}, run{}},    // Zext
+		{1, 0x10000, run{4796, 4800}, run{}, run{11, 12}, run{}},    // Sext
+		{2, 0x10000, run{4800, 4805}, run{}, run{11, 12}, run{}},    // ByVal
+		{3, 0x10000, run{4805, 4809}, run{}, run{11, 12}, run{}},    // Sret
+		{4, 0x10000, run{4809, 4816}, run{}, run{11, 12}, run{}},    // NoAlias
+		{5, 0x10000, run{4816, 4825}, run{}, run{11, 12}, run{}},    // NoCapture
+		{6, 0x10000, run{4825, 4832}, run{}, run{11, 12}, run{}},    // NoWrite
+		{7, 0x10000, run{4832, 4843}, run{}, run{11, 12}, run{}},    // NoReadWrite
+		{5940, 0x10000, run{4843, 4863}, run{}, run{82, 83}, run{}}, // RuntimeAlignedALTERA
 	}},
 	{"Decoration", false, []Entry{
-		{"RelaxedPrecision", 0, nil, 0x10000, []uint32{1}, nil},
-		{"SpecId", 1, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1, 6}, nil},
-		{"Block", 2, nil, 0x10000, []uint32{1}, nil},
-		{"BufferBlock", 3, nil, 0x10000, []uint32{1}, nil},
-		{"RowMajor", 4, nil, 0x10000, []uint32{0}, nil},
-		{"ColMajor", 5, nil, 0x10000, []uint32{0}, nil},
-		{"ArrayStride", 6, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"MatrixStride", 7, []Operand{{KindLiteral, One}}, 0x10000, []uint32{0}, nil},
-		{"GLSLShared", 8, nil, 0x10000, []uint32{1}, nil},
-		{"GLSLPacked", 9, nil, 0x10000, []uint32{1}, nil},
-		{"CPacked", 10, nil, 0x10000, []uint32{6}, nil},
-		{"BuiltIn", 11, []Operand{{KindBuiltIn, One}}, 0x10000, nil, nil},
-		{"NoPerspective", 13, nil, 0x10000, []uint32{1}, nil},
-		{"Flat", 14, nil, 0x10000, []uint32{1}, nil},
-		{"Patch", 15, nil, 0x10000, []uint32{3}, nil},
-		{"Centroid", 16, nil, 0x10000, []uint32{1}, nil},
-		{"Sample", 17, nil, 0x10000, []uint32{35}, nil},
-		{"Invariant", 18, nil, 0x10000, []uint32{1}, nil},
-		{"Restrict", 19, nil, 0x10000, nil, nil},
-		{"Aliased", 20, nil, 0x10000, nil, nil},
-		{"Volatile", 21, nil, 0x10000, nil, nil},
-		{"Constant", 22, nil, 0x10000, []uint32{6}, nil},
-		{"Coherent", 23, nil, 0x10000, nil, nil},
-		{"NonWritable", 24, nil, 0x10000, nil, nil},
-		{"NonReadable", 25, nil, 0x10000, nil, nil},
-		{"Uniform", 26, nil, 0x10000, []uint32{1, 71}, nil},
-		{"UniformId", 27, []Operand{{KindID, One}}, 0x10400, []uint32{1, 71}, nil},
-		{"SaturatedConversion", 28, nil, 0x10000, []uint32{6}, nil},
-		{"Stream", 29, []Operand{{KindLiteral, One}}, 0x10000, []uint32{54}, nil},
-		{"Location", 30, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"Component", 31, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"Index", 32, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"Binding", 33, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"DescriptorSet", 34, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"Offset", 35, []Operand{{KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-		{"XfbBuffer", 36, []Operand{{KindLiteral, One}}, 0x10000, []uint32{53}, nil},
-		{"XfbStride", 37, []Operand{{KindLiteral, One}}, 0x10000, []uint32{53}, nil},
-		{"FuncParamAttr", 38, []Operand{{KindFunctionParameterAttribute, One}}, 0x10000, []uint32{6}, nil},
-		{"FPRoundingMode", 39, []Operand{{KindFPRoundingMode, One}}, 0x10000, nil, nil},
-		{"FPFastMathMode", 40, []Operand{{KindFPFastMathMode, One}}, 0x10000, []uint32{6, 6029}, nil},
-		{"LinkageAttributes", 41, []Operand{{KindString, One}, {KindLinkageType, One}}, 0x10000, []uint32{5}, nil},
-		{"NoContraction", 42, nil, 0x10000, []uint32{1}, nil},
-		{"InputAttachmentIndex", 43, []Operand{{KindLiteral, One}}, 0x10000, []uint32{40}, nil},
-		{"Alignment", 44, []Operand{{KindLiteral, One}}, 0x10000, []uint32{6}, nil},
-		{"MaxByteOffset", 45, []Operand{{KindLiteral, One}}, 0x10100, []uint32{4}, nil},
-		{"AlignmentId", 46, []Operand{{KindID, One}}, 0x10200, []uint32{6}, nil},
-		{"MaxByteOffsetId", 47, []Operand{{KindID, One}}, 0x10200, []uint32{4}, nil},
-		{"SaturatedToLargestFloat8NormalConversionEXT", 4216, nil, Never, []uint32{4212}, nil},
-		{"NoSignedWrap", 4469, nil, 0x10400, nil, []string{"SPV_KHR_no_integer_wrap_decoration"}},
-		{"NoUnsignedWrap", 4470, nil, 0x10400, nil, []string{"SPV_KHR_no_integer_wrap_decoration"}},
-		{"WeightTextureQCOM", 4487, nil, Never, nil, []string{"SPV_QCOM_image_processing"}},
-		{"BlockMatchTextureQCOM", 4488, nil, Never, nil, []string{"SPV_QCOM_image_processing"}},
-		{"BlockMatchSamplerQCOM", 4499, nil, Never, nil, []string{"SPV_QCOM_image_processing2"}},
-		{"ExplicitInterpAMD", 4999, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"NodeSharesPayloadLimitsWithAMDX", 5019, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"NodeMaxPayloadsAMDX", 5020, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"TrackFinishWritingAMDX", 5078, nil, Never, []uint32{5067}, nil},
-		{"PayloadNodeNameAMDX", 5091, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"PayloadNodeBaseIndexAMDX", 5098, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"PayloadNodeSparseArrayAMDX", 5099, nil, Never, []uint32{5067}, nil},
-		{"PayloadNodeArraySizeAMDX", 5100, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-		{"PayloadDispatchIndirectAMDX", 5105, nil, Never, []uint32{5067}, nil},
-		{"ArrayStrideIdEXT", 5124, []Operand{{KindID, One}}, Never, []uint32{5128}, nil},
-		{"OffsetIdEXT", 5125, []Operand{{KindID, One}}, Never, []uint32{5128}, nil},
-		{"UTFEncodedKHR", 5145, nil, Never, []uint32{5146}, nil},
-		{"OverrideCoverageNV", 5248, nil, Never, []uint32{5249}, []string{"SPV_NV_sample_mask_override_coverage"}},
-		{"PassthroughNV", 5250, nil, Never, []uint32{5251}, []string{"SPV_NV_geometry_shader_passthrough"}},
-		{"ViewportRelativeNV", 5252, nil, Never, []uint32{5255}, nil},
-		{"SecondaryViewportRelativeNV", 5256, []Operand{{KindLiteral, One}}, Never, []uint32{5259}, []string{"SPV_NV_stereo_view_rendering"}},
-		{"PerPrimitiveEXT", 5271, nil, Never, []uint32{5266, 5283}, []string{"SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"}},
-		{"PerViewNV", 5272, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"PerTaskNV", 5273, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"PerVertexKHR", 5285, nil, Never, []uint32{5284}, []string{"SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"}},
-		{"NonUniform", 5300, nil, 0x10500, []uint32{5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"RestrictPointer", 5355, nil, 0x10500, []uint32{5347}, []string{"SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"}},
-		{"AliasedPointer", 5356, nil, 0x10500, []uint32{5347}, []string{"SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"}},
-		{"MemberOffsetNV", 5358, []Operand{{KindLiteral, One}}, Never, []uint32{5423}, nil},
-		{"HitObjectShaderRecordBufferNV", 5386, nil, Never, []uint32{5383}, nil},
-		{"HitObjectShaderRecordBufferEXT", 5389, nil, Never, []uint32{5388}, nil},
-		{"BankNV", 5397, []Operand{{KindLiteral, One}}, Never, []uint32{5423}, nil},
-		{"BindlessSamplerNV", 5398, nil, Never, []uint32{5390}, nil},
-		{"BindlessImageNV", 5399, nil, Never, []uint32{5390}, nil},
-		{"BoundSamplerNV", 5400, nil, Never, []uint32{5390}, nil},
-		{"BoundImageNV", 5401, nil, Never, []uint32{5390}, nil},
-		{"SIMTCallINTEL", 5599, []Operand{{KindLiteral, One}}, Never, []uint32{5617}, nil},
-		{"ReferencedIndirectlyINTEL", 5602, nil, Never, []uint32{5604}, []string{"SPV_INTEL_function_pointers"}},
-		{"ClobberINTEL", 5607, []Operand{{KindString, One}}, Never, []uint32{5606}, nil},
-		{"SideEffectsINTEL", 5608, nil, Never, []uint32{5606}, nil},
-		{"VectorComputeVariableINTEL", 5624, nil, Never, []uint32{5617}, nil},
-		{"FuncParamIOKindINTEL", 5625, []Operand{{KindLiteral, One}}, Never, []uint32{5617}, nil},
-		{"VectorComputeFunctionINTEL", 5626, nil, Never, []uint32{5617}, nil},
-		{"StackCallINTEL", 5627, nil, Never, []uint32{5617}, nil},
-		{"GlobalVariableOffsetINTEL", 5628, []Operand{{KindLiteral, One}}, Never, []uint32{5617}, nil},
-		{"CounterBuffer", 5634, []Operand{{KindID, One}}, 0x10400, nil, []string{"SPV_GOOGLE_hlsl_functionality1"}},
-		{"UserSemantic", 5635, []Operand{{KindString, One}}, 0x10400, nil, []string{"SPV_GOOGLE_hlsl_functionality1"}},
-		{"UserTypeGOOGLE", 5636, []Operand{{KindString, One}}, Never, nil, []string{"SPV_GOOGLE_user_type"}},
-		{"FunctionRoundingModeINTEL", 5822, []Operand{{KindLiteral, One}, {KindFPRoundingMode, One}}, Never, []uint32{5821}, nil},
-		{"FunctionDenormModeINTEL", 5823, []Operand{{KindLiteral, One}, {KindFPDenormMode, One}}, Never, []uint32{5821}, nil},
-		{"RegisterALTERA", 5825, nil, Never, []uint32{5824}, nil},
-		{"MemoryALTERA", 5826, []Operand{{KindString, One}}, Never, []uint32{5824}, nil},
-		{"NumbanksALTERA", 5827, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"BankwidthALTERA", 5828, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"MaxPrivateCopiesALTERA", 5829, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"SinglepumpALTERA", 5830, nil, Never, []uint32{5824}, nil},
-		{"DoublepumpALTERA", 5831, nil, Never, []uint32{5824}, nil},
-		{"MaxReplicatesALTERA", 5832, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"SimpleDualPortALTERA", 5833, nil, Never, []uint32{5824}, nil},
-		{"MergeALTERA", 5834, []Operand{{KindString, One}, {KindString, One}}, Never, []uint32{5824}, nil},
-		{"BankBitsALTERA", 5835, []Operand{{KindLiteral, Any}}, Never, []uint32{5824}, nil},
-		{"ForcePow2DepthALTERA", 5836, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"StridesizeALTERA", 5883, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"WordsizeALTERA", 5884, []Operand{{KindLiteral, One}}, Never, []uint32{5824}, nil},
-		{"TrueDualPortALTERA", 5885, nil, Never, []uint32{5824}, nil},
-		{"BurstCoalesceALTERA", 5899, nil, Never, []uint32{5898}, nil},
-		{"CacheSizeALTERA", 5900, []Operand{{KindLiteral, One}}, Never, []uint32{5898}, nil},
-		{"DontStaticallyCoalesceALTERA", 5901, nil, Never, []uint32{5898}, nil},
-		{"PrefetchALTERA", 5902, []Operand{{KindLiteral, One}}, Never, []uint32{5898}, nil},
-		{"StallEnableALTERA", 5905, nil, Never, []uint32{5904}, nil},
-		{"FuseLoopsInFunctionALTERA", 5907, nil, Never, []uint32{5906}, nil},
-		{"MathOpDSPModeALTERA", 5909, []Operand{{KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5908}, nil},
-		{"AliasScopeINTEL", 5914, []Operand{{KindID, One}}, Never, []uint32{5910}, nil},
-		{"NoAliasINTEL", 5915, []Operand{{KindID, One}}, Never, []uint32{5910}, nil},
-		{"InitiationIntervalALTERA", 5917, []Operand{{KindLiteral, One}}, Never, []uint32{5916}, nil},
-		{"MaxConcurrencyALTERA", 5918, []Operand{{KindLiteral, One}}, Never, []uint32{5916}, nil},
-		{"PipelineEnableALTERA", 5919, []Operand{{KindLiteral, One}}, Never, []uint32{5916}, nil},
-		{"BufferLocationALTERA", 5921, []Operand{{KindLiteral, One}}, Never, []uint32{5920}, nil},
-		{"IOPipeStorageALTERA", 5944, []Operand{{KindLiteral, One}}, Never, []uint32{5943}, nil},
-		{"FunctionFloatingPointModeINTEL", 6080, []Operand{{KindLiteral, One}, {KindFPOperationMode, One}}, Never, []uint32{5821}, nil},
-		{"SingleElementVectorINTEL", 6085, nil, Never, []uint32{5617}, nil},
-		{"VectorComputeCallableFunctionINTEL", 6087, nil, Never, []uint32{5617}, nil},
-		{"MediaBlockIOINTEL", 6140, nil, Never, []uint32{5617}, nil},
-		{"StallFreeALTERA", 6151, nil, Never, []uint32{6150}, nil},
-		{"FPMaxErrorDecorationINTEL", 6170, []Operand{{KindLiteral, One}}, Never, []uint32{6169}, nil},
-		{"LatencyControlLabelALTERA", 6172, []Operand{{KindLiteral, One}}, Never, []uint32{6171}, nil},
-		{"LatencyControlConstraintALTERA", 6173, []Operand{{KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{6171}, nil},
-		{"ConduitKernelArgumentALTERA", 6175, nil, Never, []uint32{6174}, nil},
-		{"RegisterMapKernelArgumentALTERA", 6176, nil, Never, []uint32{6174}, nil},
-		{"MMHostInterfaceAddressWidthALTERA", 6177, []Operand{{KindLiteral, One}}, Never, []uint32{6174}, nil},
-		{"MMHostInterfaceDataWidthALTERA", 6178, []Operand{{KindLiteral, One}}, Never, []uint32{6174}, nil},
-		{"MMHostInterfaceLatencyALTERA", 6179, []Operand{{KindLiteral, One}}, Never, []uint32{6174}, nil},
-		{"MMHostInterfaceReadWriteModeALTERA", 6180, []Operand{{KindAccessQualifier, One}}, Never, []uint32{6174}, nil},
-		{"MMHostInterfaceMaxBurstALTERA", 6181, []Operand{{KindLiteral, One}}, Never, []uint32{6174}, nil},
-		{"MMHostInterfaceWaitRequestALTERA", 6182, []Operand{{KindLiteral, One}}, Never, []uint32{6174}, nil},
-		{"StableKernelArgumentALTERA", 6183, nil, Never, []uint32{6174}, nil},
-		{"HostAccessINTEL", 6188, []Operand{{KindHostAccessQualifier, One}, {KindString, One}}, Never, []uint32{6187}, nil},
-		{"InitModeALTERA", 6190, []Operand{{KindInitializationModeQualifier, One}}, Never, []uint32{6189}, nil},
-		{"ImplementInRegisterMapALTERA", 6191, []Operand{{KindLiteral, One}}, Never, []uint32{6189}, nil},
-		{"ConditionalINTEL", 6247, []Operand{{KindID, One}}, Never, []uint32{6245}, nil},
-		{"CacheControlLoadINTEL", 6442, []Operand{{KindLiteral, One}, {KindLoadCacheControl, One}}, Never, []uint32{6441}, nil},
-		{"CacheControlStoreINTEL", 6443, []Operand{{KindLiteral, One}, {KindStoreCacheControl, One}}, Never, []uint32{6441}, nil},
+		{0, 0x10000, run{4863, 4879}, run{}, run{0, 1}, run{}},              // RelaxedPrecision
+		{1, 0x10000, run{4879, 4885}, run{3, 4}, run{83, 85}, run{}},        // SpecId
+		{2, 0x10000, run{4885, 4890}, run{}, run{0, 1}, run{}},              // Block
+		{3, 0x10000, run{4890, 4901}, run{}, run{0, 1}, run{}},              // BufferBlock
+		{4, 0x10000, run{4901, 4909}, run{}, run{85, 86}, run{}},            // RowMajor
+		{5, 0x10000, run{4909, 4917}, run{}, run{85, 86}, run{}},            // ColMajor
+		{6, 0x10000, run{4917, 4928}, run{3, 4}, run{0, 1}, run{}},          // ArrayStride
+		{7, 0x10000, run{4928, 4940}, run{3, 4}, run{85, 86}, run{}},        // MatrixStride
+		{8, 0x10000, run{4940, 4950}, run{}, run{0, 1}, run{}},              // GLSLShared
+		{9, 0x10000, run{4950, 4960}, run{}, run{0, 1}, run{}},              // GLSLPacked
+		{10, 0x10000, run{4960, 4967}, run{}, run{11, 12}, run{}},           // CPacked
+		{11, 0x10000, run{4967, 4974}, run{11, 12}, run{}, run{}},           // BuiltIn
+		{13, 0x10000, run{4974, 4987}, run{}, run{0, 1}, run{}},             // NoPerspective
+		{14, 0x10000, run{4987, 4991}, run{}, run{0, 1}, run{}},             // Flat
+		{15, 0x10000, run{4991, 4996}, run{}, run{18, 19}, run{}},           // Patch
+		{16, 0x10000, run{4996, 5004}, run{}, run{0, 1}, run{}},             // Centroid
+		{17, 0x10000, run{44, 50}, run{}, run{86, 87}, run{}},               // Sample
+		{18, 0x10000, run{5004, 5013}, run{}, run{0, 1}, run{}},             // Invariant
+		{19, 0x10000, run{5013, 5021}, run{}, run{}, run{}},                 // Restrict
+		{20, 0x10000, run{5021, 5028}, run{}, run{}, run{}},                 // Aliased
+		{21, 0x10000, run{781, 789}, run{}, run{}, run{}},                   // Volatile
+		{22, 0x10000, run{5028, 5036}, run{}, run{11, 12}, run{}},           // Constant
+		{23, 0x10000, run{5036, 5044}, run{}, run{}, run{}},                 // Coherent
+		{24, 0x10000, run{5044, 5055}, run{}, run{}, run{}},                 // NonWritable
+		{25, 0x10000, run{5055, 5066}, run{}, run{}, run{}},                 // NonReadable
+		{26, 0x10000, run{3424, 3431}, run{}, run{87, 89}, run{}},           // Uniform
+		{27, 0x10400, run{5066, 5075}, run{0, 1}, run{87, 89}, run{}},       // UniformId
+		{28, 0x10000, run{5075, 5094}, run{}, run{11, 12}, run{}},           // SaturatedConversion
+		{29, 0x10000, run{5094, 5100}, run{3, 4}, run{89, 90}, run{}},       // Stream
+		{30, 0x10000, run{5100, 5108}, run{3, 4}, run{0, 1}, run{}},         // Location
+		{31, 0x10000, run{5108, 5117}, run{3, 4}, run{0, 1}, run{}},         // Component
+		{32, 0x10000, run{5117, 5122}, run{3, 4}, run{0, 1}, run{}},         // Index
+		{33, 0x10000, run{5122, 5129}, run{3, 4}, run{0, 1}, run{}},         // Binding
+		{34, 0x10000, run{5129, 5142}, run{3, 4}, run{0, 1}, run{}},         // DescriptorSet
+		{35, 0x10000, run{26, 32}, run{3, 4}, run{0, 1}, run{}},             // Offset
+		{36, 0x10000, run{5142, 5151}, run{3, 4}, run{26, 27}, run{}},       // XfbBuffer
+		{37, 0x10000, run{5151, 5160}, run{3, 4}, run{26, 27}, run{}},       // XfbStride
+		{38, 0x10000, run{5160, 5173}, run{12, 13}, run{11, 12}, run{}},     // FuncParamAttr
+		{39, 0x10000, run{5173, 5187}, run{13, 14}, run{}, run{}},           // FPRoundingMode
+		{40, 0x10000, run{5187, 5201}, run{14, 15}, run{90, 92}, run{}},     // FPFastMathMode
+		{41, 0x10000, run{5201, 5218}, run{15, 17}, run{80, 81}, run{}},     // LinkageAttributes
+		{42, 0x10000, run{5218, 5231}, run{}, run{0, 1}, run{}},             // NoContraction
+		{43, 0x10000, run{5231, 5251}, run{3, 4}, run{75, 76}, run{}},       // InputAttachmentIndex
+		{44, 0x10000, run{5251, 5260}, run{3, 4}, run{11, 12}, run{}},       // Alignment
+		{45, 0x10100, run{5260, 5273}, run{3, 4}, run{24, 25}, run{}},       // MaxByteOffset
+		{46, 0x10200, run{5273, 5284}, run{0, 1}, run{11, 12}, run{}},       // AlignmentId
+		{47, 0x10200, run{5284, 5299}, run{0, 1}, run{24, 25}, run{}},       // MaxByteOffsetId
+		{4216, Never, run{5299, 5342}, run{}, run{92, 93}, run{}},           // SaturatedToLargestFloat8NormalConversionEXT
+		{4469, 0x10400, run{5342, 5354}, run{}, run{}, run{25, 26}},         // NoSignedWrap
+		{4470, 0x10400, run{5354, 5368}, run{}, run{}, run{25, 26}},         // NoUnsignedWrap
+		{4487, Never, run{5368, 5385}, run{}, run{}, run{26, 27}},           // WeightTextureQCOM
+		{4488, Never, run{5385, 5406}, run{}, run{}, run{26, 27}},           // BlockMatchTextureQCOM
+		{4499, Never, run{5406, 5427}, run{}, run{}, run{27, 28}},           // BlockMatchSamplerQCOM
+		{4999, Never, run{5427, 5444}, run{}, run{}, run{28, 29}},           // ExplicitInterpAMD
+		{5019, Never, run{5444, 5475}, run{0, 1}, run{48, 49}, run{}},       // NodeSharesPayloadLimitsWithAMDX
+		{5020, Never, run{5475, 5494}, run{0, 1}, run{48, 49}, run{}},       // NodeMaxPayloadsAMDX
+		{5078, Never, run{5494, 5516}, run{}, run{48, 49}, run{}},           // TrackFinishWritingAMDX
+		{5091, Never, run{5516, 5535}, run{0, 1}, run{48, 49}, run{}},       // PayloadNodeNameAMDX
+		{5098, Never, run{5535, 5559}, run{0, 1}, run{48, 49}, run{}},       // PayloadNodeBaseIndexAMDX
+		{5099, Never, run{5559, 5585}, run{}, run{48, 49}, run{}},           // PayloadNodeSparseArrayAMDX
+		{5100, Never, run{5585, 5609}, run{0, 1}, run{48, 49}, run{}},       // PayloadNodeArraySizeAMDX
+		{5105, Never, run{5609, 5636}, run{}, run{48, 49}, run{}},           // PayloadDispatchIndirectAMDX
+		{5124, Never, run{5636, 5652}, run{0, 1}, run{93, 94}, run{}},       // ArrayStrideIdEXT
+		{5125, Never, run{5652, 5663}, run{0, 1}, run{93, 94}, run{}},       // OffsetIdEXT
+		{5145, Never, run{5663, 5676}, run{}, run{94, 95}, run{}},           // UTFEncodedKHR
+		{5248, Never, run{5676, 5694}, run{}, run{95, 96}, run{29, 30}},     // OverrideCoverageNV
+		{5250, Never, run{5694, 5707}, run{}, run{96, 97}, run{30, 31}},     // PassthroughNV
+		{5252, Never, run{5707, 5725}, run{}, run{97, 98}, run{}},           // ViewportRelativeNV
+		{5256, Never, run{5725, 5752}, run{3, 4}, run{98, 99}, run{31, 32}}, // SecondaryViewportRelativeNV
+		{5271, Never, run{5752, 5767}, run{}, run{51, 53}, run{11, 13}},     // PerPrimitiveEXT
+		{5272, Never, run{5767, 5776}, run{}, run{20, 21}, run{32, 33}},     // PerViewNV
+		{5273, Never, run{5776, 5785}, run{}, run{20, 21}, run{32, 33}},     // PerTaskNV
+		{5285, Never, run{5785, 5797}, run{}, run{99, 100}, run{33, 35}},    // PerVertexKHR
+		{5300, 0x10500, run{5797, 5807}, run{}, run{100, 101}, run{35, 36}}, // NonUniform
+		{5355, 0x10500, run{5807, 5822}, run{}, run{25, 26}, run{2, 4}},     // RestrictPointer
+		{5356, 0x10500, run{5822, 5836}, run{}, run{25, 26}, run{2, 4}},     // AliasedPointer
+		{5358, Never, run{5836, 5850}, run{3, 4}, run{101, 102}, run{}},     // MemberOffsetNV
+		{5386, Never, run{5850, 5879}, run{}, run{68, 69}, run{}},           // HitObjectShaderRecordBufferNV
+		{5389, Never, run{5879, 5909}, run{}, run{69, 70}, run{}},           // HitObjectShaderRecordBufferEXT
+		{5397, Never, run{5909, 5915}, run{3, 4}, run{101, 102}, run{}},     // BankNV
+		{5398, Never, run{5915, 5932}, run{}, run{102, 103}, run{}},         // BindlessSamplerNV
+		{5399, Never, run{5932, 5947}, run{}, run{102, 103}, run{}},         // BindlessImageNV
+		{5400, Never, run{5947, 5961}, run{}, run{102, 103}, run{}},         // BoundSamplerNV
+		{5401, Never, run{5961, 5973}, run{}, run{102, 103}, run{}},         // BoundImageNV
+		{5599, Never, run{5973, 5986}, run{3, 4}, run{59, 60}, run{}},       // SIMTCallINTEL
+		{5602, Never, run{5986, 6011}, run{}, run{103, 104}, run{23, 24}},   // ReferencedIndirectlyINTEL
+		{5607, Never, run{6011, 6023}, run{17, 18}, run{104, 105}, run{}},   // ClobberINTEL
+		{5608, Never, run{6023, 6039}, run{}, run{104, 105}, run{}},         // SideEffectsINTEL
+		{5624, Never, run{6039, 6065}, run{}, run{59, 60}, run{}},           // VectorComputeVariableINTEL
+		{5625, Never, run{6065, 6085}, run{3, 4}, run{59, 60}, run{}},       // FuncParamIOKindINTEL
+		{5626, Never, run{6085, 6111}, run{}, run{59, 60}, run{}},           // VectorComputeFunctionINTEL
+		{5627, Never, run{6111, 6125}, run{}, run{59, 60}, run{}},           // StackCallINTEL
+		{5628, Never, run{6125, 6150}, run{3, 4}, run{59, 60}, run{}},       // GlobalVariableOffsetINTEL
+		{5634, 0x10400, run{6150, 6163}, run{0, 1}, run{}, run{36, 37}},     // CounterBuffer
+		{5635, 0x10400, run{6163, 6175}, run{17, 18}, run{}, run{36, 37}},   // UserSemantic
+		{5636, Never, run{6175, 6189}, run{17, 18}, run{}, run{37, 38}},     // UserTypeGOOGLE
+		{5822, Never, run{6189, 6214}, run{18, 20}, run{78, 79}, run{}},     // FunctionRoundingModeINTEL
+		{5823, Never, run{6214, 6237}, run{20, 22}, run{78, 79}, run{}},     // FunctionDenormModeINTEL
+		{5825, Never, run{6237, 6251}, run{}, run{105, 106}, run{}},         // RegisterALTERA
+		{5826, Never, run{6251, 6263}, run{17, 18}, run{105, 106}, run{}},   // MemoryALTERA
+		{5827, Never, run{6263, 6277}, run{3, 4}, run{105, 106}, run{}},     // NumbanksALTERA
+		{5828, Never, run{6277, 6292}, run{3, 4}, run{105, 106}, run{}},     // BankwidthALTERA
+		{5829, Never, run{6292, 6314}, run{3, 4}, run{105, 106}, run{}},     // MaxPrivateCopiesALTERA
+		{5830, Never, run{6314, 6330}, run{}, run{105, 106}, run{}},         // SinglepumpALTERA
+		{5831, Never, run{6330, 6346}, run{}, run{105, 106}, run{}},         // DoublepumpALTERA
+		{5832, Never, run{6346, 6365}, run{3, 4}, run{105, 106}, run{}},     // MaxReplicatesALTERA
+		{5833, Never, run{6365, 6385}, run{}, run{105, 106}, run{}},         // SimpleDualPortALTERA
+		{5834, Never, run{6385, 6396}, run{22, 24}, run{105, 106}, run{}},   // MergeALTERA
+		{5835, Never, run{6396, 6410}, run{24, 25}, run{105, 106}, run{}},   // BankBitsALTERA
+		{5836, Never, run{6410, 6430}, run{3, 4}, run{105, 106}, run{}},     // ForcePow2DepthALTERA
+		{5883, Never, run{6430, 6446}, run{3, 4}, run{105, 106}, run{}},     // StridesizeALTERA
+		{5884, Never, run{6446, 6460}, run{3, 4}, run{105, 106}, run{}},     // WordsizeALTERA
+		{5885, Never, run{6460, 6478}, run{}, run{105, 106}, run{}},         // TrueDualPortALTERA
+		{5899, Never, run{6478, 6497}, run{}, run{106, 107}, run{}},         // BurstCoalesceALTERA
+		{5900, Never, run{6497, 6512}, run{3, 4}, run{106, 107}, run{}},     // CacheSizeALTERA
+		{5901, Never, run{6512, 6540}, run{}, run{106, 107}, run{}},         // DontStaticallyCoalesceALTERA
+		{5902, Never, run{6540, 6554}, run{3, 4}, run{106, 107}, run{}},     // PrefetchALTERA
+		{5905, Never, run{6554, 6571}, run{}, run{107, 108}, run{}},         // StallEnableALTERA
+		{5907, Never, run{6571, 6596}, run{}, run{108, 109}, run{}},         // FuseLoopsInFunctionALTERA
+		{5909, Never, run{6596, 6615}, run{25, 27}, run{109, 110}, run{}},   // MathOpDSPModeALTERA
+		{5914, Never, run{6615, 6630}, run{0, 1}, run{10, 11}, run{}},       // AliasScopeINTEL
+		{5915, Never, run{6630, 6642}, run{0, 1}, run{10, 11}, run{}},       // NoAliasINTEL
+		{5917, Never, run{356, 380}, run{3, 4}, run{110, 111}, run{}},       // InitiationIntervalALTERA
+		{5918, Never, run{380, 400}, run{3, 4}, run{110, 111}, run{}},       // MaxConcurrencyALTERA
+		{5919, Never, run{421, 441}, run{3, 4}, run{110, 111}, run{}},       // PipelineEnableALTERA
+		{5921, Never, run{6642, 6662}, run{3, 4}, run{111, 112}, run{}},     // BufferLocationALTERA
+		{5944, Never, run{6662, 6681}, run{3, 4}, run{112, 113}, run{}},     // IOPipeStorageALTERA
+		{6080, Never, run{6681, 6711}, run{27, 29}, run{78, 79}, run{}},     // FunctionFloatingPointModeINTEL
+		{6085, Never, run{6711, 6735}, run{}, run{59, 60}, run{}},           // SingleElementVectorINTEL
+		{6087, Never, run{6735, 6769}, run{}, run{59, 60}, run{}},           // VectorComputeCallableFunctionINTEL
+		{6140, Never, run{6769, 6786}, run{}, run{59, 60}, run{}},           // MediaBlockIOINTEL
+		{6151, Never, run{6786, 6801}, run{}, run{113, 114}, run{}},         // StallFreeALTERA
+		{6170, Never, run{6801, 6826}, run{3, 4}, run{114, 115}, run{}},     // FPMaxErrorDecorationINTEL
+		{6172, Never, run{6826, 6851}, run{3, 4}, run{115, 116}, run{}},     // LatencyControlLabelALTERA
+		{6173, Never, run{6851, 6881}, run{4, 7}, run{115, 116}, run{}},     // LatencyControlConstraintALTERA
+		{6175, Never, run{6881, 6908}, run{}, run{116, 117}, run{}},         // ConduitKernelArgumentALTERA
+		{6176, Never, run{6908, 6939}, run{}, run{116, 117}, run{}},         // RegisterMapKernelArgumentALTERA
+		{6177, Never, run{6939, 6972}, run{3, 4}, run{116, 117}, run{}},     // MMHostInterfaceAddressWidthALTERA
+		{6178, Never, run{6972, 7002}, run{3, 4}, run{116, 117}, run{}},     // MMHostInterfaceDataWidthALTERA
+		{6179, Never, run{7002, 7030}, run{3, 4}, run{116, 117}, run{}},     // MMHostInterfaceLatencyALTERA
+		{6180, Never, run{7030, 7064}, run{29, 30}, run{116, 117}, run{}},   // MMHostInterfaceReadWriteModeALTERA
+		{6181, Never, run{7064, 7093}, run{3, 4}, run{116, 117}, run{}},     // MMHostInterfaceMaxBurstALTERA
+		{6182, Never, run{7093, 7125}, run{3, 4}, run{116, 117}, run{}},     // MMHostInterfaceWaitRequestALTERA
+		{6183, Never, run{7125, 7151}, run{}, run{116, 117}, run{}},         // StableKernelArgumentALTERA
+		{6188, Never, run{7151, 7166}, run{30, 32}, run{81, 82}, run{}},     // HostAccessINTEL
+		{6190, Never, run{7166, 7180}, run{32, 33}, run{117, 118}, run{}},   // InitModeALTERA
+		{6191, Never, run{7180, 7208}, run{3, 4}, run{117, 118}, run{}},     // ImplementInRegisterMapALTERA
+		{6247, Never, run{7208, 7224}, run{0, 1}, run{118, 119}, run{}},     // ConditionalINTEL
+		{6442, Never, run{7224, 7245}, run{33, 35}, run{119, 120}, run{}},   // CacheControlLoadINTEL
+		{6443, Never, run{7245, 7267}, run{35, 37}, run{119, 120}, run{}},   // CacheControlStoreINTEL
 	}},
 	{"BuiltIn", false, []Entry{
-		{"Position", 0, nil, 0x10000, []uint32{1}, nil},
-		{"PointSize", 1, nil, 0x10000, []uint32{1}, nil},
-		{"ClipDistance", 3, nil, 0x10000, []uint32{32}, nil},
-		{"CullDistance", 4, nil, 0x10000, []uint32{33}, nil},
-		{"VertexId", 5, nil, 0x10000, []uint32{1}, nil},
-		{"InstanceId", 6, nil, 0x10000, []uint32{1}, nil},
-		{"PrimitiveId", 7, nil, 0x10000, []uint32{2, 3, 5340, 4479, 5266, 5283}, nil},
-		{"InvocationId", 8, nil, 0x10000, []uint32{2, 3}, nil},
-		{"Layer", 9, nil, 0x10000, []uint32{2, 69, 5254, 5266, 5283}, nil},
-		{"ViewportIndex", 10, nil, 0x10000, []uint32{57, 70, 5254, 5266, 5283}, nil},
-		{"TessLevelOuter", 11, nil, 0x10000, []uint32{3}, nil},
-		{"TessLevelInner", 12, nil, 0x10000, []uint32{3}, nil},
-		{"TessCoord", 13, nil, 0x10000, []uint32{3}, nil},
-		{"PatchVertices", 14, nil, 0x10000, []uint32{3}, nil},
-		{"FragCoord", 15, nil, 0x10000, []uint32{1}, nil},
-		{"PointCoord", 16, nil, 0x10000, []uint32{1}, nil},
-		{"FrontFacing", 17, nil, 0x10000, []uint32{1}, nil},
-		{"SampleId", 18, nil, 0x10000, []uint32{35}, nil},
-		{"SamplePosition", 19, nil, 0x10000, []uint32{35}, nil},
-		{"SampleMask", 20, nil, 0x10000, []uint32{1}, nil},
-		{"FragDepth", 22, nil, 0x10000, []uint32{1}, nil},
-		{"HelperInvocation", 23, nil, 0x10000, []uint32{1}, nil},
-		{"NumWorkgroups", 24, nil, 0x10000, nil, nil},
-		{"WorkgroupSize", 25, nil, 0x10000, nil, nil},
-		{"WorkgroupId", 26, nil, 0x10000, nil, nil},
-		{"LocalInvocationId", 27, nil, 0x10000, nil, nil},
-		{"GlobalInvocationId", 28, nil, 0x10000, nil, nil},
-		{"LocalInvocationIndex", 29, nil, 0x10000, nil, nil},
-		{"WorkDim", 30, nil, 0x10000, []uint32{6}, nil},
-		{"GlobalSize", 31, nil, 0x10000, []uint32{6}, nil},
-		{"EnqueuedWorkgroupSize", 32, nil, 0x10000, []uint32{6}, nil},
-		{"GlobalOffset", 33, nil, 0x10000, []uint32{6}, nil},
-		{"GlobalLinearId", 34, nil, 0x10000, []uint32{6}, nil},
-		{"SubgroupSize", 36, nil, 0x10000, []uint32{6, 61, 4423}, nil},
-		{"SubgroupMaxSize", 37, nil, 0x10000, []uint32{6}, nil},
-		{"NumSubgroups", 38, nil, 0x10000, []uint32{6, 61}, nil},
-		{"NumEnqueuedSubgroups", 39, nil, 0x10000, []uint32{6}, nil},
-		{"SubgroupId", 40, nil, 0x10000, []uint32{6, 61}, nil},
-		{"SubgroupLocalInvocationId", 41, nil, 0x10000, []uint32{6, 61, 4423}, nil},
-		{"VertexIndex", 42, nil, 0x10000, []uint32{1}, nil},
-		{"InstanceIndex", 43, nil, 0x10000, []uint32{1}, nil},
-		{"CoreIDARM", 4160, nil, 0x10000, []uint32{4165}, nil},
-		{"CoreCountARM", 4161, nil, 0x10000, []uint32{4165}, nil},
-		{"CoreMaxIDARM", 4162, nil, 0x10000, []uint32{4165}, nil},
-		{"WarpIDARM", 4163, nil, 0x10000, []uint32{4165}, nil},
-		{"WarpMaxIDARM", 4164, nil, 0x10000, []uint32{4165}, nil},
-		{"SubgroupEqMask", 4416, nil, 0x10300, []uint32{4423, 64}, []string{"SPV_KHR_shader_ballot"}},
-		{"SubgroupGeMask", 4417, nil, 0x10300, []uint32{4423, 64}, []string{"SPV_KHR_shader_ballot"}},
-		{"SubgroupGtMask", 4418, nil, 0x10300, []uint32{4423, 64}, []string{"SPV_KHR_shader_ballot"}},
-		{"SubgroupLeMask", 4419, nil, 0x10300, []uint32{4423, 64}, []string{"SPV_KHR_shader_ballot"}},
-		{"SubgroupLtMask", 4420, nil, 0x10300, []uint32{4423, 64}, []string{"SPV_KHR_shader_ballot"}},
-		{"BaseVertex", 4424, nil, 0x10300, []uint32{4427}, []string{"SPV_KHR_shader_draw_parameters"}},
-		{"BaseInstance", 4425, nil, 0x10300, []uint32{4427}, []string{"SPV_KHR_shader_draw_parameters"}},
-		{"DrawIndex", 4426, nil, 0x10300, []uint32{4427, 5266, 5283}, []string{"SPV_KHR_shader_draw_parameters", "SPV_NV_mesh_shader", "SPV_EXT_mesh_shader"}},
-		{"PrimitiveShadingRateKHR", 4432, nil, Never, []uint32{4422}, []string{"SPV_KHR_fragment_shading_rate"}},
-		{"DeviceIndex", 4438, nil, 0x10300, []uint32{4437}, []string{"SPV_KHR_device_group"}},
-		{"ViewIndex", 4440, nil, 0x10300, []uint32{4439}, []string{"SPV_KHR_multiview"}},
-		{"ShadingRateKHR", 4444, nil, Never, []uint32{4422}, []string{"SPV_KHR_fragment_shading_rate"}},
-		{"TileOffsetQCOM", 4492, nil, Never, []uint32{4495}, nil},
-		{"TileDimensionQCOM", 4493, nil, Never, []uint32{4495}, nil},
-		{"TileApronSizeQCOM", 4494, nil, Never, []uint32{4495}, nil},
-		{"BaryCoordNoPerspAMD", 4992, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"BaryCoordNoPerspCentroidAMD", 4993, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"BaryCoordNoPerspSampleAMD", 4994, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"BaryCoordSmoothAMD", 4995, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"BaryCoordSmoothCentroidAMD", 4996, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"BaryCoordSmoothSampleAMD", 4997, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"BaryCoordPullModelAMD", 4998, nil, Never, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
-		{"FragStencilRefEXT", 5014, nil, Never, []uint32{5013}, []string{"SPV_EXT_shader_stencil_export"}},
-		{"RemainingRecursionLevelsAMDX", 5021, nil, Never, []uint32{5067}, nil},
-		{"ShaderIndexAMDX", 5073, nil, Never, []uint32{5067}, nil},
-		{"SamplerHeapEXT", 5122, nil, Never, []uint32{5128}, nil},
-		{"ResourceHeapEXT", 5123, nil, Never, []uint32{5128}, nil},
-		{"ViewportMaskNV", 5253, nil, Never, []uint32{5255, 5266}, []string{"SPV_NV_viewport_array2", "SPV_NV_mesh_shader"}},
-		{"SecondaryPositionNV", 5257, nil, Never, []uint32{5259}, []string{"SPV_NV_stereo_view_rendering"}},
-		{"SecondaryViewportMaskNV", 5258, nil, Never, []uint32{5259}, []string{"SPV_NV_stereo_view_rendering"}},
-		{"PositionPerViewNV", 5261, nil, Never, []uint32{5260, 5266}, []string{"SPV_NVX_multiview_per_view_attributes", "SPV_NV_mesh_shader"}},
-		{"ViewportMaskPerViewNV", 5262, nil, Never, []uint32{5260, 5266}, []string{"SPV_NVX_multiview_per_view_attributes", "SPV_NV_mesh_shader"}},
-		{"FullyCoveredEXT", 5264, nil, Never, []uint32{5265}, []string{"SPV_EXT_fragment_fully_covered"}},
-		{"TaskCountNV", 5274, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"PrimitiveCountNV", 5275, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"PrimitiveIndicesNV", 5276, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"ClipDistancePerViewNV", 5277, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"CullDistancePerViewNV", 5278, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"LayerPerViewNV", 5279, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"MeshViewCountNV", 5280, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"MeshViewIndicesNV", 5281, nil, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-		{"BaryCoordKHR", 5286, nil, Never, []uint32{5284}, []string{"SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"}},
-		{"BaryCoordNoPerspKHR", 5287, nil, Never, []uint32{5284}, []string{"SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"}},
-		{"FragSizeEXT", 5292, nil, Never, []uint32{5291}, []string{"SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate"}},
-		{"FragInvocationCountEXT", 5293, nil, Never, []uint32{5291}, []string{"SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate"}},
-		{"PrimitivePointIndicesEXT", 5294, nil, Never, []uint32{5283}, []string{"SPV_EXT_mesh_shader"}},
-		{"PrimitiveLineIndicesEXT", 5295, nil, Never, []uint32{5283}, []string{"SPV_EXT_mesh_shader"}},
-		{"PrimitiveTriangleIndicesEXT", 5296, nil, Never, []uint32{5283}, []string{"SPV_EXT_mesh_shader"}},
-		{"CullPrimitiveEXT", 5299, nil, Never, []uint32{5283}, []string{"SPV_EXT_mesh_shader"}},
-		{"LaunchIdKHR", 5319, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"LaunchSizeKHR", 5320, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"WorldRayOriginKHR", 5321, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"WorldRayDirectionKHR", 5322, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"ObjectRayOriginKHR", 5323, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"ObjectRayDirectionKHR", 5324, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"RayTminKHR", 5325, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"RayTmaxKHR", 5326, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"InstanceCustomIndexKHR", 5327, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"ObjectToWorldKHR", 5330, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"WorldToObjectKHR", 5331, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"HitTNV", 5332, nil, Never, []uint32{5340}, []string{"SPV_NV_ray_tracing"}},
-		{"HitKindKHR", 5333, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"CurrentRayTimeNV", 5334, nil, Never, []uint32{5341}, []string{"SPV_NV_ray_tracing_motion_blur"}},
-		{"HitTriangleVertexPositionsKHR", 5335, nil, Never, []uint32{5336}, nil},
-		{"HitMicroTriangleVertexPositionsNV", 5337, nil, Never, []uint32{5409}, nil},
-		{"HitMicroTriangleVertexBarycentricsNV", 5344, nil, Never, []uint32{5409}, nil},
-		{"IncomingRayFlagsKHR", 5351, nil, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-		{"RayGeometryIndexKHR", 5352, nil, Never, []uint32{4479}, []string{"SPV_KHR_ray_tracing"}},
-		{"HitIsSphereNV", 5359, nil, Never, []uint32{5418}, []string{"SPV_NV_linear_swept_spheres"}},
-		{"HitIsLSSNV", 5360, nil, Never, []uint32{5419}, []string{"SPV_NV_linear_swept_spheres"}},
-		{"HitSpherePositionNV", 5361, nil, Never, []uint32{5418}, []string{"SPV_NV_linear_swept_spheres"}},
-		{"WarpsPerSMNV", 5374, nil, Never, []uint32{5373}, []string{"SPV_NV_shader_sm_builtins"}},
-		{"SMCountNV", 5375, nil, Never, []uint32{5373}, []string{"SPV_NV_shader_sm_builtins"}},
-		{"WarpIDNV", 5376, nil, Never, []uint32{5373}, []string{"SPV_NV_shader_sm_builtins"}},
-		{"SMIDNV", 5377, nil, Never, []uint32{5373}, []string{"SPV_NV_shader_sm_builtins"}},
-		{"HitLSSPositionsNV", 5396, nil, Never, []uint32{5419}, []string{"SPV_NV_linear_swept_spheres"}},
-		{"HitKindFrontFacingMicroTriangleNV", 5405, nil, Never, []uint32{5409}, nil},
-		{"HitKindBackFacingMicroTriangleNV", 5406, nil, Never, []uint32{5409}, nil},
-		{"HitSphereRadiusNV", 5420, nil, Never, []uint32{5418}, []string{"SPV_NV_linear_swept_spheres"}},
-		{"HitLSSRadiiNV", 5421, nil, Never, []uint32{5419}, []string{"SPV_NV_linear_swept_spheres"}},
-		{"ClusterIDNV", 5436, nil, Never, []uint32{5437}, []string{"SPV_NV_cluster_acceleration_structure"}},
-		{"CullMaskKHR", 6021, nil, Never, []uint32{6020}, []string{"SPV_KHR_ray_cull_mask"}},
+		{0, 0x10000, run{7267, 7275}, run{}, run{0, 1}, run{}},              // Position
+		{1, 0x10000, run{7275, 7284}, run{}, run{0, 1}, run{}},              // PointSize
+		{3, 0x10000, run{7284, 7296}, run{}, run{120, 121}, run{}},          // ClipDistance
+		{4, 0x10000, run{7296, 7308}, run{}, run{121, 122}, run{}},          // CullDistance
+		{5, 0x10000, run{7308, 7316}, run{}, run{0, 1}, run{}},              // VertexId
+		{6, 0x10000, run{7316, 7326}, run{}, run{0, 1}, run{}},              // InstanceId
+		{7, 0x10000, run{7326, 7337}, run{}, run{122, 128}, run{}},          // PrimitiveId
+		{8, 0x10000, run{7337, 7349}, run{}, run{27, 29}, run{}},            // InvocationId
+		{9, 0x10000, run{7349, 7354}, run{}, run{128, 133}, run{}},          // Layer
+		{10, 0x10000, run{7354, 7367}, run{}, run{133, 138}, run{}},         // ViewportIndex
+		{11, 0x10000, run{7367, 7381}, run{}, run{18, 19}, run{}},           // TessLevelOuter
+		{12, 0x10000, run{7381, 7395}, run{}, run{18, 19}, run{}},           // TessLevelInner
+		{13, 0x10000, run{7395, 7404}, run{}, run{18, 19}, run{}},           // TessCoord
+		{14, 0x10000, run{7404, 7417}, run{}, run{18, 19}, run{}},           // PatchVertices
+		{15, 0x10000, run{7417, 7426}, run{}, run{0, 1}, run{}},             // FragCoord
+		{16, 0x10000, run{7426, 7436}, run{}, run{0, 1}, run{}},             // PointCoord
+		{17, 0x10000, run{7436, 7447}, run{}, run{0, 1}, run{}},             // FrontFacing
+		{18, 0x10000, run{7447, 7455}, run{}, run{86, 87}, run{}},           // SampleId
+		{19, 0x10000, run{7455, 7469}, run{}, run{86, 87}, run{}},           // SamplePosition
+		{20, 0x10000, run{7469, 7479}, run{}, run{0, 1}, run{}},             // SampleMask
+		{22, 0x10000, run{7479, 7488}, run{}, run{0, 1}, run{}},             // FragDepth
+		{23, 0x10000, run{7488, 7504}, run{}, run{0, 1}, run{}},             // HelperInvocation
+		{24, 0x10000, run{7504, 7517}, run{}, run{}, run{}},                 // NumWorkgroups
+		{25, 0x10000, run{7517, 7530}, run{}, run{}, run{}},                 // WorkgroupSize
+		{26, 0x10000, run{7530, 7541}, run{}, run{}, run{}},                 // WorkgroupId
+		{27, 0x10000, run{7541, 7558}, run{}, run{}, run{}},                 // LocalInvocationId
+		{28, 0x10000, run{7558, 7576}, run{}, run{}, run{}},                 // GlobalInvocationId
+		{29, 0x10000, run{7576, 7596}, run{}, run{}, run{}},                 // LocalInvocationIndex
+		{30, 0x10000, run{7596, 7603}, run{}, run{11, 12}, run{}},           // WorkDim
+		{31, 0x10000, run{7603, 7613}, run{}, run{11, 12}, run{}},           // GlobalSize
+		{32, 0x10000, run{7613, 7634}, run{}, run{11, 12}, run{}},           // EnqueuedWorkgroupSize
+		{33, 0x10000, run{7634, 7646}, run{}, run{11, 12}, run{}},           // GlobalOffset
+		{34, 0x10000, run{7646, 7660}, run{}, run{11, 12}, run{}},           // GlobalLinearId
+		{36, 0x10000, run{1978, 1990}, run{}, run{138, 141}, run{}},         // SubgroupSize
+		{37, 0x10000, run{7660, 7675}, run{}, run{11, 12}, run{}},           // SubgroupMaxSize
+		{38, 0x10000, run{7675, 7687}, run{}, run{141, 143}, run{}},         // NumSubgroups
+		{39, 0x10000, run{7687, 7707}, run{}, run{11, 12}, run{}},           // NumEnqueuedSubgroups
+		{40, 0x10000, run{7707, 7717}, run{}, run{141, 143}, run{}},         // SubgroupId
+		{41, 0x10000, run{7717, 7742}, run{}, run{138, 141}, run{}},         // SubgroupLocalInvocationId
+		{42, 0x10000, run{7742, 7753}, run{}, run{0, 1}, run{}},             // VertexIndex
+		{43, 0x10000, run{7753, 7766}, run{}, run{0, 1}, run{}},             // InstanceIndex
+		{4160, 0x10000, run{7766, 7775}, run{}, run{143, 144}, run{}},       // CoreIDARM
+		{4161, 0x10000, run{7775, 7787}, run{}, run{143, 144}, run{}},       // CoreCountARM
+		{4162, 0x10000, run{7787, 7799}, run{}, run{143, 144}, run{}},       // CoreMaxIDARM
+		{4163, 0x10000, run{7799, 7808}, run{}, run{143, 144}, run{}},       // WarpIDARM
+		{4164, 0x10000, run{7808, 7820}, run{}, run{143, 144}, run{}},       // WarpMaxIDARM
+		{4416, 0x10300, run{7820, 7834}, run{}, run{144, 146}, run{38, 39}}, // SubgroupEqMask
+		{4417, 0x10300, run{7834, 7848}, run{}, run{144, 146}, run{38, 39}}, // SubgroupGeMask
+		{4418, 0x10300, run{7848, 7862}, run{}, run{144, 146}, run{38, 39}}, // SubgroupGtMask
+		{4419, 0x10300, run{7862, 7876}, run{}, run{144, 146}, run{38, 39}}, // SubgroupLeMask
+		{4420, 0x10300, run{7876, 7890}, run{}, run{144, 146}, run{38, 39}}, // SubgroupLtMask
+		{4424, 0x10300, run{7890, 7900}, run{}, run{146, 147}, run{39, 40}}, // BaseVertex
+		{4425, 0x10300, run{7900, 7912}, run{}, run{146, 147}, run{39, 40}}, // BaseInstance
+		{4426, 0x10300, run{7912, 7921}, run{}, run{147, 150}, run{40, 43}}, // DrawIndex
+		{4432, Never, run{7921, 7944}, run{}, run{16, 17}, run{43, 44}},     // PrimitiveShadingRateKHR
+		{4438, 0x10300, run{7944, 7955}, run{}, run{150, 151}, run{44, 45}}, // DeviceIndex
+		{4440, 0x10300, run{7955, 7964}, run{}, run{151, 152}, run{45, 46}}, // ViewIndex
+		{4444, Never, run{7964, 7978}, run{}, run{16, 17}, run{43, 44}},     // ShadingRateKHR
+		{4492, Never, run{7978, 7992}, run{}, run{46, 47}, run{}},           // TileOffsetQCOM
+		{4493, Never, run{7992, 8009}, run{}, run{46, 47}, run{}},           // TileDimensionQCOM
+		{4494, Never, run{8009, 8026}, run{}, run{46, 47}, run{}},           // TileApronSizeQCOM
+		{4992, Never, run{8026, 8045}, run{}, run{}, run{28, 29}},           // BaryCoordNoPerspAMD
+		{4993, Never, run{8045, 8072}, run{}, run{}, run{28, 29}},           // BaryCoordNoPerspCentroidAMD
+		{4994, Never, run{8072, 8097}, run{}, run{}, run{28, 29}},           // BaryCoordNoPerspSampleAMD
+		{4995, Never, run{8097, 8115}, run{}, run{}, run{28, 29}},           // BaryCoordSmoothAMD
+		{4996, Never, run{8115, 8141}, run{}, run{}, run{28, 29}},           // BaryCoordSmoothCentroidAMD
+		{4997, Never, run{8141, 8165}, run{}, run{}, run{28, 29}},           // BaryCoordSmoothSampleAMD
+		{4998, Never, run{8165, 8186}, run{}, run{}, run{28, 29}},           // BaryCoordPullModelAMD
+		{5014, Never, run{8186, 8203}, run{}, run{47, 48}, run{8, 9}},       // FragStencilRefEXT
+		{5021, Never, run{8203, 8231}, run{}, run{48, 49}, run{}},           // RemainingRecursionLevelsAMDX
+		{5073, Never, run{2465, 2480}, run{}, run{48, 49}, run{}},           // ShaderIndexAMDX
+		{5122, Never, run{8231, 8245}, run{}, run{93, 94}, run{}},           // SamplerHeapEXT
+		{5123, Never, run{8245, 8260}, run{}, run{93, 94}, run{}},           // ResourceHeapEXT
+		{5253, Never, run{8260, 8274}, run{}, run{152, 154}, run{46, 48}},   // ViewportMaskNV
+		{5257, Never, run{8274, 8293}, run{}, run{98, 99}, run{31, 32}},     // SecondaryPositionNV
+		{5258, Never, run{8293, 8316}, run{}, run{98, 99}, run{31, 32}},     // SecondaryViewportMaskNV
+		{5261, Never, run{8316, 8333}, run{}, run{154, 156}, run{48, 50}},   // PositionPerViewNV
+		{5262, Never, run{8333, 8354}, run{}, run{154, 156}, run{48, 50}},   // ViewportMaskPerViewNV
+		{5264, Never, run{8354, 8369}, run{}, run{156, 157}, run{50, 51}},   // FullyCoveredEXT
+		{5274, Never, run{8369, 8380}, run{}, run{20, 21}, run{32, 33}},     // TaskCountNV
+		{5275, Never, run{8380, 8396}, run{}, run{20, 21}, run{32, 33}},     // PrimitiveCountNV
+		{5276, Never, run{8396, 8414}, run{}, run{20, 21}, run{32, 33}},     // PrimitiveIndicesNV
+		{5277, Never, run{8414, 8435}, run{}, run{20, 21}, run{32, 33}},     // ClipDistancePerViewNV
+		{5278, Never, run{8435, 8456}, run{}, run{20, 21}, run{32, 33}},     // CullDistancePerViewNV
+		{5279, Never, run{8456, 8470}, run{}, run{20, 21}, run{32, 33}},     // LayerPerViewNV
+		{5280, Never, run{8470, 8485}, run{}, run{20, 21}, run{32, 33}},     // MeshViewCountNV
+		{5281, Never, run{8485, 8502}, run{}, run{20, 21}, run{32, 33}},     // MeshViewIndicesNV
+		{5286, Never, run{8502, 8514}, run{}, run{99, 100}, run{33, 35}},    // BaryCoordKHR
+		{5287, Never, run{8514, 8533}, run{}, run{99, 100}, run{33, 35}},    // BaryCoordNoPerspKHR
+		{5292, Never, run{8533, 8544}, run{}, run{157, 158}, run{51, 53}},   // FragSizeEXT
+		{5293, Never, run{8544, 8566}, run{}, run{157, 158}, run{51, 53}},   // FragInvocationCountEXT
+		{5294, Never, run{8566, 8590}, run{}, run{23, 24}, run{22, 23}},     // PrimitivePointIndicesEXT
+		{5295, Never, run{8590, 8613}, run{}, run{23, 24}, run{22, 23}},     // PrimitiveLineIndicesEXT
+		{5296, Never, run{8613, 8640}, run{}, run{23, 24}, run{22, 23}},     // PrimitiveTriangleIndicesEXT
+		{5299, Never, run{8640, 8656}, run{}, run{23, 24}, run{22, 23}},     // CullPrimitiveEXT
+		{5319, Never, run{8656, 8667}, run{}, run{21, 23}, run{20, 22}},     // LaunchIdKHR
+		{5320, Never, run{8667, 8680}, run{}, run{21, 23}, run{20, 22}},     // LaunchSizeKHR
+		{5321, Never, run{8680, 8697}, run{}, run{21, 23}, run{20, 22}},     // WorldRayOriginKHR
+		{5322, Never, run{8697, 8717}, run{}, run{21, 23}, run{20, 22}},     // WorldRayDirectionKHR
+		{5323, Never, run{8717, 8735}, run{}, run{21, 23}, run{20, 22}},     // ObjectRayOriginKHR
+		{5324, Never, run{8735, 8756}, run{}, run{21, 23}, run{20, 22}},     // ObjectRayDirectionKHR
+		{5325, Never, run{8756, 8766}, run{}, run{21, 23}, run{20, 22}},     // RayTminKHR
+		{5326, Never, run{8766, 8776}, run{}, run{21, 23}, run{20, 22}},     // RayTmaxKHR
+		{5327, Never, run{8776, 8798}, run{}, run{21, 23}, run{20, 22}},     // InstanceCustomIndexKHR
+		{5330, Never, run{8798, 8814}, run{}, run{21, 23}, run{20, 22}},     // ObjectToWorldKHR
+		{5331, Never, run{8814, 8830}, run{}, run{21, 23}, run{20, 22}},     // WorldToObjectKHR
+		{5332, Never, run{8830, 8836}, run{}, run{158, 159}, run{53, 54}},   // HitTNV
+		{5333, Never, run{8836, 8846}, run{}, run{21, 23}, run{20, 22}},     // HitKindKHR
+		{5334, Never, run{8846, 8862}, run{}, run{159, 160}, run{54, 55}},   // CurrentRayTimeNV
+		{5335, Never, run{8862, 8891}, run{}, run{160, 161}, run{}},         // HitTriangleVertexPositionsKHR
+		{5337, Never, run{8891, 8924}, run{}, run{161, 162}, run{}},         // HitMicroTriangleVertexPositionsNV
+		{5344, Never, run{8924, 8960}, run{}, run{161, 162}, run{}},         // HitMicroTriangleVertexBarycentricsNV
+		{5351, Never, run{8960, 8979}, run{}, run{21, 23}, run{20, 22}},     // IncomingRayFlagsKHR
+		{5352, Never, run{8979, 8998}, run{}, run{162, 163}, run{55, 56}},   // RayGeometryIndexKHR
+		{5359, Never, run{8998, 9011}, run{}, run{163, 164}, run{56, 57}},   // HitIsSphereNV
+		{5360, Never, run{9011, 9021}, run{}, run{164, 165}, run{56, 57}},   // HitIsLSSNV
+		{5361, Never, run{9021, 9040}, run{}, run{163, 164}, run{56, 57}},   // HitSpherePositionNV
+		{5374, Never, run{9040, 9052}, run{}, run{165, 166}, run{57, 58}},   // WarpsPerSMNV
+		{5375, Never, run{9052, 9061}, run{}, run{165, 166}, run{57, 58}},   // SMCountNV
+		{5376, Never, run{9061, 9069}, run{}, run{165, 166}, run{57, 58}},   // WarpIDNV
+		{5377, Never, run{9069, 9075}, run{}, run{165, 166}, run{57, 58}},   // SMIDNV
+		{5396, Never, run{9075, 9092}, run{}, run{164, 165}, run{56, 57}},   // HitLSSPositionsNV
+		{5405, Never, run{9092, 9125}, run{}, run{161, 162}, run{}},         // HitKindFrontFacingMicroTriangleNV
+		{5406, Never, run{9125, 9157}, run{}, run{161, 162}, run{}},         // HitKindBackFacingMicroTriangleNV
+		{5420, Never, run{9157, 9174}, run{}, run{163, 164}, run{56, 57}},   // HitSphereRadiusNV
+		{5421, Never, run{9174, 9187}, run{}, run{164, 165}, run{56, 57}},   // HitLSSRadiiNV
+		{5436, Never, run{9187, 9198}, run{}, run{166, 167}, run{58, 59}},   // ClusterIDNV
+		{6021, Never, run{9198, 9209}, run{}, run{167, 168}, run{59, 60}},   // CullMaskKHR
 	}},
 	{"Scope", false, []Entry{
-		{"CrossDevice", 0, nil, 0x10000, nil, nil},
-		{"Device", 1, nil, 0x10000, nil, nil},
-		{"Workgroup", 2, nil, 0x10000, nil, nil},
-		{"Subgroup", 3, nil, 0x10000, nil, nil},
-		{"Invocation", 4, nil, 0x10000, nil, nil},
-		{"QueueFamily", 5, nil, 0x10500, []uint32{5345}, nil},
-		{"ShaderCallKHR", 6, nil, Never, []uint32{4479}, nil},
+		{0, 0x10000, run{9209, 9220}, run{}, run{}, run{}},       // CrossDevice
+		{1, 0x10000, run{9220, 9226}, run{}, run{}, run{}},       // Device
+		{2, 0x10000, run{3437, 3446}, run{}, run{}, run{}},       // Workgroup
+		{3, 0x10000, run{9226, 9234}, run{}, run{}, run{}},       // Subgroup
+		{4, 0x10000, run{9234, 9244}, run{}, run{}, run{}},       // Invocation
+		{5, 0x10500, run{9244, 9255}, run{}, run{3, 4}, run{}},   // QueueFamily
+		{6, Never, run{9255, 9268}, run{}, run{162, 163}, run{}}, // ShaderCallKHR
 	}},
 	{"GroupOperation", false, []Entry{
-		{"Reduce", 0, nil, 0x10000, []uint32{6, 63, 64}, nil},
-		{"InclusiveScan", 1, nil, 0x10000, []uint32{6, 63, 64}, nil},
-		{"ExclusiveScan", 2, nil, 0x10000, []uint32{6, 63, 64}, nil},
-		{"ClusteredReduce", 3, nil, 0x10300, []uint32{67}, nil},
-		{"PartitionedReduceEXT", 6, nil, Never, []uint32{5297}, nil},
-		{"PartitionedInclusiveScanEXT", 7, nil, Never, []uint32{5297}, nil},
-		{"PartitionedExclusiveScanEXT", 8, nil, Never, []uint32{5297}, nil},
+		{0, 0x10000, run{9268, 9274}, run{}, run{168, 171}, run{}}, // Reduce
+		{1, 0x10000, run{9274, 9287}, run{}, run{168, 171}, run{}}, // InclusiveScan
+		{2, 0x10000, run{9287, 9300}, run{}, run{168, 171}, run{}}, // ExclusiveScan
+		{3, 0x10300, run{9300, 9315}, run{}, run{171, 172}, run{}}, // ClusteredReduce
+		{6, Never, run{9315, 9335}, run{}, run{172, 173}, run{}},   // PartitionedReduceEXT
+		{7, Never, run{9335, 9362}, run{}, run{172, 173}, run{}},   // PartitionedInclusiveScanEXT
+		{8, Never, run{9362, 9389}, run{}, run{172, 173}, run{}},   // PartitionedExclusiveScanEXT
 	}},
 	{"KernelEnqueueFlags", false, []Entry{
-		{"NoWait", 0, nil, 0x10000, []uint32{6}, nil},
-		{"WaitKernel", 1, nil, 0x10000, []uint32{6}, nil},
-		{"WaitWorkGroup", 2, nil, 0x10000, []uint32{6}, nil},
+		{0, 0x10000, run{9389, 9395}, run{}, run{11, 12}, run{}}, // NoWait
+		{1, 0x10000, run{9395, 9405}, run{}, run{11, 12}, run{}}, // WaitKernel
+		{2, 0x10000, run{9405, 9418}, run{}, run{11, 12}, run{}}, // WaitWorkGroup
 	}},
 	{"Capability", false, []Entry{
-		{"Matrix", 0, nil, 0x10000, nil, nil},
-		{"Shader", 1, nil, 0x10000, []uint32{0}, nil},
-		{"Geometry", 2, nil, 0x10000, []uint32{1}, nil},
-		{"Tessellation", 3, nil, 0x10000, []uint32{1}, nil},
-		{"Addresses", 4, nil, 0x10000, nil, nil},
-		{"Linkage", 5, nil, 0x10000, nil, nil},
-		{"Kernel", 6, nil, 0x10000, nil, nil},
-		{"Vector16", 7, nil, 0x10000, []uint32{6}, nil},
-		{"Float16Buffer", 8, nil, 0x10000, []uint32{6}, nil},
-		{"Float16", 9, nil, 0x10000, nil, nil},
-		{"Float64", 10, nil, 0x10000, nil, nil},
-		{"Int64", 11, nil, 0x10000, nil, nil},
-		{"Int64Atomics", 12, nil, 0x10000, []uint32{11}, nil},
-		{"ImageBasic", 13, nil, 0x10000, []uint32{6}, nil},
-		{"ImageReadWrite", 14, nil, 0x10000, []uint32{13}, nil},
-		{"ImageMipmap", 15, nil, 0x10000, []uint32{13}, nil},
-		{"Pipes", 17, nil, 0x10000, []uint32{6}, nil},
-		{"Groups", 18, nil, 0x10000, nil, []string{"SPV_AMD_shader_ballot"}},
-		{"DeviceEnqueue", 19, nil, 0x10000, []uint32{6}, nil},
-		{"LiteralSampler", 20, nil, 0x10000, []uint32{6}, nil},
-		{"AtomicStorage", 21, nil, 0x10000, []uint32{1}, nil},
-		{"Int16", 22, nil, 0x10000, nil, nil},
-		{"TessellationPointSize", 23, nil, 0x10000, []uint32{3}, nil},
-		{"GeometryPointSize", 24, nil, 0x10000, []uint32{2}, nil},
-		{"ImageGatherExtended", 25, nil, 0x10000, []uint32{1}, nil},
-		{"StorageImageMultisample", 27, nil, 0x10000, []uint32{1}, nil},
-		{"UniformBufferArrayDynamicIndexing", 28, nil, 0x10000, []uint32{1}, nil},
-		{"SampledImageArrayDynamicIndexing", 29, nil, 0x10000, []uint32{1}, nil},
-		{"StorageBufferArrayDynamicIndexing", 30, nil, 0x10000, []uint32{1}, nil},
-		{"StorageImageArrayDynamicIndexing", 31, nil, 0x10000, []uint32{1}, nil},
-		{"ClipDistance", 32, nil, 0x10000, []uint32{1}, nil},
-		{"CullDistance", 33, nil, 0x10000, []uint32{1}, nil},
-		{"ImageCubeArray", 34, nil, 0x10000, []uint32{45}, nil},
-		{"SampleRateShading", 35, nil, 0x10000, []uint32{1}, nil},
-		{"ImageRect", 36, nil, 0x10000, []uint32{37}, nil},
-		{"SampledRect", 37, nil, 0x10000, []uint32{1}, nil},
-		{"GenericPointer", 38, nil, 0x10000, []uint32{4}, nil},
-		{"Int8", 39, nil, 0x10000, nil, nil},
-		{"InputAttachment", 40, nil, 0x10000, []uint32{1}, nil},
-		{"SparseResidency", 41, nil, 0x10000, []uint32{1}, nil},
-		{"MinLod", 42, nil, 0x10000, []uint32{1}, nil},
-		{"Sampled1D", 43, nil, 0x10000, nil, nil},
-		{"Image1D", 44, nil, 0x10000, []uint32{43}, nil},
-		{"SampledCubeArray", 45, nil, 0x10000, []uint32{1}, nil},
-		{"SampledBuffer", 46, nil, 0x10000, nil, nil},
-		{"ImageBuffer", 47, nil, 0x10000, []uint32{46}, nil},
-		{"ImageMSArray", 48, nil, 0x10000, []uint32{1}, nil},
-		{"StorageImageExtendedFormats", 49, nil, 0x10000, []uint32{1}, nil},
-		{"ImageQuery", 50, nil, 0x10000, []uint32{1}, nil},
-		{"DerivativeControl", 51, nil, 0x10000, []uint32{1}, nil},
-		{"InterpolationFunction", 52, nil, 0x10000, []uint32{1}, nil},
-		{"TransformFeedback", 53, nil, 0x10000, []uint32{1}, nil},
-		{"GeometryStreams", 54, nil, 0x10000, []uint32{2}, nil},
-		{"StorageImageReadWithoutFormat", 55, nil, 0x10000, []uint32{1}, nil},
-		{"StorageImageWriteWithoutFormat", 56, nil, 0x10000, []uint32{1}, nil},
-		{"MultiViewport", 57, nil, 0x10000, []uint32{2}, nil},
-		{"SubgroupDispatch", 58, nil, 0x10100, []uint32{19}, nil},
-		{"NamedBarrier", 59, nil, 0x10100, []uint32{6}, nil},
-		{"PipeStorage", 60, nil, 0x10100, []uint32{17}, nil},
-		{"GroupNonUniform", 61, nil, 0x10300, nil, nil},
-		{"GroupNonUniformVote", 62, nil, 0x10300, []uint32{61}, nil},
-		{"GroupNonUniformArithmetic", 63, nil, 0x10300, []uint32{61}, nil},
-		{"GroupNonUniformBallot", 64, nil, 0x10300, []uint32{61}, nil},
-		{"GroupNonUniformShuffle", 65, nil, 0x10300, []uint32{61}, nil},
-		{"GroupNonUniformShuffleRelative", 66, nil, 0x10300, []uint32{61}, nil},
-		{"GroupNonUniformClustered", 67, nil, 0x10300, []uint32{61}, nil},
-		{"GroupNonUniformQuad", 68, nil, 0x10300, []uint32{61}, nil},
-		{"ShaderLayer", 69, nil, 0x10500, nil, nil},
-		{"ShaderViewportIndex", 70, nil, 0x10500, nil, nil},
-		{"UniformDecoration", 71, nil, 0x10600, nil, nil},
-		{"CoreBuiltinsARM", 4165, nil, Never, nil, []string{"SPV_ARM_core_builtins"}},
-		{"TileImageColorReadAccessEXT", 4166, nil, Never, nil, []string{"SPV_EXT_shader_tile_image"}},
-		{"TileImageDepthReadAccessEXT", 4167, nil, Never, nil, []string{"SPV_EXT_shader_tile_image"}},
-		{"TileImageStencilReadAccessEXT", 4168, nil, Never, nil, []string{"SPV_EXT_shader_tile_image"}},
-		{"TensorsARM", 4174, nil, Never, nil, []string{"SPV_ARM_tensors"}},
-		{"StorageTensorArrayDynamicIndexingARM", 4175, nil, Never, nil, []string{"SPV_ARM_tensors"}},
-		{"StorageTensorArrayNonUniformIndexingARM", 4176, nil, Never, nil, []string{"SPV_ARM_tensors"}},
-		{"GraphARM", 4191, nil, Never, nil, []string{"SPV_ARM_graph"}},
-		{"CooperativeMatrixLayoutsARM", 4201, nil, Never, nil, []string{"SPV_ARM_cooperative_matrix_layouts"}},
-		{"Float8EXT", 4212, nil, Never, nil, []string{"SPV_EXT_float8"}},
-		{"Float8CooperativeMatrixEXT", 4213, nil, Never, []uint32{4212, 6022}, []string{"SPV_EXT_float8"}},
-		{"FragmentShadingRateKHR", 4422, nil, Never, []uint32{1}, []string{"SPV_KHR_fragment_shading_rate"}},
-		{"SubgroupBallotKHR", 4423, nil, Never, nil, []string{"SPV_KHR_shader_ballot"}},
-		{"DrawParameters", 4427, nil, 0x10300, []uint32{1}, []string{"SPV_KHR_shader_draw_parameters"}},
-		{"WorkgroupMemoryExplicitLayoutKHR", 4428, nil, Never, []uint32{1}, []string{"SPV_KHR_workgroup_memory_explicit_layout"}},
-		{"WorkgroupMemoryExplicitLayout8BitAccessKHR", 4429, nil, Never, []uint32{4428}, []string{"SPV_KHR_workgroup_memory_explicit_layout"}},
-		{"WorkgroupMemoryExplicitLayout16BitAccessKHR", 4430, nil, Never, []uint32{4428}, []string{"SPV_KHR_workgroup_memory_explicit_layout"}},
-		{"SubgroupVoteKHR", 4431, nil, Never, nil, []string{"SPV_KHR_subgroup_vote"}},
-		{"StorageBuffer16BitAccess", 4433, nil, 0x10300, nil, []string{"SPV_KHR_16bit_storage"}},
-		{"UniformAndStorageBuffer16BitAccess", 4434, nil, 0x10300, []uint32{4433}, []string{"SPV_KHR_16bit_storage"}},
-		{"StoragePushConstant16", 4435, nil, 0x10300, nil, []string{"SPV_KHR_16bit_storage"}},
-		{"StorageInputOutput16", 4436, nil, 0x10300, nil, []string{"SPV_KHR_16bit_storage"}},
-		{"DeviceGroup", 4437, nil, 0x10300, nil, []string{"SPV_KHR_device_group"}},
-		{"MultiView", 4439, nil, 0x10300, []uint32{1}, []string{"SPV_KHR_multiview"}},
-		{"VariablePointersStorageBuffer", 4441, nil, 0x10300, []uint32{1}, []string{"SPV_KHR_variable_pointers"}},
-		{"VariablePointers", 4442, nil, 0x10300, []uint32{4441}, []string{"SPV_KHR_variable_pointers"}},
-		{"AtomicStorageOps", 4445, nil, Never, []uint32{21}, []string{"SPV_KHR_shader_atomic_counter_ops"}},
-		{"SampleMaskPostDepthCoverage", 4447, nil, Never, nil, []string{"SPV_KHR_post_depth_coverage"}},
-		{"StorageBuffer8BitAccess", 4448, nil, 0x10500, nil, []string{"SPV_KHR_8bit_storage"}},
-		{"UniformAndStorageBuffer8BitAccess", 4449, nil, 0x10500, []uint32{4448}, []string{"SPV_KHR_8bit_storage"}},
-		{"StoragePushConstant8", 4450, nil, 0x10500, nil, []string{"SPV_KHR_8bit_storage"}},
-		{"DenormPreserve", 4464, nil, 0x10400, nil, []string{"SPV_KHR_float_controls"}},
-		{"DenormFlushToZero", 4465, nil, 0x10400, nil, []string{"SPV_KHR_float_controls"}},
-		{"SignedZeroInfNanPreserve", 4466, nil, 0x10400, nil, []string{"SPV_KHR_float_controls"}},
-		{"RoundingModeRTE", 4467, nil, 0x10400, nil, []string{"SPV_KHR_float_controls"}},
-		{"RoundingModeRTZ", 4468, nil, 0x10400, nil, []string{"SPV_KHR_float_controls"}},
-		{"RayQueryProvisionalKHR", 4471, nil, Never, []uint32{1}, []string{"SPV_KHR_ray_query"}},
-		{"RayQueryKHR", 4472, nil, Never, []uint32{1}, []string{"SPV_KHR_ray_query"}},
-		{"UntypedPointersKHR", 4473, nil, Never, nil, []string{"SPV_KHR_untyped_pointers"}},
-		{"RayTraversalPrimitiveCullingKHR", 4478, nil, Never, []uint32{4472, 4479}, []string{"SPV_KHR_ray_query", "SPV_KHR_ray_tracing"}},
-		{"RayTracingKHR", 4479, nil, Never, []uint32{1}, []string{"SPV_KHR_ray_tracing"}},
-		{"TextureSampleWeightedQCOM", 4484, nil, Never, nil, []string{"SPV_QCOM_image_processing"}},
-		{"TextureBoxFilterQCOM", 4485, nil, Never, nil, []string{"SPV_QCOM_image_processing"}},
-		{"TextureBlockMatchQCOM", 4486, nil, Never, nil, []string{"SPV_QCOM_image_processing"}},
-		{"TileShadingQCOM", 4495, nil, Never, []uint32{1}, []string{"SPV_QCOM_tile_shading"}},
-		{"CooperativeMatrixConversionQCOM", 4496, nil, Never, []uint32{6022}, []string{"SPV_QCOM_cooperative_matrix_conversion"}},
-		{"TextureBlockMatch2QCOM", 4498, nil, Never, nil, []string{"SPV_QCOM_image_processing2"}},
-		{"Float16ImageAMD", 5008, nil, Never, []uint32{1}, []string{"SPV_AMD_gpu_shader_half_float_fetch"}},
-		{"ImageGatherBiasLodAMD", 5009, nil, Never, []uint32{1}, []string{"SPV_AMD_texture_gather_bias_lod"}},
-		{"FragmentMaskAMD", 5010, nil, Never, []uint32{1}, []string{"SPV_AMD_shader_fragment_mask"}},
-		{"StencilExportEXT", 5013, nil, Never, []uint32{1}, []string{"SPV_EXT_shader_stencil_export"}},
-		{"ImageReadWriteLodAMD", 5015, nil, Never, []uint32{1}, []string{"SPV_AMD_shader_image_load_store_lod"}},
-		{"Int64ImageEXT", 5016, nil, Never, []uint32{1}, []string{"SPV_EXT_shader_image_int64"}},
-		{"ShaderClockKHR", 5055, nil, Never, nil, []string{"SPV_KHR_shader_clock"}},
-		{"ShaderEnqueueAMDX", 5067, nil, Never, []uint32{1}, []string{"SPV_AMDX_shader_enqueue"}},
-		{"QuadControlKHR", 5087, nil, Never, nil, []string{"SPV_KHR_quad_control"}},
-		{"Int4TypeINTEL", 5112, nil, Never, nil, []string{"SPV_INTEL_int4"}},
-		{"Int4CooperativeMatrixINTEL", 5114, nil, Never, []uint32{5112, 6022}, []string{"SPV_INTEL_int4"}},
-		{"BFloat16TypeKHR", 5116, nil, Never, nil, []string{"SPV_KHR_bfloat16"}},
-		{"BFloat16DotProductKHR", 5117, nil, Never, []uint32{5116}, []string{"SPV_KHR_bfloat16"}},
-		{"BFloat16CooperativeMatrixKHR", 5118, nil, Never, []uint32{5116, 6022}, []string{"SPV_KHR_bfloat16"}},
-		{"AbortKHR", 5120, nil, Never, nil, []string{"SPV_KHR_abort"}},
-		{"DescriptorHeapEXT", 5128, nil, Never, []uint32{4473}, []string{"SPV_EXT_descriptor_heap"}},
-		{"ConstantDataKHR", 5146, nil, Never, nil, []string{"SPV_KHR_constant_data"}},
-		{"PoisonFreezeKHR", 5156, nil, Never, nil, []string{"SPV_KHR_poison_freeze"}},
-		{"SampleMaskOverrideCoverageNV", 5249, nil, Never, []uint32{35}, []string{"SPV_NV_sample_mask_override_coverage"}},
-		{"GeometryShaderPassthroughNV", 5251, nil, Never, []uint32{2}, []string{"SPV_NV_geometry_shader_passthrough"}},
-		{"ShaderViewportIndexLayerEXT", 5254, nil, Never, []uint32{57}, []string{"SPV_EXT_shader_viewport_index_layer", "SPV_NV_viewport_array2"}},
-		{"ShaderViewportMaskNV", 5255, nil, Never, []uint32{5254}, []string{"SPV_NV_viewport_array2"}},
-		{"ShaderStereoViewNV", 5259, nil, Never, []uint32{5255}, []string{"SPV_NV_stereo_view_rendering"}},
-		{"PerViewAttributesNV", 5260, nil, Never, []uint32{4439}, []string{"SPV_NVX_multiview_per_view_attributes"}},
-		{"FragmentFullyCoveredEXT", 5265, nil, Never, []uint32{1}, []string{"SPV_EXT_fragment_fully_covered"}},
-		{"MeshShadingNV", 5266, nil, Never, []uint32{1}, []string{"SPV_NV_mesh_shader"}},
-		{"ImageFootprintNV", 5282, nil, Never, nil, []string{"SPV_NV_shader_image_footprint"}},
-		{"MeshShadingEXT", 5283, nil, Never, []uint32{1}, []string{"SPV_EXT_mesh_shader"}},
-		{"FragmentBarycentricKHR", 5284, nil, Never, nil, []string{"SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric"}},
-		{"ComputeDerivativeGroupQuadsKHR", 5288, nil, Never, []uint32{1}, []string{"SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"}},
-		{"FragmentDensityEXT", 5291, nil, Never, []uint32{1}, []string{"SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate"}},
-		{"GroupNonUniformPartitionedEXT", 5297, nil, Never, nil, []string{"SPV_NV_shader_subgroup_partitioned", "SPV_EXT_shader_subgroup_partitioned"}},
-		{"ShaderNonUniform", 5301, nil, 0x10500, []uint32{1}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"RuntimeDescriptorArray", 5302, nil, 0x10500, []uint32{1}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"InputAttachmentArrayDynamicIndexing", 5303, nil, 0x10500, []uint32{40}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"UniformTexelBufferArrayDynamicIndexing", 5304, nil, 0x10500, []uint32{46}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"StorageTexelBufferArrayDynamicIndexing", 5305, nil, 0x10500, []uint32{47}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"UniformBufferArrayNonUniformIndexing", 5306, nil, 0x10500, []uint32{5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"SampledImageArrayNonUniformIndexing", 5307, nil, 0x10500, []uint32{5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"StorageBufferArrayNonUniformIndexing", 5308, nil, 0x10500, []uint32{5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"StorageImageArrayNonUniformIndexing", 5309, nil, 0x10500, []uint32{5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"InputAttachmentArrayNonUniformIndexing", 5310, nil, 0x10500, []uint32{40, 5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"UniformTexelBufferArrayNonUniformIndexing", 5311, nil, 0x10500, []uint32{46, 5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"StorageTexelBufferArrayNonUniformIndexing", 5312, nil, 0x10500, []uint32{47, 5301}, []string{"SPV_EXT_descriptor_indexing"}},
-		{"RayTracingPositionFetchKHR", 5336, nil, Never, []uint32{1}, []string{"SPV_KHR_ray_tracing_position_fetch"}},
-		{"RayTracingNV", 5340, nil, Never, []uint32{1}, []string{"SPV_NV_ray_tracing"}},
-		{"RayTracingMotionBlurNV", 5341, nil, Never, []uint32{1}, []string{"SPV_NV_ray_tracing_motion_blur"}},
-		{"VulkanMemoryModel", 5345, nil, 0x10500, nil, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"VulkanMemoryModelDeviceScope", 5346, nil, 0x10500, nil, []string{"SPV_KHR_vulkan_memory_model"}},
-		{"PhysicalStorageBufferAddresses", 5347, nil, 0x10500, []uint32{1}, []string{"SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer"}},
-		{"ComputeDerivativeGroupLinearKHR", 5350, nil, Never, []uint32{1}, []string{"SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives"}},
-		{"RayTracingProvisionalKHR", 5353, nil, Never, []uint32{1}, []string{"SPV_KHR_ray_tracing"}},
-		{"CooperativeMatrixNV", 5357, nil, Never, []uint32{1}, []string{"SPV_NV_cooperative_matrix"}},
-		{"FragmentShaderSampleInterlockEXT", 5363, nil, Never, []uint32{1}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"FragmentShaderShadingRateInterlockEXT", 5372, nil, Never, []uint32{1}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"ShaderSMBuiltinsNV", 5373, nil, Never, []uint32{1}, []string{"SPV_NV_shader_sm_builtins"}},
-		{"FragmentShaderPixelInterlockEXT", 5378, nil, Never, []uint32{1}, []string{"SPV_EXT_fragment_shader_interlock"}},
-		{"DemoteToHelperInvocation", 5379, nil, 0x10600, []uint32{1}, []string{"SPV_EXT_demote_to_helper_invocation"}},
-		{"DisplacementMicromapNV", 5380, nil, Never, []uint32{1}, []string{"SPV_NV_displacement_micromap"}},
-		{"RayTracingOpacityMicromapEXT", 5381, nil, Never, []uint32{1}, []string{"SPV_EXT_opacity_micromap"}},
-		{"ShaderInvocationReorderNV", 5383, nil, Never, []uint32{4479}, []string{"SPV_NV_shader_invocation_reorder"}},
-		{"ShaderInvocationReorderEXT", 5388, nil, Never, []uint32{4479}, []string{"SPV_EXT_shader_invocation_reorder"}},
-		{"BindlessTextureNV", 5390, nil, Never, nil, []string{"SPV_NV_bindless_texture"}},
-		{"RayQueryPositionFetchKHR", 5391, nil, Never, []uint32{1}, []string{"SPV_KHR_ray_tracing_position_fetch"}},
-		{"CooperativeVectorNV", 5394, nil, Never, nil, []string{"SPV_NV_cooperative_vector"}},
-		{"AtomicFloat16VectorNV", 5404, nil, Never, nil, []string{"SPV_NV_shader_atomic_fp16_vector"}},
-		{"RayTracingDisplacementMicromapNV", 5409, nil, Never, []uint32{4479}, []string{"SPV_NV_displacement_micromap"}},
-		{"RawAccessChainsNV", 5414, nil, Never, nil, []string{"SPV_NV_raw_access_chains"}},
-		{"RayTracingSpheresGeometryNV", 5418, nil, Never, nil, []string{"SPV_NV_linear_swept_spheres"}},
-		{"RayTracingLinearSweptSpheresGeometryNV", 5419, nil, Never, nil, []string{"SPV_NV_linear_swept_spheres"}},
-		{"PushConstantBanksNV", 5423, nil, Never, []uint32{1}, []string{"SPV_NV_push_constant_bank"}},
-		{"LongVectorEXT", 5425, nil, Never, nil, []string{"SPV_EXT_long_vector"}},
-		{"Shader64BitIndexingEXT", 5426, nil, Never, nil, []string{"SPV_EXT_shader_64bit_indexing"}},
-		{"CooperativeMatrixReductionsNV", 5430, nil, Never, nil, []string{"SPV_NV_cooperative_matrix2"}},
-		{"CooperativeMatrixConversionsNV", 5431, nil, Never, nil, []string{"SPV_NV_cooperative_matrix2"}},
-		{"CooperativeMatrixPerElementOperationsNV", 5432, nil, Never, nil, []string{"SPV_NV_cooperative_matrix2"}},
-		{"CooperativeMatrixTensorAddressingNV", 5433, nil, Never, nil, []string{"SPV_NV_cooperative_matrix2"}},
-		{"CooperativeMatrixBlockLoadsNV", 5434, nil, Never, nil, []string{"SPV_NV_cooperative_matrix2"}},
-		{"CooperativeVectorTrainingNV", 5435, nil, Never, nil, []string{"SPV_NV_cooperative_vector"}},
-		{"RayTracingClusterAccelerationStructureNV", 5437, nil, Never, []uint32{4479}, []string{"SPV_NV_cluster_acceleration_structure"}},
-		{"TensorAddressingNV", 5439, nil, Never, nil, []string{"SPV_NV_tensor_addressing"}},
-		{"SubgroupShuffleINTEL", 5568, nil, Never, nil, []string{"SPV_INTEL_subgroups"}},
-		{"SubgroupBufferBlockIOINTEL", 5569, nil, Never, nil, []string{"SPV_INTEL_subgroups"}},
-		{"SubgroupImageBlockIOINTEL", 5570, nil, Never, nil, []string{"SPV_INTEL_subgroups"}},
-		{"SubgroupImageMediaBlockIOINTEL", 5579, nil, Never, nil, []string{"SPV_INTEL_media_block_io"}},
-		{"RoundToInfinityINTEL", 5582, nil, Never, nil, []string{"SPV_INTEL_float_controls2"}},
-		{"FloatingPointModeINTEL", 5583, nil, Never, nil, []string{"SPV_INTEL_float_controls2"}},
-		{"IntegerFunctions2INTEL", 5584, nil, Never, nil, []string{"SPV_INTEL_shader_integer_functions2"}},
-		{"FunctionPointersINTEL", 5603, nil, Never, nil, []string{"SPV_INTEL_function_pointers"}},
-		{"IndirectReferencesINTEL", 5604, nil, Never, nil, []string{"SPV_INTEL_function_pointers"}},
-		{"AsmINTEL", 5606, nil, Never, nil, []string{"SPV_INTEL_inline_assembly"}},
-		{"AtomicFloat32MinMaxEXT", 5612, nil, Never, nil, []string{"SPV_EXT_shader_atomic_float_min_max"}},
-		{"AtomicFloat64MinMaxEXT", 5613, nil, Never, nil, []string{"SPV_EXT_shader_atomic_float_min_max"}},
-		{"AtomicFloat16MinMaxEXT", 5616, nil, Never, nil, []string{"SPV_EXT_shader_atomic_float_min_max"}},
-		{"VectorComputeINTEL", 5617, nil, Never, []uint32{5619}, []string{"SPV_INTEL_vector_compute"}},
-		{"VectorAnyINTEL", 5619, nil, Never, nil, []string{"SPV_INTEL_vector_compute"}},
-		{"ExpectAssumeKHR", 5629, nil, Never, nil, []string{"SPV_KHR_expect_assume"}},
-		{"SubgroupAvcMotionEstimationINTEL", 5696, nil, Never, nil, []string{"SPV_INTEL_device_side_avc_motion_estimation"}},
-		{"SubgroupAvcMotionEstimationIntraINTEL", 5697, nil, Never, nil, []string{"SPV_INTEL_device_side_avc_motion_estimation"}},
-		{"SubgroupAvcMotionEstimationChromaINTEL", 5698, nil, Never, nil, []string{"SPV_INTEL_device_side_avc_motion_estimation"}},
-		{"VariableLengthArrayINTEL", 5817, nil, Never, nil, []string{"SPV_INTEL_variable_length_array"}},
-		{"FunctionFloatControlINTEL", 5821, nil, Never, nil, []string{"SPV_INTEL_float_controls2"}},
-		{"FPGAMemoryAttributesALTERA", 5824, nil, Never, nil, []string{"SPV_ALTERA_fpga_memory_attributes", "SPV_INTEL_fpga_memory_attributes"}},
-		{"FPFastMathModeINTEL", 5837, nil, Never, []uint32{6}, []string{"SPV_INTEL_fp_fast_math_mode"}},
-		{"ArbitraryPrecisionIntegersALTERA", 5844, nil, Never, nil, []string{"SPV_ALTERA_arbitrary_precision_integers", "SPV_INTEL_arbitrary_precision_integers"}},
-		{"ArbitraryPrecisionFloatingPointALTERA", 5845, nil, Never, nil, []string{"SPV_ALTERA_arbitrary_precision_floating_point", "SPV_INTEL_arbitrary_precision_floating_point"}},
-		{"UnstructuredLoopControlsINTEL", 5886, nil, Never, nil, []string{"SPV_INTEL_unstructured_loop_controls"}},
-		{"FPGALoopControlsALTERA", 5888, nil, Never, nil, []string{"SPV_ALTERA_fpga_loop_controls", "SPV_INTEL_fpga_loop_controls"}},
-		{"KernelAttributesINTEL", 5892, nil, Never, nil, []string{"SPV_INTEL_kernel_attributes"}},
-		{"FPGAKernelAttributesINTEL", 5897, nil, Never, nil, []string{"SPV_INTEL_kernel_attributes"}},
-		{"FPGAMemoryAccessesALTERA", 5898, nil, Never, nil, []string{"SPV_ALTERA_fpga_memory_accesses", "SPV_INTEL_fpga_memory_accesses"}},
-		{"FPGAClusterAttributesALTERA", 5904, nil, Never, nil, []string{"SPV_ALTERA_fpga_cluster_attributes", "SPV_INTEL_fpga_cluster_attributes"}},
-		{"LoopFuseALTERA", 5906, nil, Never, nil, []string{"SPV_ALTERA_loop_fuse", "SPV_INTEL_loop_fuse"}},
-		{"FPGADSPControlALTERA", 5908, nil, Never, nil, []string{"SPV_ALTERA_fpga_dsp_control", "SPV_INTEL_fpga_dsp_control"}},
-		{"MemoryAccessAliasingINTEL", 5910, nil, Never, nil, []string{"SPV_INTEL_memory_access_aliasing"}},
-		{"FPGAInvocationPipeliningAttributesALTERA", 5916, nil, Never, nil, []string{"SPV_ALTERA_fpga_invocation_pipelining_attributes", "SPV_INTEL_fpga_invocation_pipelining_attributes"}},
-		{"FPGABufferLocationALTERA", 5920, nil, Never, nil, []string{"SPV_ALTERA_fpga_buffer_location", "SPV_INTEL_fpga_buffer_location"}},
-		{"ArbitraryPrecisionFixedPointALTERA", 5922, nil, Never, nil, []string{"SPV_ALTERA_arbitrary_precision_fixed_point", "SPV_INTEL_arbitrary_precision_fixed_point"}},
-		{"USMStorageClassesALTERA", 5935, nil, Never, nil, []string{"SPV_ALTERA_usm_storage_classes", "SPV_INTEL_usm_storage_classes"}},
-		{"RuntimeAlignedAttributeALTERA", 5939, nil, Never, nil, []string{"SPV_ALTERA_runtime_aligned", "SPV_INTEL_runtime_aligned"}},
-		{"IOPipesALTERA", 5943, nil, Never, nil, []string{"SPV_ALTERA_io_pipes", "SPV_INTEL_io_pipes"}},
-		{"BlockingPipesALTERA", 5945, nil, Never, nil, []string{"SPV_ALTERA_blocking_pipes", "SPV_INTEL_blocking_pipes"}},
-		{"FPGARegALTERA", 5948, nil, Never, nil, []string{"SPV_ALTERA_fpga_reg", "SPV_INTEL_fpga_reg"}},
-		{"DotProductInputAll", 6016, nil, 0x10600, nil, []string{"SPV_KHR_integer_dot_product"}},
-		{"DotProductInput4x8Bit", 6017, nil, 0x10600, []uint32{39}, []string{"SPV_KHR_integer_dot_product"}},
-		{"DotProductInput4x8BitPacked", 6018, nil, 0x10600, nil, []string{"SPV_KHR_integer_dot_product"}},
-		{"DotProduct", 6019, nil, 0x10600, nil, []string{"SPV_KHR_integer_dot_product"}},
-		{"RayCullMaskKHR", 6020, nil, Never, nil, []string{"SPV_KHR_ray_cull_mask"}},
-		{"CooperativeMatrixKHR", 6022, nil, Never, nil, []string{"SPV_KHR_cooperative_matrix"}},
-		{"ReplicatedCompositesEXT", 6024, nil, Never, nil, []string{"SPV_EXT_replicated_composites"}},
-		{"BitInstructions", 6025, nil, Never, nil, []string{"SPV_KHR_bit_instructions"}},
-		{"GroupNonUniformRotateKHR", 6026, nil, Never, []uint32{61}, []string{"SPV_KHR_subgroup_rotate"}},
-		{"FloatControls2", 6029, nil, Never, nil, []string{"SPV_KHR_float_controls2"}},
-		{"FMAKHR", 6030, nil, Never, nil, []string{"SPV_KHR_fma"}},
-		{"AtomicFloat32AddEXT", 6033, nil, Never, nil, []string{"SPV_EXT_shader_atomic_float_add"}},
-		{"AtomicFloat64AddEXT", 6034, nil, Never, nil, []string{"SPV_EXT_shader_atomic_float_add"}},
-		{"LongCompositesINTEL", 6089, nil, Never, nil, []string{"SPV_INTEL_long_composites"}},
-		{"OptNoneEXT", 6094, nil, Never, nil, []string{"SPV_EXT_optnone", "SPV_INTEL_optnone"}},
-		{"AtomicFloat16AddEXT", 6095, nil, Never, nil, []string{"SPV_EXT_shader_atomic_float16_add"}},
-		{"DebugInfoModuleINTEL", 6114, nil, Never, nil, []string{"SPV_INTEL_debug_module"}},
-		{"BFloat16ConversionINTEL", 6115, nil, Never, nil, []string{"SPV_INTEL_bfloat16_conversion"}},
-		{"SplitBarrierINTEL", 6141, nil, Never, nil, []string{"SPV_INTEL_split_barrier"}},
-		{"ArithmeticFenceEXT", 6144, nil, Never, nil, []string{"SPV_EXT_arithmetic_fence"}},
-		{"FPGAClusterAttributesV2ALTERA", 6150, nil, Never, []uint32{5904}, []string{"SPV_ALTERA_fpga_cluster_attributes", "SPV_INTEL_fpga_cluster_attributes"}},
-		{"FPGAKernelAttributesv2INTEL", 6161, nil, Never, []uint32{5897}, []string{"SPV_INTEL_kernel_attributes"}},
-		{"TaskSequenceALTERA", 6162, nil, Never, nil, []string{"SPV_ALTERA_task_sequence", "SPV_INTEL_task_sequence"}},
-		{"FPMaxErrorINTEL", 6169, nil, Never, nil, []string{"SPV_INTEL_fp_max_error"}},
-		{"FPGALatencyControlALTERA", 6171, nil, Never, nil, []string{"SPV_ALTERA_fpga_latency_control", "SPV_INTEL_fpga_latency_control"}},
-		{"FPGAArgumentInterfacesALTERA", 6174, nil, Never, nil, []string{"SPV_ALTERA_fpga_argument_interfaces", "SPV_INTEL_fpga_argument_interfaces"}},
-		{"GlobalVariableHostAccessINTEL", 6187, nil, Never, nil, []string{"SPV_INTEL_global_variable_host_access"}},
-		{"GlobalVariableFPGADecorationsALTERA", 6189, nil, Never, nil, []string{"SPV_ALTERA_global_variable_fpga_decorations", "SPV_INTEL_global_variable_fpga_decorations"}},
-		{"SubgroupBufferPrefetchINTEL", 6220, nil, Never, nil, []string{"SPV_INTEL_subgroup_buffer_prefetch"}},
-		{"Subgroup2DBlockIOINTEL", 6228, nil, Never, nil, []string{"SPV_INTEL_2d_block_io"}},
-		{"Subgroup2DBlockTransformINTEL", 6229, nil, Never, []uint32{6228}, []string{"SPV_INTEL_2d_block_io"}},
-		{"Subgroup2DBlockTransposeINTEL", 6230, nil, Never, []uint32{6228}, []string{"SPV_INTEL_2d_block_io"}},
-		{"SubgroupMatrixMultiplyAccumulateINTEL", 6236, nil, Never, nil, []string{"SPV_INTEL_subgroup_matrix_multiply_accumulate"}},
-		{"TernaryBitwiseFunctionINTEL", 6241, nil, Never, nil, []string{"SPV_INTEL_ternary_bitwise_function"}},
-		{"UntypedVariableLengthArrayINTEL", 6243, nil, Never, []uint32{5817, 4473}, []string{"SPV_INTEL_variable_length_array"}},
-		{"SpecConditionalINTEL", 6245, nil, Never, nil, []string{"SPV_INTEL_function_variants"}},
-		{"FunctionVariantsINTEL", 6246, nil, Never, []uint32{6245}, []string{"SPV_INTEL_function_variants"}},
-		{"GroupUniformArithmeticKHR", 6400, nil, Never, nil, []string{"SPV_KHR_uniform_group_instructions"}},
-		{"TensorFloat32RoundingINTEL", 6425, nil, Never, nil, []string{"SPV_INTEL_tensor_float32_conversion"}},
-		{"MaskedGatherScatterINTEL", 6427, nil, Never, nil, []string{"SPV_INTEL_masked_gather_scatter"}},
-		{"CacheControlsINTEL", 6441, nil, Never, nil, []string{"SPV_INTEL_cache_controls"}},
-		{"RegisterLimitsINTEL", 6460, nil, Never, nil, []string{"SPV_INTEL_maximum_registers"}},
-		{"BindlessImagesINTEL", 6528, nil, Never, nil, []string{"SPV_INTEL_bindless_images"}},
-		{"DotProductFloat16AccFloat32VALVE", 6912, nil, Never, []uint32{9}, []string{"SPV_VALVE_mixed_float_dot_product"}},
-		{"DotProductFloat16AccFloat16VALVE", 6913, nil, Never, []uint32{9}, []string{"SPV_VALVE_mixed_float_dot_product"}},
-		{"DotProductBFloat16AccVALVE", 6914, nil, Never, []uint32{5116}, []string{"SPV_VALVE_mixed_float_dot_product"}},
-		{"DotProductFloat8AccFloat32VALVE", 6915, nil, Never, []uint32{4212}, []string{"SPV_VALVE_mixed_float_dot_product"}},
+		{0, 0x10000, run{9418, 9424}, run{}, run{}, run{}},                      // Matrix
+		{1, 0x10000, run{9424, 9430}, run{}, run{85, 86}, run{}},                // Shader
+		{2, 0x10000, run{1345, 1353}, run{}, run{0, 1}, run{}},                  // Geometry
+		{3, 0x10000, run{9430, 9442}, run{}, run{0, 1}, run{}},                  // Tessellation
+		{4, 0x10000, run{9442, 9451}, run{}, run{}, run{}},                      // Addresses
+		{5, 0x10000, run{9451, 9458}, run{}, run{}, run{}},                      // Linkage
+		{6, 0x10000, run{1370, 1376}, run{}, run{}, run{}},                      // Kernel
+		{7, 0x10000, run{9458, 9466}, run{}, run{11, 12}, run{}},                // Vector16
+		{8, 0x10000, run{9466, 9479}, run{}, run{11, 12}, run{}},                // Float16Buffer
+		{9, 0x10000, run{9479, 9486}, run{}, run{}, run{}},                      // Float16
+		{10, 0x10000, run{9486, 9493}, run{}, run{}, run{}},                     // Float64
+		{11, 0x10000, run{9493, 9498}, run{}, run{}, run{}},                     // Int64
+		{12, 0x10000, run{9498, 9510}, run{}, run{173, 174}, run{}},             // Int64Atomics
+		{13, 0x10000, run{9510, 9520}, run{}, run{11, 12}, run{}},               // ImageBasic
+		{14, 0x10000, run{9520, 9534}, run{}, run{174, 175}, run{}},             // ImageReadWrite
+		{15, 0x10000, run{9534, 9545}, run{}, run{174, 175}, run{}},             // ImageMipmap
+		{17, 0x10000, run{9545, 9550}, run{}, run{11, 12}, run{}},               // Pipes
+		{18, 0x10000, run{9550, 9556}, run{}, run{}, run{60, 61}},               // Groups
+		{19, 0x10000, run{9556, 9569}, run{}, run{11, 12}, run{}},               // DeviceEnqueue
+		{20, 0x10000, run{9569, 9583}, run{}, run{11, 12}, run{}},               // LiteralSampler
+		{21, 0x10000, run{9583, 9596}, run{}, run{0, 1}, run{}},                 // AtomicStorage
+		{22, 0x10000, run{9596, 9601}, run{}, run{}, run{}},                     // Int16
+		{23, 0x10000, run{9601, 9622}, run{}, run{18, 19}, run{}},               // TessellationPointSize
+		{24, 0x10000, run{9622, 9639}, run{}, run{19, 20}, run{}},               // GeometryPointSize
+		{25, 0x10000, run{9639, 9658}, run{}, run{0, 1}, run{}},                 // ImageGatherExtended
+		{27, 0x10000, run{9658, 9681}, run{}, run{0, 1}, run{}},                 // StorageImageMultisample
+		{28, 0x10000, run{9681, 9714}, run{}, run{0, 1}, run{}},                 // UniformBufferArrayDynamicIndexing
+		{29, 0x10000, run{9714, 9746}, run{}, run{0, 1}, run{}},                 // SampledImageArrayDynamicIndexing
+		{30, 0x10000, run{9746, 9779}, run{}, run{0, 1}, run{}},                 // StorageBufferArrayDynamicIndexing
+		{31, 0x10000, run{9779, 9811}, run{}, run{0, 1}, run{}},                 // StorageImageArrayDynamicIndexing
+		{32, 0x10000, run{7284, 7296}, run{}, run{0, 1}, run{}},                 // ClipDistance
+		{33, 0x10000, run{7296, 7308}, run{}, run{0, 1}, run{}},                 // CullDistance
+		{34, 0x10000, run{9811, 9825}, run{}, run{175, 176}, run{}},             // ImageCubeArray
+		{35, 0x10000, run{9825, 9842}, run{}, run{0, 1}, run{}},                 // SampleRateShading
+		{36, 0x10000, run{9842, 9851}, run{}, run{73, 74}, run{}},               // ImageRect
+		{37, 0x10000, run{9851, 9862}, run{}, run{0, 1}, run{}},                 // SampledRect
+		{38, 0x10000, run{9862, 9876}, run{}, run{24, 25}, run{}},               // GenericPointer
+		{39, 0x10000, run{9876, 9880}, run{}, run{}, run{}},                     // Int8
+		{40, 0x10000, run{9880, 9895}, run{}, run{0, 1}, run{}},                 // InputAttachment
+		{41, 0x10000, run{9895, 9910}, run{}, run{0, 1}, run{}},                 // SparseResidency
+		{42, 0x10000, run{50, 56}, run{}, run{0, 1}, run{}},                     // MinLod
+		{43, 0x10000, run{9910, 9919}, run{}, run{}, run{}},                     // Sampled1D
+		{44, 0x10000, run{9919, 9926}, run{}, run{72, 73}, run{}},               // Image1D
+		{45, 0x10000, run{9926, 9942}, run{}, run{0, 1}, run{}},                 // SampledCubeArray
+		{46, 0x10000, run{9942, 9955}, run{}, run{}, run{}},                     // SampledBuffer
+		{47, 0x10000, run{9955, 9966}, run{}, run{74, 75}, run{}},               // ImageBuffer
+		{48, 0x10000, run{9966, 9978}, run{}, run{0, 1}, run{}},                 // ImageMSArray
+		{49, 0x10000, run{9978, 10005}, run{}, run{0, 1}, run{}},                // StorageImageExtendedFormats
+		{50, 0x10000, run{10005, 10015}, run{}, run{0, 1}, run{}},               // ImageQuery
+		{51, 0x10000, run{10015, 10032}, run{}, run{0, 1}, run{}},               // DerivativeControl
+		{52, 0x10000, run{10032, 10053}, run{}, run{0, 1}, run{}},               // InterpolationFunction
+		{53, 0x10000, run{10053, 10070}, run{}, run{0, 1}, run{}},               // TransformFeedback
+		{54, 0x10000, run{10070, 10085}, run{}, run{19, 20}, run{}},             // GeometryStreams
+		{55, 0x10000, run{10085, 10114}, run{}, run{0, 1}, run{}},               // StorageImageReadWithoutFormat
+		{56, 0x10000, run{10114, 10144}, run{}, run{0, 1}, run{}},               // StorageImageWriteWithoutFormat
+		{57, 0x10000, run{10144, 10157}, run{}, run{19, 20}, run{}},             // MultiViewport
+		{58, 0x10100, run{10157, 10173}, run{}, run{176, 177}, run{}},           // SubgroupDispatch
+		{59, 0x10100, run{10173, 10185}, run{}, run{11, 12}, run{}},             // NamedBarrier
+		{60, 0x10100, run{10185, 10196}, run{}, run{177, 178}, run{}},           // PipeStorage
+		{61, 0x10300, run{10196, 10211}, run{}, run{}, run{}},                   // GroupNonUniform
+		{62, 0x10300, run{10211, 10230}, run{}, run{178, 179}, run{}},           // GroupNonUniformVote
+		{63, 0x10300, run{10230, 10255}, run{}, run{178, 179}, run{}},           // GroupNonUniformArithmetic
+		{64, 0x10300, run{10255, 10276}, run{}, run{178, 179}, run{}},           // GroupNonUniformBallot
+		{65, 0x10300, run{10276, 10298}, run{}, run{178, 179}, run{}},           // GroupNonUniformShuffle
+		{66, 0x10300, run{10298, 10328}, run{}, run{178, 179}, run{}},           // GroupNonUniformShuffleRelative
+		{67, 0x10300, run{10328, 10352}, run{}, run{178, 179}, run{}},           // GroupNonUniformClustered
+		{68, 0x10300, run{10352, 10371}, run{}, run{178, 179}, run{}},           // GroupNonUniformQuad
+		{69, 0x10500, run{10371, 10382}, run{}, run{}, run{}},                   // ShaderLayer
+		{70, 0x10500, run{10382, 10401}, run{}, run{}, run{}},                   // ShaderViewportIndex
+		{71, 0x10600, run{10401, 10418}, run{}, run{}, run{}},                   // UniformDecoration
+		{4165, Never, run{10418, 10433}, run{}, run{}, run{61, 62}},             // CoreBuiltinsARM
+		{4166, Never, run{10433, 10460}, run{}, run{}, run{62, 63}},             // TileImageColorReadAccessEXT
+		{4167, Never, run{10460, 10487}, run{}, run{}, run{62, 63}},             // TileImageDepthReadAccessEXT
+		{4168, Never, run{10487, 10516}, run{}, run{}, run{62, 63}},             // TileImageStencilReadAccessEXT
+		{4174, Never, run{10516, 10526}, run{}, run{}, run{63, 64}},             // TensorsARM
+		{4175, Never, run{10526, 10562}, run{}, run{}, run{63, 64}},             // StorageTensorArrayDynamicIndexingARM
+		{4176, Never, run{10562, 10601}, run{}, run{}, run{63, 64}},             // StorageTensorArrayNonUniformIndexingARM
+		{4191, Never, run{10601, 10609}, run{}, run{}, run{64, 65}},             // GraphARM
+		{4201, Never, run{10609, 10636}, run{}, run{}, run{65, 66}},             // CooperativeMatrixLayoutsARM
+		{4212, Never, run{10636, 10645}, run{}, run{}, run{66, 67}},             // Float8EXT
+		{4213, Never, run{10645, 10671}, run{}, run{179, 181}, run{66, 67}},     // Float8CooperativeMatrixEXT
+		{4422, Never, run{10671, 10693}, run{}, run{0, 1}, run{43, 44}},         // FragmentShadingRateKHR
+		{4423, Never, run{10693, 10710}, run{}, run{}, run{38, 39}},             // SubgroupBallotKHR
+		{4427, 0x10300, run{10710, 10724}, run{}, run{0, 1}, run{39, 40}},       // DrawParameters
+		{4428, Never, run{10724, 10756}, run{}, run{0, 1}, run{67, 68}},         // WorkgroupMemoryExplicitLayoutKHR
+		{4429, Never, run{10756, 10798}, run{}, run{181, 182}, run{67, 68}},     // WorkgroupMemoryExplicitLayout8BitAccessKHR
+		{4430, Never, run{10798, 10841}, run{}, run{181, 182}, run{67, 68}},     // WorkgroupMemoryExplicitLayout16BitAccessKHR
+		{4431, Never, run{10841, 10856}, run{}, run{}, run{68, 69}},             // SubgroupVoteKHR
+		{4433, 0x10300, run{10856, 10880}, run{}, run{}, run{69, 70}},           // StorageBuffer16BitAccess
+		{4434, 0x10300, run{10880, 10914}, run{}, run{182, 183}, run{69, 70}},   // UniformAndStorageBuffer16BitAccess
+		{4435, 0x10300, run{10914, 10935}, run{}, run{}, run{69, 70}},           // StoragePushConstant16
+		{4436, 0x10300, run{10935, 10955}, run{}, run{}, run{69, 70}},           // StorageInputOutput16
+		{4437, 0x10300, run{10955, 10966}, run{}, run{}, run{44, 45}},           // DeviceGroup
+		{4439, 0x10300, run{10966, 10975}, run{}, run{0, 1}, run{45, 46}},       // MultiView
+		{4441, 0x10300, run{10975, 11004}, run{}, run{0, 1}, run{70, 71}},       // VariablePointersStorageBuffer
+		{4442, 0x10300, run{11004, 11020}, run{}, run{183, 184}, run{70, 71}},   // VariablePointers
+		{4445, Never, run{11020, 11036}, run{}, run{9, 10}, run{71, 72}},        // AtomicStorageOps
+		{4447, Never, run{11036, 11063}, run{}, run{}, run{5, 6}},               // SampleMaskPostDepthCoverage
+		{4448, 0x10500, run{11063, 11086}, run{}, run{}, run{72, 73}},           // StorageBuffer8BitAccess
+		{4449, 0x10500, run{11086, 11119}, run{}, run{184, 185}, run{72, 73}},   // UniformAndStorageBuffer8BitAccess
+		{4450, 0x10500, run{11119, 11139}, run{}, run{}, run{72, 73}},           // StoragePushConstant8
+		{4464, 0x10400, run{2207, 2221}, run{}, run{}, run{6, 7}},               // DenormPreserve
+		{4465, 0x10400, run{2221, 2238}, run{}, run{}, run{6, 7}},               // DenormFlushToZero
+		{4466, 0x10400, run{2238, 2262}, run{}, run{}, run{6, 7}},               // SignedZeroInfNanPreserve
+		{4467, 0x10400, run{2262, 2277}, run{}, run{}, run{6, 7}},               // RoundingModeRTE
+		{4468, 0x10400, run{2277, 2292}, run{}, run{}, run{6, 7}},               // RoundingModeRTZ
+		{4471, Never, run{11139, 11161}, run{}, run{0, 1}, run{73, 74}},         // RayQueryProvisionalKHR
+		{4472, Never, run{11161, 11172}, run{}, run{0, 1}, run{73, 74}},         // RayQueryKHR
+		{4473, Never, run{11172, 11190}, run{}, run{}, run{74, 75}},             // UntypedPointersKHR
+		{4478, Never, run{11190, 11221}, run{}, run{12, 14}, run{75, 77}},       // RayTraversalPrimitiveCullingKHR
+		{4479, Never, run{11221, 11234}, run{}, run{0, 1}, run{55, 56}},         // RayTracingKHR
+		{4484, Never, run{11234, 11259}, run{}, run{}, run{26, 27}},             // TextureSampleWeightedQCOM
+		{4485, Never, run{11259, 11279}, run{}, run{}, run{26, 27}},             // TextureBoxFilterQCOM
+		{4486, Never, run{11279, 11300}, run{}, run{}, run{26, 27}},             // TextureBlockMatchQCOM
+		{4495, Never, run{11300, 11315}, run{}, run{0, 1}, run{77, 78}},         // TileShadingQCOM
+		{4496, Never, run{11315, 11346}, run{}, run{185, 186}, run{78, 79}},     // CooperativeMatrixConversionQCOM
+		{4498, Never, run{11346, 11368}, run{}, run{}, run{27, 28}},             // TextureBlockMatch2QCOM
+		{5008, Never, run{11368, 11383}, run{}, run{0, 1}, run{79, 80}},         // Float16ImageAMD
+		{5009, Never, run{11383, 11404}, run{}, run{0, 1}, run{80, 81}},         // ImageGatherBiasLodAMD
+		{5010, Never, run{11404, 11419}, run{}, run{0, 1}, run{81, 82}},         // FragmentMaskAMD
+		{5013, Never, run{11419, 11435}, run{}, run{0, 1}, run{8, 9}},           // StencilExportEXT
+		{5015, Never, run{11435, 11455}, run{}, run{0, 1}, run{82, 83}},         // ImageReadWriteLodAMD
+		{5016, Never, run{11455, 11468}, run{}, run{0, 1}, run{83, 84}},         // Int64ImageEXT
+		{5055, Never, run{11468, 11482}, run{}, run{}, run{84, 85}},             // ShaderClockKHR
+		{5067, Never, run{11482, 11499}, run{}, run{0, 1}, run{85, 86}},         // ShaderEnqueueAMDX
+		{5087, Never, run{11499, 11513}, run{}, run{}, run{86, 87}},             // QuadControlKHR
+		{5112, Never, run{11513, 11526}, run{}, run{}, run{87, 88}},             // Int4TypeINTEL
+		{5114, Never, run{11526, 11552}, run{}, run{186, 188}, run{87, 88}},     // Int4CooperativeMatrixINTEL
+		{5116, Never, run{11552, 11567}, run{}, run{}, run{88, 89}},             // BFloat16TypeKHR
+		{5117, Never, run{11567, 11588}, run{}, run{188, 189}, run{88, 89}},     // BFloat16DotProductKHR
+		{5118, Never, run{11588, 11616}, run{}, run{189, 191}, run{88, 89}},     // BFloat16CooperativeMatrixKHR
+		{5120, Never, run{11616, 11624}, run{}, run{}, run{89, 90}},             // AbortKHR
+		{5128, Never, run{11624, 11641}, run{}, run{191, 192}, run{90, 91}},     // DescriptorHeapEXT
+		{5146, Never, run{11641, 11656}, run{}, run{}, run{91, 92}},             // ConstantDataKHR
+		{5156, Never, run{11656, 11671}, run{}, run{}, run{92, 93}},             // PoisonFreezeKHR
+		{5249, Never, run{11671, 11699}, run{}, run{86, 87}, run{29, 30}},       // SampleMaskOverrideCoverageNV
+		{5251, Never, run{11699, 11726}, run{}, run{19, 20}, run{30, 31}},       // GeometryShaderPassthroughNV
+		{5254, Never, run{11726, 11753}, run{}, run{192, 193}, run{93, 95}},     // ShaderViewportIndexLayerEXT
+		{5255, Never, run{11753, 11773}, run{}, run{193, 194}, run{95, 96}},     // ShaderViewportMaskNV
+		{5259, Never, run{11773, 11791}, run{}, run{97, 98}, run{31, 32}},       // ShaderStereoViewNV
+		{5260, Never, run{11791, 11810}, run{}, run{151, 152}, run{96, 97}},     // PerViewAttributesNV
+		{5265, Never, run{11810, 11833}, run{}, run{0, 1}, run{50, 51}},         // FragmentFullyCoveredEXT
+		{5266, Never, run{11833, 11846}, run{}, run{0, 1}, run{32, 33}},         // MeshShadingNV
+		{5282, Never, run{11846, 11862}, run{}, run{}, run{97, 98}},             // ImageFootprintNV
+		{5283, Never, run{11862, 11876}, run{}, run{0, 1}, run{22, 23}},         // MeshShadingEXT
+		{5284, Never, run{11876, 11898}, run{}, run{}, run{33, 35}},             // FragmentBarycentricKHR
+		{5288, Never, run{11898, 11928}, run{}, run{0, 1}, run{13, 15}},         // ComputeDerivativeGroupQuadsKHR
+		{5291, Never, run{11928, 11946}, run{}, run{0, 1}, run{51, 53}},         // FragmentDensityEXT
+		{5297, Never, run{11946, 11975}, run{}, run{}, run{98, 100}},            // GroupNonUniformPartitionedEXT
+		{5301, 0x10500, run{11975, 11991}, run{}, run{0, 1}, run{35, 36}},       // ShaderNonUniform
+		{5302, 0x10500, run{11991, 12013}, run{}, run{0, 1}, run{35, 36}},       // RuntimeDescriptorArray
+		{5303, 0x10500, run{12013, 12048}, run{}, run{75, 76}, run{35, 36}},     // InputAttachmentArrayDynamicIndexing
+		{5304, 0x10500, run{12048, 12086}, run{}, run{74, 75}, run{35, 36}},     // UniformTexelBufferArrayDynamicIndexing
+		{5305, 0x10500, run{12086, 12124}, run{}, run{194, 195}, run{35, 36}},   // StorageTexelBufferArrayDynamicIndexing
+		{5306, 0x10500, run{12124, 12160}, run{}, run{100, 101}, run{35, 36}},   // UniformBufferArrayNonUniformIndexing
+		{5307, 0x10500, run{12160, 12195}, run{}, run{100, 101}, run{35, 36}},   // SampledImageArrayNonUniformIndexing
+		{5308, 0x10500, run{12195, 12231}, run{}, run{100, 101}, run{35, 36}},   // StorageBufferArrayNonUniformIndexing
+		{5309, 0x10500, run{12231, 12266}, run{}, run{100, 101}, run{35, 36}},   // StorageImageArrayNonUniformIndexing
+		{5310, 0x10500, run{12266, 12304}, run{}, run{195, 197}, run{35, 36}},   // InputAttachmentArrayNonUniformIndexing
+		{5311, 0x10500, run{12304, 12345}, run{}, run{197, 199}, run{35, 36}},   // UniformTexelBufferArrayNonUniformIndexing
+		{5312, 0x10500, run{12345, 12386}, run{}, run{199, 201}, run{35, 36}},   // StorageTexelBufferArrayNonUniformIndexing
+		{5336, Never, run{12386, 12412}, run{}, run{0, 1}, run{100, 101}},       // RayTracingPositionFetchKHR
+		{5340, Never, run{12412, 12424}, run{}, run{0, 1}, run{53, 54}},         // RayTracingNV
+		{5341, Never, run{12424, 12446}, run{}, run{0, 1}, run{54, 55}},         // RayTracingMotionBlurNV
+		{5345, 0x10500, run{12446, 12463}, run{}, run{}, run{0, 1}},             // VulkanMemoryModel
+		{5346, 0x10500, run{12463, 12491}, run{}, run{}, run{0, 1}},             // VulkanMemoryModelDeviceScope
+		{5347, 0x10500, run{12491, 12521}, run{}, run{0, 1}, run{2, 4}},         // PhysicalStorageBufferAddresses
+		{5350, Never, run{12521, 12552}, run{}, run{0, 1}, run{13, 15}},         // ComputeDerivativeGroupLinearKHR
+		{5353, Never, run{12552, 12576}, run{}, run{0, 1}, run{55, 56}},         // RayTracingProvisionalKHR
+		{5357, Never, run{12576, 12595}, run{}, run{0, 1}, run{101, 102}},       // CooperativeMatrixNV
+		{5363, Never, run{12595, 12627}, run{}, run{0, 1}, run{15, 16}},         // FragmentShaderSampleInterlockEXT
+		{5372, Never, run{12627, 12664}, run{}, run{0, 1}, run{15, 16}},         // FragmentShaderShadingRateInterlockEXT
+		{5373, Never, run{12664, 12682}, run{}, run{0, 1}, run{57, 58}},         // ShaderSMBuiltinsNV
+		{5378, Never, run{12682, 12713}, run{}, run{0, 1}, run{15, 16}},         // FragmentShaderPixelInterlockEXT
+		{5379, 0x10600, run{12713, 12737}, run{}, run{0, 1}, run{102, 103}},     // DemoteToHelperInvocation
+		{5380, Never, run{12737, 12759}, run{}, run{0, 1}, run{103, 104}},       // DisplacementMicromapNV
+		{5381, Never, run{12759, 12787}, run{}, run{0, 1}, run{104, 105}},       // RayTracingOpacityMicromapEXT
+		{5383, Never, run{12787, 12812}, run{}, run{162, 163}, run{105, 106}},   // ShaderInvocationReorderNV
+		{5388, Never, run{12812, 12838}, run{}, run{162, 163}, run{106, 107}},   // ShaderInvocationReorderEXT
+		{5390, Never, run{12838, 12855}, run{}, run{}, run{107, 108}},           // BindlessTextureNV
+		{5391, Never, run{12855, 12879}, run{}, run{0, 1}, run{100, 101}},       // RayQueryPositionFetchKHR
+		{5394, Never, run{12879, 12898}, run{}, run{}, run{108, 109}},           // CooperativeVectorNV
+		{5404, Never, run{12898, 12919}, run{}, run{}, run{109, 110}},           // AtomicFloat16VectorNV
+		{5409, Never, run{12919, 12951}, run{}, run{162, 163}, run{103, 104}},   // RayTracingDisplacementMicromapNV
+		{5414, Never, run{12951, 12968}, run{}, run{}, run{110, 111}},           // RawAccessChainsNV
+		{5418, Never, run{12968, 12995}, run{}, run{}, run{56, 57}},             // RayTracingSpheresGeometryNV
+		{5419, Never, run{12995, 13033}, run{}, run{}, run{56, 57}},             // RayTracingLinearSweptSpheresGeometryNV
+		{5423, Never, run{13033, 13052}, run{}, run{0, 1}, run{111, 112}},       // PushConstantBanksNV
+		{5425, Never, run{13052, 13065}, run{}, run{}, run{112, 113}},           // LongVectorEXT
+		{5426, Never, run{2982, 3004}, run{}, run{}, run{113, 114}},             // Shader64BitIndexingEXT
+		{5430, Never, run{13065, 13094}, run{}, run{}, run{114, 115}},           // CooperativeMatrixReductionsNV
+		{5431, Never, run{13094, 13124}, run{}, run{}, run{114, 115}},           // CooperativeMatrixConversionsNV
+		{5432, Never, run{13124, 13163}, run{}, run{}, run{114, 115}},           // CooperativeMatrixPerElementOperationsNV
+		{5433, Never, run{13163, 13198}, run{}, run{}, run{114, 115}},           // CooperativeMatrixTensorAddressingNV
+		{5434, Never, run{13198, 13227}, run{}, run{}, run{114, 115}},           // CooperativeMatrixBlockLoadsNV
+		{5435, Never, run{13227, 13254}, run{}, run{}, run{108, 109}},           // CooperativeVectorTrainingNV
+		{5437, Never, run{13254, 13294}, run{}, run{162, 163}, run{58, 59}},     // RayTracingClusterAccelerationStructureNV
+		{5439, Never, run{13294, 13312}, run{}, run{}, run{115, 116}},           // TensorAddressingNV
+		{5568, Never, run{13312, 13332}, run{}, run{}, run{116, 117}},           // SubgroupShuffleINTEL
+		{5569, Never, run{13332, 13358}, run{}, run{}, run{116, 117}},           // SubgroupBufferBlockIOINTEL
+		{5570, Never, run{13358, 13383}, run{}, run{}, run{116, 117}},           // SubgroupImageBlockIOINTEL
+		{5579, Never, run{13383, 13413}, run{}, run{}, run{117, 118}},           // SubgroupImageMediaBlockIOINTEL
+		{5582, Never, run{13413, 13433}, run{}, run{}, run{118, 119}},           // RoundToInfinityINTEL
+		{5583, Never, run{13433, 13455}, run{}, run{}, run{118, 119}},           // FloatingPointModeINTEL
+		{5584, Never, run{13455, 13477}, run{}, run{}, run{119, 120}},           // IntegerFunctions2INTEL
+		{5603, Never, run{13477, 13498}, run{}, run{}, run{23, 24}},             // FunctionPointersINTEL
+		{5604, Never, run{13498, 13521}, run{}, run{}, run{23, 24}},             // IndirectReferencesINTEL
+		{5606, Never, run{13521, 13529}, run{}, run{}, run{120, 121}},           // AsmINTEL
+		{5612, Never, run{13529, 13551}, run{}, run{}, run{121, 122}},           // AtomicFloat32MinMaxEXT
+		{5613, Never, run{13551, 13573}, run{}, run{}, run{121, 122}},           // AtomicFloat64MinMaxEXT
+		{5616, Never, run{13573, 13595}, run{}, run{}, run{121, 122}},           // AtomicFloat16MinMaxEXT
+		{5617, Never, run{13595, 13613}, run{}, run{201, 202}, run{122, 123}},   // VectorComputeINTEL
+		{5619, Never, run{13613, 13627}, run{}, run{}, run{122, 123}},           // VectorAnyINTEL
+		{5629, Never, run{13627, 13642}, run{}, run{}, run{123, 124}},           // ExpectAssumeKHR
+		{5696, Never, run{13642, 13674}, run{}, run{}, run{124, 125}},           // SubgroupAvcMotionEstimationINTEL
+		{5697, Never, run{13674, 13711}, run{}, run{}, run{124, 125}},           // SubgroupAvcMotionEstimationIntraINTEL
+		{5698, Never, run{13711, 13749}, run{}, run{}, run{124, 125}},           // SubgroupAvcMotionEstimationChromaINTEL
+		{5817, Never, run{13749, 13773}, run{}, run{}, run{125, 126}},           // VariableLengthArrayINTEL
+		{5821, Never, run{13773, 13798}, run{}, run{}, run{118, 119}},           // FunctionFloatControlINTEL
+		{5824, Never, run{13798, 13824}, run{}, run{}, run{126, 128}},           // FPGAMemoryAttributesALTERA
+		{5837, Never, run{13824, 13843}, run{}, run{11, 12}, run{128, 129}},     // FPFastMathModeINTEL
+		{5844, Never, run{13843, 13875}, run{}, run{}, run{129, 131}},           // ArbitraryPrecisionIntegersALTERA
+		{5845, Never, run{13875, 13912}, run{}, run{}, run{131, 133}},           // ArbitraryPrecisionFloatingPointALTERA
+		{5886, Never, run{13912, 13941}, run{}, run{}, run{133, 134}},           // UnstructuredLoopControlsINTEL
+		{5888, Never, run{13941, 13963}, run{}, run{}, run{134, 136}},           // FPGALoopControlsALTERA
+		{5892, Never, run{13963, 13984}, run{}, run{}, run{16, 17}},             // KernelAttributesINTEL
+		{5897, Never, run{13984, 14009}, run{}, run{}, run{16, 17}},             // FPGAKernelAttributesINTEL
+		{5898, Never, run{14009, 14033}, run{}, run{}, run{136, 138}},           // FPGAMemoryAccessesALTERA
+		{5904, Never, run{14033, 14060}, run{}, run{}, run{138, 140}},           // FPGAClusterAttributesALTERA
+		{5906, Never, run{14060, 14074}, run{}, run{}, run{140, 142}},           // LoopFuseALTERA
+		{5908, Never, run{14074, 14094}, run{}, run{}, run{142, 144}},           // FPGADSPControlALTERA
+		{5910, Never, run{14094, 14119}, run{}, run{}, run{1, 2}},               // MemoryAccessAliasingINTEL
+		{5916, Never, run{14119, 14159}, run{}, run{}, run{144, 146}},           // FPGAInvocationPipeliningAttributesALTERA
+		{5920, Never, run{14159, 14183}, run{}, run{}, run{146, 148}},           // FPGABufferLocationALTERA
+		{5922, Never, run{14183, 14217}, run{}, run{}, run{148, 150}},           // ArbitraryPrecisionFixedPointALTERA
+		{5935, Never, run{14217, 14240}, run{}, run{}, run{150, 152}},           // USMStorageClassesALTERA
+		{5939, Never, run{14240, 14269}, run{}, run{}, run{152, 154}},           // RuntimeAlignedAttributeALTERA
+		{5943, Never, run{14269, 14282}, run{}, run{}, run{154, 156}},           // IOPipesALTERA
+		{5945, Never, run{14282, 14301}, run{}, run{}, run{156, 158}},           // BlockingPipesALTERA
+		{5948, Never, run{14301, 14314}, run{}, run{}, run{158, 160}},           // FPGARegALTERA
+		{6016, 0x10600, run{14314, 14332}, run{}, run{}, run{160, 161}},         // DotProductInputAll
+		{6017, 0x10600, run{14332, 14353}, run{}, run{202, 203}, run{160, 161}}, // DotProductInput4x8Bit
+		{6018, 0x10600, run{14353, 14380}, run{}, run{}, run{160, 161}},         // DotProductInput4x8BitPacked
+		{6019, 0x10600, run{14380, 14390}, run{}, run{}, run{160, 161}},         // DotProduct
+		{6020, Never, run{14390, 14404}, run{}, run{}, run{59, 60}},             // RayCullMaskKHR
+		{6022, Never, run{14404, 14424}, run{}, run{}, run{161, 162}},           // CooperativeMatrixKHR
+		{6024, Never, run{14424, 14447}, run{}, run{}, run{162, 163}},           // ReplicatedCompositesEXT
+		{6025, Never, run{14447, 14462}, run{}, run{}, run{163, 164}},           // BitInstructions
+		{6026, Never, run{14462, 14486}, run{}, run{178, 179}, run{164, 165}},   // GroupNonUniformRotateKHR
+		{6029, Never, run{14486, 14500}, run{}, run{}, run{165, 166}},           // FloatControls2
+		{6030, Never, run{14500, 14506}, run{}, run{}, run{166, 167}},           // FMAKHR
+		{6033, Never, run{14506, 14525}, run{}, run{}, run{167, 168}},           // AtomicFloat32AddEXT
+		{6034, Never, run{14525, 14544}, run{}, run{}, run{167, 168}},           // AtomicFloat64AddEXT
+		{6089, Never, run{14544, 14563}, run{}, run{}, run{168, 169}},           // LongCompositesINTEL
+		{6094, Never, run{586, 596}, run{}, run{}, run{169, 171}},               // OptNoneEXT
+		{6095, Never, run{14563, 14582}, run{}, run{}, run{171, 172}},           // AtomicFloat16AddEXT
+		{6114, Never, run{14582, 14602}, run{}, run{}, run{172, 173}},           // DebugInfoModuleINTEL
+		{6115, Never, run{14602, 14625}, run{}, run{}, run{173, 174}},           // BFloat16ConversionINTEL
+		{6141, Never, run{14625, 14642}, run{}, run{}, run{174, 175}},           // SplitBarrierINTEL
+		{6144, Never, run{14642, 14660}, run{}, run{}, run{175, 176}},           // ArithmeticFenceEXT
+		{6150, Never, run{14660, 14689}, run{}, run{107, 108}, run{138, 140}},   // FPGAClusterAttributesV2ALTERA
+		{6161, Never, run{14689, 14716}, run{}, run{62, 63}, run{16, 17}},       // FPGAKernelAttributesv2INTEL
+		{6162, Never, run{14716, 14734}, run{}, run{}, run{176, 178}},           // TaskSequenceALTERA
+		{6169, Never, run{14734, 14749}, run{}, run{}, run{178, 179}},           // FPMaxErrorINTEL
+		{6171, Never, run{14749, 14773}, run{}, run{}, run{179, 181}},           // FPGALatencyControlALTERA
+		{6174, Never, run{14773, 14801}, run{}, run{}, run{181, 183}},           // FPGAArgumentInterfacesALTERA
+		{6187, Never, run{14801, 14830}, run{}, run{}, run{183, 184}},           // GlobalVariableHostAccessINTEL
+		{6189, Never, run{14830, 14865}, run{}, run{}, run{184, 186}},           // GlobalVariableFPGADecorationsALTERA
+		{6220, Never, run{14865, 14892}, run{}, run{}, run{186, 187}},           // SubgroupBufferPrefetchINTEL
+		{6228, Never, run{14892, 14914}, run{}, run{}, run{187, 188}},           // Subgroup2DBlockIOINTEL
+		{6229, Never, run{14914, 14943}, run{}, run{203, 204}, run{187, 188}},   // Subgroup2DBlockTransformINTEL
+		{6230, Never, run{14943, 14972}, run{}, run{203, 204}, run{187, 188}},   // Subgroup2DBlockTransposeINTEL
+		{6236, Never, run{14972, 15009}, run{}, run{}, run{188, 189}},           // SubgroupMatrixMultiplyAccumulateINTEL
+		{6241, Never, run{15009, 15036}, run{}, run{}, run{189, 190}},           // TernaryBitwiseFunctionINTEL
+		{6243, Never, run{15036, 15067}, run{}, run{204, 206}, run{125, 126}},   // UntypedVariableLengthArrayINTEL
+		{6245, Never, run{15067, 15087}, run{}, run{}, run{190, 191}},           // SpecConditionalINTEL
+		{6246, Never, run{15087, 15108}, run{}, run{118, 119}, run{190, 191}},   // FunctionVariantsINTEL
+		{6400, Never, run{15108, 15133}, run{}, run{}, run{191, 192}},           // GroupUniformArithmeticKHR
+		{6425, Never, run{15133, 15159}, run{}, run{}, run{192, 193}},           // TensorFloat32RoundingINTEL
+		{6427, Never, run{15159, 15183}, run{}, run{}, run{193, 194}},           // MaskedGatherScatterINTEL
+		{6441, Never, run{15183, 15201}, run{}, run{}, run{194, 195}},           // CacheControlsINTEL
+		{6460, Never, run{15201, 15220}, run{}, run{}, run{195, 196}},           // RegisterLimitsINTEL
+		{6528, Never, run{15220, 15239}, run{}, run{}, run{196, 197}},           // BindlessImagesINTEL
+		{6912, Never, run{15239, 15271}, run{}, run{206, 207}, run{197, 198}},   // DotProductFloat16AccFloat32VALVE
+		{6913, Never, run{15271, 15303}, run{}, run{206, 207}, run{197, 198}},   // DotProductFloat16AccFloat16VALVE
+		{6914, Never, run{15303, 15329}, run{}, run{188, 189}, run{197, 198}},   // DotProductBFloat16AccVALVE
+		{6915, Never, run{15329, 15360}, run{}, run{92, 93}, run{197, 198}},     // DotProductFloat8AccFloat32VALVE
 	}},
 	{"RayQueryIntersection", false, []Entry{
-		{"RayQueryCandidateIntersectionKHR", 0, nil, Never, []uint32{4472}, nil},
-		{"RayQueryCommittedIntersectionKHR", 1, nil, Never, []uint32{4472}, nil},
+		{0, Never, run{15360, 15392}, run{}, run{207, 208}, run{}}, // RayQueryCandidateIntersectionKHR
+		{1, Never, run{15392, 15424}, run{}, run{207, 208}, run{}}, // RayQueryCommittedIntersectionKHR
 	}},
 	{"RayQueryCommittedIntersectionType", false, []Entry{
-		{"RayQueryCommittedIntersectionNoneKHR", 0, nil, Never, []uint32{4472}, nil},
-		{"RayQueryCommittedIntersectionTriangleKHR", 1, nil, Never, []uint32{4472}, nil},
-		{"RayQueryCommittedIntersectionGeneratedKHR", 2, nil, Never, []uint32{4472}, nil},
+		{0, Never, run{15424, 15460}, run{}, run{207, 208}, run{}}, // RayQueryCommittedIntersectionNoneKHR
+		{1, Never, run{15460, 15500}, run{}, run{207, 208}, run{}}, // RayQueryCommittedIntersectionTriangleKHR
+		{2, Never, run{15500, 15541}, run{}, run{207, 208}, run{}}, // RayQueryCommittedIntersectionGeneratedKHR
 	}},
 	{"RayQueryCandidateIntersectionType", false, []Entry{
-		{"RayQueryCandidateIntersectionTriangleKHR", 0, nil, Never, []uint32{4472}, nil},
-		{"RayQueryCandidateIntersectionAABBKHR", 1, nil, Never, []uint32{4472}, nil},
+		{0, Never, run{15541, 15581}, run{}, run{207, 208}, run{}}, // RayQueryCandidateIntersectionTriangleKHR
+		{1, Never, run{15581, 15617}, run{}, run{207, 208}, run{}}, // RayQueryCandidateIntersectionAABBKHR
 	}},
 	{"PackedVectorFormat", false, []Entry{
-		{"PackedVectorFormat4x8Bit", 0, nil, 0x10600, nil, []string{"SPV_KHR_integer_dot_product"}},
+		{0, 0x10600, run{15617, 15641}, run{}, run{}, run{160, 161}}, // PackedVectorFormat4x8Bit
 	}},
 	{"CooperativeMatrixOperands", true, []Entry{
-		{"NoneKHR", 0, nil, Never, nil, nil},
-		{"MatrixASignedComponentsKHR", 1, nil, Never, nil, nil},
-		{"MatrixBSignedComponentsKHR", 2, nil, Never, nil, nil},
-		{"MatrixCSignedComponentsKHR", 4, nil, Never, nil, nil},
-		{"MatrixResultSignedComponentsKHR", 8, nil, Never, nil, nil},
-		{"SaturatingAccumulationKHR", 16, nil, Never, nil, nil},
+		{0, Never, run{897, 904}, run{}, run{}, run{}},      // NoneKHR
+		{1, Never, run{15641, 15667}, run{}, run{}, run{}},  // MatrixASignedComponentsKHR
+		{2, Never, run{15667, 15693}, run{}, run{}, run{}},  // MatrixBSignedComponentsKHR
+		{4, Never, run{15693, 15719}, run{}, run{}, run{}},  // MatrixCSignedComponentsKHR
+		{8, Never, run{15719, 15750}, run{}, run{}, run{}},  // MatrixResultSignedComponentsKHR
+		{16, Never, run{15750, 15775}, run{}, run{}, run{}}, // SaturatingAccumulationKHR
 	}},
 	{"CooperativeMatrixLayout", false, []Entry{
-		{"RowMajorKHR", 0, nil, Never, nil, nil},
-		{"ColumnMajorKHR", 1, nil, Never, nil, nil},
-		{"RowBlockedInterleavedARM", 4202, nil, Never, []uint32{4201}, nil},
-		{"ColumnBlockedInterleavedARM", 4203, nil, Never, []uint32{4201}, nil},
+		{0, Never, run{15775, 15786}, run{}, run{}, run{}},            // RowMajorKHR
+		{1, Never, run{15786, 15800}, run{}, run{}, run{}},            // ColumnMajorKHR
+		{4202, Never, run{15800, 15824}, run{}, run{208, 209}, run{}}, // RowBlockedInterleavedARM
+		{4203, Never, run{15824, 15851}, run{}, run{208, 209}, run{}}, // ColumnBlockedInterleavedARM
 	}},
 	{"CooperativeMatrixUse", false, []Entry{
-		{"MatrixAKHR", 0, nil, Never, nil, nil},
-		{"MatrixBKHR", 1, nil, Never, nil, nil},
-		{"MatrixAccumulatorKHR", 2, nil, Never, nil, nil},
+		{0, Never, run{15851, 15861}, run{}, run{}, run{}}, // MatrixAKHR
+		{1, Never, run{15861, 15871}, run{}, run{}, run{}}, // MatrixBKHR
+		{2, Never, run{15871, 15891}, run{}, run{}, run{}}, // MatrixAccumulatorKHR
 	}},
 	{"CooperativeMatrixReduce", true, []Entry{
-		{"Row", 1, nil, Never, nil, nil},
-		{"Column", 2, nil, Never, nil, nil},
-		{"2x2", 4, nil, Never, nil, nil},
+		{1, Never, run{15891, 15894}, run{}, run{}, run{}}, // Row
+		{2, Never, run{15894, 15900}, run{}, run{}, run{}}, // Column
+		{4, Never, run{15900, 15903}, run{}, run{}, run{}}, // 2x2
 	}},
 	{"TensorClampMode", false, []Entry{
-		{"Undefined", 0, nil, Never, nil, nil},
-		{"Constant", 1, nil, Never, nil, nil},
-		{"ClampToEdge", 2, nil, Never, nil, nil},
-		{"Repeat", 3, nil, Never, nil, nil},
-		{"RepeatMirrored", 4, nil, Never, nil, nil},
+		{0, Never, run{15903, 15912}, run{}, run{}, run{}}, // Undefined
+		{1, Never, run{5028, 5036}, run{}, run{}, run{}},   // Constant
+		{2, Never, run{3856, 3867}, run{}, run{}, run{}},   // ClampToEdge
+		{3, Never, run{3872, 3878}, run{}, run{}, run{}},   // Repeat
+		{4, Never, run{3878, 3892}, run{}, run{}, run{}},   // RepeatMirrored
 	}},
 	{"TensorAddressingOperands", true, []Entry{
-		{"None", 0, nil, Never, nil, nil},
-		{"TensorView", 1, []Operand{{KindID, One}}, Never, []uint32{5433}, nil},
-		{"DecodeFunc", 2, []Operand{{KindID, One}}, Never, []uint32{5434}, nil},
+		{0, Never, run{0, 4}, run{}, run{}, run{}},                     // None
+		{1, Never, run{15912, 15922}, run{0, 1}, run{209, 210}, run{}}, // TensorView
+		{2, Never, run{15922, 15932}, run{0, 1}, run{210, 211}, run{}}, // DecodeFunc
 	}},
 	{"InitializationModeQualifier", false, []Entry{
-		{"InitOnDeviceReprogramALTERA", 0, nil, Never, []uint32{6189}, nil},
-		{"InitOnDeviceResetALTERA", 1, nil, Never, []uint32{6189}, nil},
+		{0, Never, run{15932, 15959}, run{}, run{117, 118}, run{}}, // InitOnDeviceReprogramALTERA
+		{1, Never, run{15959, 15982}, run{}, run{117, 118}, run{}}, // InitOnDeviceResetALTERA
 	}},
 	{"LoadCacheControl", false, []Entry{
-		{"UncachedINTEL", 0, nil, Never, []uint32{6441}, nil},
-		{"CachedINTEL", 1, nil, Never, []uint32{6441}, nil},
-		{"StreamingINTEL", 2, nil, Never, []uint32{6441}, nil},
-		{"InvalidateAfterReadINTEL", 3, nil, Never, []uint32{6441}, nil},
-		{"ConstCachedINTEL", 4, nil, Never, []uint32{6441}, nil},
+		{0, Never, run{15982, 15995}, run{}, run{119, 120}, run{}}, // UncachedINTEL
+		{1, Never, run{15995, 16006}, run{}, run{119, 120}, run{}}, // CachedINTEL
+		{2, Never, run{16006, 16020}, run{}, run{119, 120}, run{}}, // StreamingINTEL
+		{3, Never, run{16020, 16044}, run{}, run{119, 120}, run{}}, // InvalidateAfterReadINTEL
+		{4, Never, run{16044, 16060}, run{}, run{119, 120}, run{}}, // ConstCachedINTEL
 	}},
 	{"StoreCacheControl", false, []Entry{
-		{"UncachedINTEL", 0, nil, Never, []uint32{6441}, nil},
-		{"WriteThroughINTEL", 1, nil, Never, []uint32{6441}, nil},
-		{"WriteBackINTEL", 2, nil, Never, []uint32{6441}, nil},
-		{"StreamingINTEL", 3, nil, Never, []uint32{6441}, nil},
+		{0, Never, run{15982, 15995}, run{}, run{119, 120}, run{}}, // UncachedINTEL
+		{1, Never, run{16060, 16077}, run{}, run{119, 120}, run{}}, // WriteThroughINTEL
+		{2, Never, run{16077, 16091}, run{}, run{119, 120}, run{}}, // WriteBackINTEL
+		{3, Never, run{16006, 16020}, run{}, run{119, 120}, run{}}, // StreamingINTEL
 	}},
 	{"NamedMaximumNumberOfRegisters", false, []Entry{
-		{"AutoINTEL", 0, nil, Never, []uint32{6460}, nil},
+		{0, Never, run{16091, 16100}, run{}, run{64, 65}, run{}}, // AutoINTEL
 	}},
 	{"MatrixMultiplyAccumulateOperands", true, []Entry{
-		{"None", 0, nil, Never, nil, nil},
-		{"MatrixASignedComponentsINTEL", 1, nil, Never, nil, nil},
-		{"MatrixBSignedComponentsINTEL", 2, nil, Never, nil, nil},
-		{"MatrixCBFloat16INTEL", 4, nil, Never, nil, nil},
-		{"MatrixResultBFloat16INTEL", 8, nil, Never, nil, nil},
-		{"MatrixAPackedInt8INTEL", 16, nil, Never, nil, nil},
-		{"MatrixBPackedInt8INTEL", 32, nil, Never, nil, nil},
-		{"MatrixAPackedInt4INTEL", 64, nil, Never, nil, nil},
-		{"MatrixBPackedInt4INTEL", 128, nil, Never, nil, nil},
-		{"MatrixATF32INTEL", 256, nil, Never, nil, nil},
-		{"MatrixBTF32INTEL", 512, nil, Never, nil, nil},
-		{"MatrixAPackedFloat16INTEL", 1024, nil, Never, nil, nil},
-		{"MatrixBPackedFloat16INTEL", 2048, nil, Never, nil, nil},
-		{"MatrixAPackedBFloat16INTEL", 4096, nil, Never, nil, nil},
-		{"MatrixBPackedBFloat16INTEL", 8192, nil, Never, nil, nil},
+		{0, Never, run{0, 4}, run{}, run{}, run{}},            // None
+		{1, Never, run{16100, 16128}, run{}, run{}, run{}},    // MatrixASignedComponentsINTEL
+		{2, Never, run{16128, 16156}, run{}, run{}, run{}},    // MatrixBSignedComponentsINTEL
+		{4, Never, run{16156, 16176}, run{}, run{}, run{}},    // MatrixCBFloat16INTEL
+		{8, Never, run{16176, 16201}, run{}, run{}, run{}},    // MatrixResultBFloat16INTEL
+		{16, Never, run{16201, 16223}, run{}, run{}, run{}},   // MatrixAPackedInt8INTEL
+		{32, Never, run{16223, 16245}, run{}, run{}, run{}},   // MatrixBPackedInt8INTEL
+		{64, Never, run{16245, 16267}, run{}, run{}, run{}},   // MatrixAPackedInt4INTEL
+		{128, Never, run{16267, 16289}, run{}, run{}, run{}},  // MatrixBPackedInt4INTEL
+		{256, Never, run{16289, 16305}, run{}, run{}, run{}},  // MatrixATF32INTEL
+		{512, Never, run{16305, 16321}, run{}, run{}, run{}},  // MatrixBTF32INTEL
+		{1024, Never, run{16321, 16346}, run{}, run{}, run{}}, // MatrixAPackedFloat16INTEL
+		{2048, Never, run{16346, 16371}, run{}, run{}, run{}}, // MatrixBPackedFloat16INTEL
+		{4096, Never, run{16371, 16397}, run{}, run{}, run{}}, // MatrixAPackedBFloat16INTEL
+		{8192, Never, run{16397, 16423}, run{}, run{}, run{}}, // MatrixBPackedBFloat16INTEL
 	}},
 	{"FPEncoding", false, []Entry{
-		{"BFloat16KHR", 0, nil, Never, []uint32{5116}, nil},
-		{"Float8E4M3EXT", 4214, nil, Never, []uint32{4212}, nil},
-		{"Float8E5M2EXT", 4215, nil, Never, []uint32{4212}, nil},
+		{0, Never, run{16423, 16434}, run{}, run{188, 189}, run{}},  // BFloat16KHR
+		{4214, Never, run{16434, 16447}, run{}, run{92, 93}, run{}}, // Float8E4M3EXT
+		{4215, Never, run{16447, 16460}, run{}, run{92, 93}, run{}}, // Float8E5M2EXT
 	}},
 	{"CooperativeVectorMatrixLayout", false, []Entry{
-		{"RowMajorNV", 0, nil, Never, nil, nil},
-		{"ColumnMajorNV", 1, nil, Never, nil, nil},
-		{"InferencingOptimalNV", 2, nil, Never, nil, nil},
-		{"TrainingOptimalNV", 3, nil, Never, nil, nil},
+		{0, Never, run{16460, 16470}, run{}, run{}, run{}}, // RowMajorNV
+		{1, Never, run{16470, 16483}, run{}, run{}, run{}}, // ColumnMajorNV
+		{2, Never, run{16483, 16503}, run{}, run{}, run{}}, // InferencingOptimalNV
+		{3, Never, run{16503, 16520}, run{}, run{}, run{}}, // TrainingOptimalNV
 	}},
 	{"ComponentType", false, []Entry{
-		{"Float16NV", 0, nil, Never, nil, nil},
-		{"Float32NV", 1, nil, Never, nil, nil},
-		{"Float64NV", 2, nil, Never, nil, nil},
-		{"SignedInt8NV", 3, nil, Never, nil, nil},
-		{"SignedInt16NV", 4, nil, Never, nil, nil},
-		{"SignedInt32NV", 5, nil, Never, nil, nil},
-		{"SignedInt64NV", 6, nil, Never, nil, nil},
-		{"UnsignedInt8NV", 7, nil, Never, nil, nil},
-		{"UnsignedInt16NV", 8, nil, Never, nil, nil},
-		{"UnsignedInt32NV", 9, nil, Never, nil, nil},
-		{"UnsignedInt64NV", 10, nil, Never, nil, nil},
-		{"SignedInt8PackedNV", 1000491000, nil, Never, nil, nil},
-		{"UnsignedInt8PackedNV", 1000491001, nil, Never, nil, nil},
-		{"FloatE4M3NV", 1000491002, nil, Never, nil, nil},
-		{"FloatE5M2NV", 1000491003, nil, Never, nil, nil},
+		{0, Never, run{16520, 16529}, run{}, run{}, run{}},          // Float16NV
+		{1, Never, run{16529, 16538}, run{}, run{}, run{}},          // Float32NV
+		{2, Never, run{16538, 16547}, run{}, run{}, run{}},          // Float64NV
+		{3, Never, run{16547, 16559}, run{}, run{}, run{}},          // SignedInt8NV
+		{4, Never, run{16559, 16572}, run{}, run{}, run{}},          // SignedInt16NV
+		{5, Never, run{16572, 16585}, run{}, run{}, run{}},          // SignedInt32NV
+		{6, Never, run{16585, 16598}, run{}, run{}, run{}},          // SignedInt64NV
+		{7, Never, run{16598, 16612}, run{}, run{}, run{}},          // UnsignedInt8NV
+		{8, Never, run{16612, 16627}, run{}, run{}, run{}},          // UnsignedInt16NV
+		{9, Never, run{16627, 16642}, run{}, run{}, run{}},          // UnsignedInt32NV
+		{10, Never, run{16642, 16657}, run{}, run{}, run{}},         // UnsignedInt64NV
+		{1000491000, Never, run{16657, 16675}, run{}, run{}, run{}}, // SignedInt8PackedNV
+		{1000491001, Never, run{16675, 16695}, run{}, run{}, run{}}, // UnsignedInt8PackedNV
+		{1000491002, Never, run{16695, 16706}, run{}, run{}, run{}}, // FloatE4M3NV
+		{1000491003, Never, run{16706, 16717}, run{}, run{}, run{}}, // FloatE5M2NV
 	}},
 	{"TensorOperands", true, []Entry{
-		{"NoneARM", 0, nil, Never, []uint32{4174}, nil},
-		{"NontemporalARM", 1, nil, Never, []uint32{4174}, nil},
-		{"OutOfBoundsValueARM", 2, []Operand{{KindID, One}}, Never, []uint32{4174}, nil},
-		{"MakeElementAvailableARM", 4, []Operand{{KindID, One}}, Never, []uint32{4174}, nil},
-		{"MakeElementVisibleARM", 8, []Operand{{KindID, One}}, Never, []uint32{4174}, nil},
-		{"NonPrivateElementARM", 16, nil, Never, []uint32{4174}, nil},
+		{0, Never, run{16717, 16724}, run{}, run{211, 212}, run{}},     // NoneARM
+		{1, Never, run{16724, 16738}, run{}, run{211, 212}, run{}},     // NontemporalARM
+		{2, Never, run{16738, 16757}, run{0, 1}, run{211, 212}, run{}}, // OutOfBoundsValueARM
+		{4, Never, run{16757, 16780}, run{0, 1}, run{211, 212}, run{}}, // MakeElementAvailableARM
+		{8, Never, run{16780, 16801}, run{0, 1}, run{211, 212}, run{}}, // MakeElementVisibleARM
+		{16, Never, run{16801, 16821}, run{}, run{211, 212}, run{}},    // NonPrivateElementARM
 	}},
 }
 
 var instructions = [...]Entry{
-	{"OpNop", 0, nil, 0x10000, nil, nil},
-	{"OpUndef", 1, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpSourceContinued", 2, []Operand{{KindString, One}}, 0x10000, nil, nil},
-	{"OpSource", 3, []Operand{{KindSourceLanguage, One}, {KindLiteral, One}, {KindID, Optional}, {KindString, Optional}}, 0x10000, nil, nil},
-	{"OpSourceExtension", 4, []Operand{{KindString, One}}, 0x10000, nil, nil},
-	{"OpName", 5, []Operand{{KindID, One}, {KindString, One}}, 0x10000, nil, nil},
-	{"OpMemberName", 6, []Operand{{KindID, One}, {KindLiteral, One}, {KindString, One}}, 0x10000, nil, nil},
-	{"OpString", 7, []Operand{{KindResult, One}, {KindString, One}}, 0x10000, nil, nil},
-	{"OpLine", 8, []Operand{{KindID, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-	{"OpExtension", 10, []Operand{{KindString, One}}, 0x10000, nil, nil},
-	{"OpExtInstImport", 11, []Operand{{KindResult, One}, {KindString, One}}, 0x10000, nil, nil},
-	{"OpExtInst", 12, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindExtInst, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpMemoryModel", 14, []Operand{{KindAddressingModel, One}, {KindMemoryModel, One}}, 0x10000, nil, nil},
-	{"OpEntryPoint", 15, []Operand{{KindExecutionModel, One}, {KindID, One}, {KindString, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpExecutionMode", 16, []Operand{{KindID, One}, {KindExecutionMode, One}}, 0x10000, nil, nil},
-	{"OpCapability", 17, []Operand{{KindCapability, One}}, 0x10000, nil, nil},
-	{"OpTypeVoid", 19, []Operand{{KindResult, One}}, 0x10000, nil, nil},
-	{"OpTypeBool", 20, []Operand{{KindResult, One}}, 0x10000, nil, nil},
-	{"OpTypeInt", 21, []Operand{{KindResult, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-	{"OpTypeFloat", 22, []Operand{{KindResult, One}, {KindLiteral, One}, {KindFPEncoding, Optional}}, 0x10000, nil, nil},
-	{"OpTypeVector", 23, []Operand{{KindResult, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-	{"OpTypeMatrix", 24, []Operand{{KindResult, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, []uint32{0}, nil},
-	{"OpTypeImage", 25, []Operand{{KindResult, One}, {KindID, One}, {KindDim, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindImageFormat, One}, {KindAccessQualifier, Optional}}, 0x10000, nil, nil},
-	{"OpTypeSampler", 26, []Operand{{KindResult, One}}, 0x10000, nil, nil},
-	{"OpTypeSampledImage", 27, []Operand{{KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpTypeArray", 28, []Operand{{KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpTypeRuntimeArray", 29, []Operand{{KindResult, One}, {KindID, One}}, 0x10000, []uint32{1}, nil},
-	{"OpTypeStruct", 30, []Operand{{KindResult, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpTypeOpaque", 31, []Operand{{KindResult, One}, {KindString, One}}, 0x10000, []uint32{6}, nil},
-	{"OpTypePointer", 32, []Operand{{KindResult, One}, {KindStorageClass, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpTypeFunction", 33, []Operand{{KindResult, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpTypeEvent", 34, []Operand{{KindResult, One}}, 0x10000, []uint32{6}, nil},
-	{"OpTypeDeviceEvent", 35, []Operand{{KindResult, One}}, 0x10000, []uint32{19}, nil},
-	{"OpTypeReserveId", 36, []Operand{{KindResult, One}}, 0x10000, []uint32{17}, nil},
-	{"OpTypeQueue", 37, []Operand{{KindResult, One}}, 0x10000, []uint32{19}, nil},
-	{"OpTypePipe", 38, []Operand{{KindResult, One}, {KindAccessQualifier, One}}, 0x10000, []uint32{17}, nil},
-	{"OpTypeForwardPointer", 39, []Operand{{KindID, One}, {KindStorageClass, One}}, 0x10000, []uint32{4, 5347}, nil},
-	{"OpConstantTrue", 41, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpConstantFalse", 42, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpConstant", 43, []Operand{{KindResultType, One}, {KindResult, One}, {KindNumber, One}}, 0x10000, nil, nil},
-	{"OpConstantComposite", 44, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpConstantSampler", 45, []Operand{{KindResultType, One}, {KindResult, One}, {KindSamplerAddressingMode, One}, {KindLiteral, One}, {KindSamplerFilterMode, One}}, 0x10000, []uint32{20}, nil},
-	{"OpConstantNull", 46, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpSpecConstantTrue", 48, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpSpecConstantFalse", 49, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpSpecConstant", 50, []Operand{{KindResultType, One}, {KindResult, One}, {KindNumber, One}}, 0x10000, nil, nil},
-	{"OpSpecConstantComposite", 51, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpSpecConstantOp", 52, []Operand{{KindResultType, One}, {KindResult, One}, {KindSpecOp, One}}, 0x10000, nil, nil},
-	{"OpFunction", 54, []Operand{{KindResultType, One}, {KindResult, One}, {KindFunctionControl, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFunctionParameter", 55, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, nil, nil},
-	{"OpFunctionEnd", 56, nil, 0x10000, nil, nil},
-	{"OpFunctionCall", 57, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpVariable", 59, []Operand{{KindResultType, One}, {KindResult, One}, {KindStorageClass, One}, {KindID, Optional}}, 0x10000, nil, nil},
-	{"OpImageTexelPointer", 60, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpLoad", 61, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindMemoryAccess, Optional}}, 0x10000, nil, nil},
-	{"OpStore", 62, []Operand{{KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}}, 0x10000, nil, nil},
-	{"OpCopyMemory", 63, []Operand{{KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}, {KindMemoryAccess, Optional}}, 0x10000, nil, nil},
-	{"OpCopyMemorySized", 64, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}, {KindMemoryAccess, Optional}}, 0x10000, []uint32{4, 4473}, nil},
-	{"OpAccessChain", 65, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpInBoundsAccessChain", 66, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpPtrAccessChain", 67, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, 0x10000, []uint32{4, 4442, 4441, 5347}, nil},
-	{"OpArrayLength", 68, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, []uint32{1}, nil},
-	{"OpGenericPtrMemSemantics", 69, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpInBoundsPtrAccessChain", 70, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, 0x10000, []uint32{4}, nil},
-	{"OpDecorate", 71, []Operand{{KindID, One}, {KindDecoration, One}}, 0x10000, nil, nil},
-	{"OpMemberDecorate", 72, []Operand{{KindID, One}, {KindLiteral, One}, {KindDecoration, One}}, 0x10000, nil, nil},
-	{"OpDecorationGroup", 73, []Operand{{KindResult, One}}, 0x10000, nil, nil},
-	{"OpGroupDecorate", 74, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpGroupMemberDecorate", 75, []Operand{{KindID, One}, {KindPairIDLiteral, Any}}, 0x10000, nil, nil},
-	{"OpVectorExtractDynamic", 77, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpVectorInsertDynamic", 78, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpVectorShuffle", 79, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindLiteral, Any}}, 0x10000, nil, nil},
-	{"OpCompositeConstruct", 80, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Any}}, 0x10000, nil, nil},
-	{"OpCompositeExtract", 81, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, Any}}, 0x10000, nil, nil},
-	{"OpCompositeInsert", 82, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindLiteral, Any}}, 0x10000, nil, nil},
-	{"OpCopyObject", 83, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpTranspose", 84, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{0}, nil},
-	{"OpSampledImage", 86, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpImageSampleImplicitLod", 87, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{1}, nil},
-	{"OpImageSampleExplicitLod", 88, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, 0x10000, nil, nil},
-	{"OpImageSampleDrefImplicitLod", 89, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{1}, nil},
-	{"OpImageSampleDrefExplicitLod", 90, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, 0x10000, []uint32{1}, nil},
-	{"OpImageSampleProjImplicitLod", 91, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{1}, nil},
-	{"OpImageSampleProjExplicitLod", 92, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, 0x10000, []uint32{1}, nil},
-	{"OpImageSampleProjDrefImplicitLod", 93, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{1}, nil},
-	{"OpImageSampleProjDrefExplicitLod", 94, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, 0x10000, []uint32{1}, nil},
-	{"OpImageFetch", 95, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, nil, nil},
-	{"OpImageGather", 96, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{1}, nil},
-	{"OpImageDrefGather", 97, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{1}, nil},
-	{"OpImageRead", 98, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, nil, nil},
-	{"OpImageWrite", 99, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, nil, nil},
-	{"OpImage", 100, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpImageQueryFormat", 101, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpImageQueryOrder", 102, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpImageQuerySizeLod", 103, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6, 50}, nil},
-	{"OpImageQuerySize", 104, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6, 50}, nil},
-	{"OpImageQueryLod", 105, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{50}, nil},
-	{"OpImageQueryLevels", 106, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6, 50}, nil},
-	{"OpImageQuerySamples", 107, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6, 50}, nil},
-	{"OpConvertFToU", 109, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpConvertFToS", 110, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpConvertSToF", 111, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpConvertUToF", 112, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpUConvert", 113, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSConvert", 114, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFConvert", 115, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpQuantizeToF16", 116, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{1}, nil},
-	{"OpConvertPtrToU", 117, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{4, 5347}, nil},
-	{"OpSatConvertSToU", 118, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpSatConvertUToS", 119, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpConvertUToPtr", 120, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{4, 5347}, nil},
-	{"OpPtrCastToGeneric", 121, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpGenericCastToPtr", 122, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpGenericCastToPtrExplicit", 123, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindStorageClass, One}}, 0x10000, []uint32{6}, nil},
-	{"OpBitcast", 124, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSNegate", 126, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFNegate", 127, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIAdd", 128, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFAdd", 129, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpISub", 130, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFSub", 131, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIMul", 132, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFMul", 133, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpUDiv", 134, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSDiv", 135, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFDiv", 136, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpUMod", 137, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSRem", 138, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSMod", 139, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFRem", 140, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFMod", 141, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpVectorTimesScalar", 142, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpMatrixTimesScalar", 143, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{0}, nil},
-	{"OpVectorTimesMatrix", 144, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{0}, nil},
-	{"OpMatrixTimesVector", 145, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{0}, nil},
-	{"OpMatrixTimesMatrix", 146, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{0}, nil},
-	{"OpOuterProduct", 147, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{0}, nil},
-	{"OpDot", 148, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIAddCarry", 149, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpISubBorrow", 150, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpUMulExtended", 151, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSMulExtended", 152, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAny", 154, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAll", 155, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIsNan", 156, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIsInf", 157, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIsFinite", 158, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpIsNormal", 159, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpSignBitSet", 160, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpLessOrGreater", 161, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpOrdered", 162, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpUnordered", 163, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpLogicalEqual", 164, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpLogicalNotEqual", 165, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpLogicalOr", 166, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpLogicalAnd", 167, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpLogicalNot", 168, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSelect", 169, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpIEqual", 170, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpINotEqual", 171, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpUGreaterThan", 172, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSGreaterThan", 173, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpUGreaterThanEqual", 174, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSGreaterThanEqual", 175, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpULessThan", 176, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSLessThan", 177, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpULessThanEqual", 178, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpSLessThanEqual", 179, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFOrdEqual", 180, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFUnordEqual", 181, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFOrdNotEqual", 182, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFUnordNotEqual", 183, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFOrdLessThan", 184, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFUnordLessThan", 185, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFOrdGreaterThan", 186, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFUnordGreaterThan", 187, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFOrdLessThanEqual", 188, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFUnordLessThanEqual", 189, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFOrdGreaterThanEqual", 190, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpFUnordGreaterThanEqual", 191, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpShiftRightLogical", 194, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpShiftRightArithmetic", 195, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpShiftLeftLogical", 196, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpBitwiseOr", 197, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpBitwiseXor", 198, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpBitwiseAnd", 199, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpNot", 200, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpBitFieldInsert", 201, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{1, 6025}, nil},
-	{"OpBitFieldSExtract", 202, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{1, 6025}, nil},
-	{"OpBitFieldUExtract", 203, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{1, 6025}, nil},
-	{"OpBitReverse", 204, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{1, 6025}, nil},
-	{"OpBitCount", 205, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpDPdx", 207, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{1}, nil},
-	{"OpDPdy", 208, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{1}, nil},
-	{"OpFwidth", 209, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{1}, nil},
-	{"OpDPdxFine", 210, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{51}, nil},
-	{"OpDPdyFine", 211, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{51}, nil},
-	{"OpFwidthFine", 212, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{51}, nil},
-	{"OpDPdxCoarse", 213, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{51}, nil},
-	{"OpDPdyCoarse", 214, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{51}, nil},
-	{"OpFwidthCoarse", 215, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{51}, nil},
-	{"OpEmitVertex", 218, nil, 0x10000, []uint32{2}, nil},
-	{"OpEndPrimitive", 219, nil, 0x10000, []uint32{2}, nil},
-	{"OpEmitStreamVertex", 220, []Operand{{KindID, One}}, 0x10000, []uint32{54}, nil},
-	{"OpEndStreamPrimitive", 221, []Operand{{KindID, One}}, 0x10000, []uint32{54}, nil},
-	{"OpControlBarrier", 224, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpMemoryBarrier", 225, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicLoad", 227, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicStore", 228, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicExchange", 229, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicCompareExchange", 230, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicCompareExchangeWeak", 231, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpAtomicIIncrement", 232, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicIDecrement", 233, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicIAdd", 234, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicISub", 235, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicSMin", 236, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicUMin", 237, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicSMax", 238, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicUMax", 239, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicAnd", 240, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicOr", 241, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpAtomicXor", 242, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-	{"OpPhi", 245, []Operand{{KindResultType, One}, {KindResult, One}, {KindPairIDID, Any}}, 0x10000, nil, nil},
-	{"OpLoopMerge", 246, []Operand{{KindID, One}, {KindID, One}, {KindLoopControl, One}}, 0x10000, nil, nil},
-	{"OpSelectionMerge", 247, []Operand{{KindID, One}, {KindSelectionControl, One}}, 0x10000, nil, nil},
-	{"OpLabel", 248, []Operand{{KindResult, One}}, 0x10000, nil, nil},
-	{"OpBranch", 249, []Operand{{KindID, One}}, 0x10000, nil, nil},
-	{"OpBranchConditional", 250, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, Any}}, 0x10000, nil, nil},
-	{"OpSwitch", 251, []Operand{{KindID, One}, {KindID, One}, {KindPairLiteralID, Any}}, 0x10000, nil, nil},
-	{"OpKill", 252, nil, 0x10000, []uint32{1}, nil},
-	{"OpReturn", 253, nil, 0x10000, nil, nil},
-	{"OpReturnValue", 254, []Operand{{KindID, One}}, 0x10000, nil, nil},
-	{"OpUnreachable", 255, nil, 0x10000, nil, nil},
-	{"OpLifetimeStart", 256, []Operand{{KindID, One}, {KindLiteral, One}}, 0x10000, []uint32{6}, nil},
-	{"OpLifetimeStop", 257, []Operand{{KindID, One}, {KindLiteral, One}}, 0x10000, []uint32{6}, nil},
-	{"OpGroupAsyncCopy", 259, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpGroupWaitEvents", 260, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpGroupAll", 261, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupAny", 262, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupBroadcast", 263, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupIAdd", 264, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupFAdd", 265, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupFMin", 266, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupUMin", 267, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupSMin", 268, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupFMax", 269, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupUMax", 270, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpGroupSMax", 271, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10000, []uint32{18}, nil},
-	{"OpReadPipe", 274, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpWritePipe", 275, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpReservedReadPipe", 276, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpReservedWritePipe", 277, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpReserveReadPipePackets", 278, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpReserveWritePipePackets", 279, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpCommitReadPipe", 280, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpCommitWritePipe", 281, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpIsValidReserveId", 282, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpGetNumPipePackets", 283, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpGetMaxPipePackets", 284, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpGroupReserveReadPipePackets", 285, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpGroupReserveWritePipePackets", 286, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpGroupCommitReadPipe", 287, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpGroupCommitWritePipe", 288, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{17}, nil},
-	{"OpEnqueueMarker", 291, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpEnqueueKernel", 292, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, 0x10000, []uint32{19}, nil},
-	{"OpGetKernelNDrangeSubGroupCount", 293, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpGetKernelNDrangeMaxSubGroupSize", 294, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpGetKernelWorkGroupSize", 295, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpGetKernelPreferredWorkGroupSizeMultiple", 296, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpRetainEvent", 297, []Operand{{KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpReleaseEvent", 298, []Operand{{KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpCreateUserEvent", 299, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, []uint32{19}, nil},
-	{"OpIsValidEvent", 300, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpSetUserEventStatus", 301, []Operand{{KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpCaptureEventProfilingInfo", 302, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpGetDefaultQueue", 303, []Operand{{KindResultType, One}, {KindResult, One}}, 0x10000, []uint32{19}, nil},
-	{"OpBuildNDRange", 304, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{19}, nil},
-	{"OpImageSparseSampleImplicitLod", 305, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseSampleExplicitLod", 306, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseSampleDrefImplicitLod", 307, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseSampleDrefExplicitLod", 308, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseSampleProjImplicitLod", 309, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, Never, []uint32{41}, nil},
-	{"OpImageSparseSampleProjExplicitLod", 310, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, Never, []uint32{41}, nil},
-	{"OpImageSparseSampleProjDrefImplicitLod", 311, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, Never, []uint32{41}, nil},
-	{"OpImageSparseSampleProjDrefExplicitLod", 312, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One}}, Never, []uint32{41}, nil},
-	{"OpImageSparseFetch", 313, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseGather", 314, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseDrefGather", 315, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{41}, nil},
-	{"OpImageSparseTexelsResident", 316, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10000, []uint32{41}, nil},
-	{"OpNoLine", 317, nil, 0x10000, nil, nil},
-	{"OpAtomicFlagTestAndSet", 318, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpAtomicFlagClear", 319, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, []uint32{6}, nil},
-	{"OpImageSparseRead", 320, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, 0x10000, []uint32{41}, nil},
-	{"OpSizeOf", 321, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10100, []uint32{4}, nil},
-	{"OpTypePipeStorage", 322, []Operand{{KindResult, One}}, 0x10100, []uint32{60}, nil},
-	{"OpConstantPipeStorage", 323, []Operand{{KindResultType, One}, {KindResult, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10100, []uint32{60}, nil},
-	{"OpCreatePipeFromPipeStorage", 324, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10100, []uint32{60}, nil},
-	{"OpGetKernelLocalSizeForSubgroupCount", 325, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10100, []uint32{58}, nil},
-	{"OpGetKernelMaxNumSubgroups", 326, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10100, []uint32{58}, nil},
-	{"OpTypeNamedBarrier", 327, []Operand{{KindResult, One}}, 0x10100, []uint32{59}, nil},
-	{"OpNamedBarrierInitialize", 328, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10100, []uint32{59}, nil},
-	{"OpMemoryNamedBarrier", 329, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10100, []uint32{59}, nil},
-	{"OpModuleProcessed", 330, []Operand{{KindString, One}}, 0x10100, nil, nil},
-	{"OpExecutionModeId", 331, []Operand{{KindID, One}, {KindExecutionMode, One}}, 0x10200, nil, nil},
-	{"OpDecorateId", 332, []Operand{{KindID, One}, {KindDecoration, One}}, 0x10200, nil, []string{"SPV_GOOGLE_hlsl_functionality1"}},
-	{"OpGroupNonUniformElect", 333, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10300, []uint32{61}, nil},
-	{"OpGroupNonUniformAll", 334, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{62}, nil},
-	{"OpGroupNonUniformAny", 335, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{62}, nil},
-	{"OpGroupNonUniformAllEqual", 336, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{62}, nil},
-	{"OpGroupNonUniformBroadcast", 337, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformBroadcastFirst", 338, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformBallot", 339, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformInverseBallot", 340, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformBallotBitExtract", 341, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformBallotBitCount", 342, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformBallotFindLSB", 343, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformBallotFindMSB", 344, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{64}, nil},
-	{"OpGroupNonUniformShuffle", 345, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{65}, nil},
-	{"OpGroupNonUniformShuffleXor", 346, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{65}, nil},
-	{"OpGroupNonUniformShuffleUp", 347, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{66}, nil},
-	{"OpGroupNonUniformShuffleDown", 348, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{66}, nil},
-	{"OpGroupNonUniformIAdd", 349, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformFAdd", 350, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformIMul", 351, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformFMul", 352, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformSMin", 353, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformUMin", 354, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformFMin", 355, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformSMax", 356, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformUMax", 357, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformFMax", 358, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformBitwiseAnd", 359, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformBitwiseOr", 360, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformBitwiseXor", 361, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformLogicalAnd", 362, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformLogicalOr", 363, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformLogicalXor", 364, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional}}, 0x10300, []uint32{63, 67, 5297}, nil},
-	{"OpGroupNonUniformQuadBroadcast", 365, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{68}, nil},
-	{"OpGroupNonUniformQuadSwap", 366, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10300, []uint32{68}, nil},
-	{"OpCopyLogical", 400, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, 0x10400, nil, nil},
-	{"OpPtrEqual", 401, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10400, nil, nil},
-	{"OpPtrNotEqual", 402, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10400, nil, nil},
-	{"OpPtrDiff", 403, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, 0x10400, []uint32{4, 4442, 4441}, nil},
-	{"OpColorAttachmentReadEXT", 4160, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Optional}}, Never, []uint32{4166}, nil},
-	{"OpDepthAttachmentReadEXT", 4161, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Optional}}, Never, []uint32{4167}, nil},
-	{"OpStencilAttachmentReadEXT", 4162, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Optional}}, Never, []uint32{4168}, nil},
-	{"OpTypeTensorARM", 4163, []Operand{{KindResult, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{4174}, nil},
-	{"OpTensorReadARM", 4164, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindTensorOperands, Optional}}, Never, []uint32{4174}, nil},
-	{"OpTensorWriteARM", 4165, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindTensorOperands, Optional}}, Never, []uint32{4174}, nil},
-	{"OpTensorQuerySizeARM", 4166, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4174}, nil},
-	{"OpGraphConstantARM", 4181, []Operand{{KindResultType, One}, {KindResult, One}, {KindLiteral, One}}, Never, []uint32{4191}, nil},
-	{"OpGraphEntryPointARM", 4182, []Operand{{KindID, One}, {KindString, One}, {KindID, Any}}, Never, []uint32{4191}, nil},
-	{"OpGraphARM", 4183, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{4191}, nil},
-	{"OpGraphInputARM", 4184, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{4191}, nil},
-	{"OpGraphSetOutputARM", 4185, []Operand{{KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{4191}, nil},
-	{"OpGraphEndARM", 4186, nil, Never, []uint32{4191}, nil},
-	{"OpTypeGraphARM", 4190, []Operand{{KindResult, One}, {KindLiteral, One}, {KindID, Any}}, Never, []uint32{4191}, nil},
-	{"OpTerminateInvocation", 4416, nil, 0x10600, []uint32{1}, []string{"SPV_KHR_terminate_invocation"}},
-	{"OpTypeUntypedPointerKHR", 4417, []Operand{{KindResult, One}, {KindStorageClass, One}}, Never, []uint32{4473}, nil},
-	{"OpUntypedVariableKHR", 4418, []Operand{{KindResultType, One}, {KindResult, One}, {KindStorageClass, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{4473}, nil},
-	{"OpUntypedAccessChainKHR", 4419, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{4473}, nil},
-	{"OpUntypedInBoundsAccessChainKHR", 4420, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{4473}, nil},
-	{"OpSubgroupBallotKHR", 4421, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4423}, []string{"SPV_KHR_shader_ballot"}},
-	{"OpSubgroupFirstInvocationKHR", 4422, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4423}, []string{"SPV_KHR_shader_ballot"}},
-	{"OpUntypedPtrAccessChainKHR", 4423, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{4473}, nil},
-	{"OpUntypedInBoundsPtrAccessChainKHR", 4424, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{4473}, nil},
-	{"OpUntypedArrayLengthKHR", 4425, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}}, Never, []uint32{4473}, nil},
-	{"OpUntypedPrefetchKHR", 4426, []Operand{{KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{4473}, nil},
-	{"OpFmaKHR", 4427, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6030}, nil},
-	{"OpSubgroupAllKHR", 4428, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4431}, []string{"SPV_KHR_subgroup_vote"}},
-	{"OpSubgroupAnyKHR", 4429, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4431}, []string{"SPV_KHR_subgroup_vote"}},
-	{"OpSubgroupAllEqualKHR", 4430, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4431}, []string{"SPV_KHR_subgroup_vote"}},
-	{"OpGroupNonUniformRotateKHR", 4431, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}}, Never, []uint32{6026}, nil},
-	{"OpSubgroupReadInvocationKHR", 4432, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4423}, []string{"SPV_KHR_shader_ballot"}},
-	{"OpExtInstWithForwardRefsKHR", 4433, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindExtInst, One}, {KindID, Any}}, Never, nil, []string{"SPV_KHR_relaxed_extended_instruction"}},
-	{"OpUntypedGroupAsyncCopyKHR", 4434, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}, {KindMemoryAccess, Optional}}, Never, []uint32{4473}, nil},
-	{"OpTraceRayKHR", 4445, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4479}, []string{"SPV_KHR_ray_tracing"}},
-	{"OpExecuteCallableKHR", 4446, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{4479}, []string{"SPV_KHR_ray_tracing"}},
-	{"OpConvertUToAccelerationStructureKHR", 4447, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4479, 4472}, []string{"SPV_KHR_ray_tracing", "SPV_KHR_ray_query"}},
-	{"OpIgnoreIntersectionKHR", 4448, nil, Never, []uint32{4479}, []string{"SPV_KHR_ray_tracing"}},
-	{"OpTerminateRayKHR", 4449, nil, Never, []uint32{4479}, []string{"SPV_KHR_ray_tracing"}},
-	{"OpSDot", 4450, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional}}, 0x10600, []uint32{6019}, []string{"SPV_KHR_integer_dot_product"}},
-	{"OpUDot", 4451, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional}}, 0x10600, []uint32{6019}, []string{"SPV_KHR_integer_dot_product"}},
-	{"OpSUDot", 4452, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional}}, 0x10600, []uint32{6019}, []string{"SPV_KHR_integer_dot_product"}},
-	{"OpSDotAccSat", 4453, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional}}, 0x10600, []uint32{6019}, []string{"SPV_KHR_integer_dot_product"}},
-	{"OpUDotAccSat", 4454, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional}}, 0x10600, []uint32{6019}, []string{"SPV_KHR_integer_dot_product"}},
-	{"OpSUDotAccSat", 4455, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional}}, 0x10600, []uint32{6019}, []string{"SPV_KHR_integer_dot_product"}},
-	{"OpTypeCooperativeMatrixKHR", 4456, []Operand{{KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6022}, nil},
-	{"OpCooperativeMatrixLoadKHR", 4457, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindMemoryAccess, Optional}}, Never, []uint32{6022}, nil},
-	{"OpCooperativeMatrixStoreKHR", 4458, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindMemoryAccess, Optional}}, Never, []uint32{6022}, nil},
-	{"OpCooperativeMatrixMulAddKHR", 4459, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindCooperativeMatrixOperands, Optional}}, Never, []uint32{6022}, nil},
-	{"OpCooperativeMatrixLengthKHR", 4460, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6022}, nil},
-	{"OpConstantCompositeReplicateEXT", 4461, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6024}, nil},
-	{"OpSpecConstantCompositeReplicateEXT", 4462, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6024}, nil},
-	{"OpCompositeConstructReplicateEXT", 4463, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6024}, nil},
-	{"OpTypeRayQueryKHR", 4472, []Operand{{KindResult, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryInitializeKHR", 4473, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryTerminateKHR", 4474, []Operand{{KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGenerateIntersectionKHR", 4475, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryConfirmIntersectionKHR", 4476, []Operand{{KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryProceedKHR", 4477, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionTypeKHR", 4479, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpImageSampleWeightedQCOM", 4480, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4484}, nil},
-	{"OpImageBoxFilterQCOM", 4481, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4485}, nil},
-	{"OpImageBlockMatchSSDQCOM", 4482, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4486}, nil},
-	{"OpImageBlockMatchSADQCOM", 4483, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4486}, nil},
-	{"OpBitCastArrayQCOM", 4497, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4496}, nil},
-	{"OpImageBlockMatchWindowSSDQCOM", 4500, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4498}, nil},
-	{"OpImageBlockMatchWindowSADQCOM", 4501, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4498}, nil},
-	{"OpImageBlockMatchGatherSSDQCOM", 4502, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4498}, nil},
-	{"OpImageBlockMatchGatherSADQCOM", 4503, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4498}, nil},
-	{"OpCompositeConstructCoopMatQCOM", 4540, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4496}, nil},
-	{"OpCompositeExtractCoopMatQCOM", 4541, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4496}, nil},
-	{"OpExtractSubArrayQCOM", 4542, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4496}, nil},
-	{"OpGroupIAddNonUniformAMD", 5000, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupFAddNonUniformAMD", 5001, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupFMinNonUniformAMD", 5002, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupUMinNonUniformAMD", 5003, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupSMinNonUniformAMD", 5004, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupFMaxNonUniformAMD", 5005, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupUMaxNonUniformAMD", 5006, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpGroupSMaxNonUniformAMD", 5007, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{18}, []string{"SPV_AMD_shader_ballot"}},
-	{"OpFragmentMaskFetchAMD", 5011, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5010}, []string{"SPV_AMD_shader_fragment_mask"}},
-	{"OpFragmentFetchAMD", 5012, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5010}, []string{"SPV_AMD_shader_fragment_mask"}},
-	{"OpReadClockKHR", 5056, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5055}, nil},
-	{"OpAllocateNodePayloadsAMDX", 5074, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-	{"OpEnqueueNodePayloadsAMDX", 5075, []Operand{{KindID, One}}, Never, []uint32{5067}, nil},
-	{"OpTypeNodePayloadArrayAMDX", 5076, []Operand{{KindResult, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-	{"OpFinishWritingNodePayloadAMDX", 5078, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-	{"OpNodePayloadArrayLengthAMDX", 5090, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-	{"OpIsNodePayloadValidAMDX", 5101, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5067}, nil},
-	{"OpConstantStringAMDX", 5103, []Operand{{KindResult, One}, {KindString, One}}, Never, []uint32{5067}, nil},
-	{"OpSpecConstantStringAMDX", 5104, []Operand{{KindResult, One}, {KindString, One}}, Never, []uint32{5067}, nil},
-	{"OpGroupNonUniformQuadAllKHR", 5110, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5087}, nil},
-	{"OpGroupNonUniformQuadAnyKHR", 5111, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5087}, nil},
-	{"OpTypeBufferEXT", 5115, []Operand{{KindResult, One}, {KindStorageClass, One}}, Never, []uint32{5128}, nil},
-	{"OpBufferPointerEXT", 5119, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5128}, nil},
-	{"OpAbortKHR", 5121, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5120}, nil},
-	{"OpUntypedImageTexelPointerEXT", 5126, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5128}, nil},
-	{"OpMemberDecorateIdEXT", 5127, []Operand{{KindID, One}, {KindLiteral, One}, {KindDecoration, One}}, Never, []uint32{5128}, nil},
-	{"OpConstantSizeOfEXT", 5129, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5128}, nil},
-	{"OpConstantDataKHR", 5147, []Operand{{KindResultType, One}, {KindResult, One}, {KindLiteral, Any}}, Never, []uint32{5146}, nil},
-	{"OpSpecConstantDataKHR", 5148, []Operand{{KindResultType, One}, {KindResult, One}, {KindLiteral, Any}}, Never, []uint32{5146}, nil},
-	{"OpPoisonKHR", 5158, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5156}, nil},
-	{"OpFreezeKHR", 5159, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5156}, nil},
-	{"OpHitObjectRecordHitMotionNV", 5249, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383, 5341}, nil},
-	{"OpHitObjectRecordHitWithIndexMotionNV", 5250, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383, 5341}, nil},
-	{"OpHitObjectRecordMissMotionNV", 5251, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383, 5341}, nil},
-	{"OpHitObjectGetWorldToObjectNV", 5252, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetObjectToWorldNV", 5253, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetObjectRayDirectionNV", 5254, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetObjectRayOriginNV", 5255, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectTraceRayMotionNV", 5256, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383, 5341}, nil},
-	{"OpHitObjectGetShaderRecordBufferHandleNV", 5257, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetShaderBindingTableRecordIndexNV", 5258, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectRecordEmptyNV", 5259, []Operand{{KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectTraceRayNV", 5260, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectRecordHitNV", 5261, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectRecordHitWithIndexNV", 5262, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectRecordMissNV", 5263, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectExecuteShaderNV", 5264, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetCurrentTimeNV", 5265, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetAttributesNV", 5266, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetHitKindNV", 5267, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetPrimitiveIndexNV", 5268, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetGeometryIndexNV", 5269, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetInstanceIdNV", 5270, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetInstanceCustomIndexNV", 5271, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetWorldRayDirectionNV", 5272, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetWorldRayOriginNV", 5273, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetRayTMaxNV", 5274, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectGetRayTMinNV", 5275, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectIsEmptyNV", 5276, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectIsHitNV", 5277, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpHitObjectIsMissNV", 5278, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpReorderThreadWithHitObjectNV", 5279, []Operand{{KindID, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{5383}, nil},
-	{"OpReorderThreadWithHintNV", 5280, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5383}, nil},
-	{"OpTypeHitObjectNV", 5281, []Operand{{KindResult, One}}, Never, []uint32{5383}, nil},
-	{"OpImageSampleFootprintNV", 5283, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional}}, Never, []uint32{5282}, []string{"SPV_NV_shader_image_footprint"}},
-	{"OpTypeVectorIdEXT", 5288, []Operand{{KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5394, 5425}, nil},
-	{"OpCooperativeVectorMatrixMulNV", 5289, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindCooperativeMatrixOperands, Optional}}, Never, []uint32{5394}, nil},
-	{"OpCooperativeVectorOuterProductAccumulateNV", 5290, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}}, Never, []uint32{5435}, nil},
-	{"OpCooperativeVectorReduceSumAccumulateNV", 5291, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5435}, nil},
-	{"OpCooperativeVectorMatrixMulAddNV", 5292, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindCooperativeMatrixOperands, Optional}}, Never, []uint32{5394}, nil},
-	{"OpCooperativeMatrixConvertNV", 5293, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5431}, nil},
-	{"OpEmitMeshTasksEXT", 5294, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}}, Never, []uint32{5283}, nil},
-	{"OpSetMeshOutputsEXT", 5295, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5283}, nil},
-	{"OpGroupNonUniformPartitionEXT", 5296, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5297}, nil},
-	{"OpWritePackedPrimitiveIndices4x8NV", 5299, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5266}, []string{"SPV_NV_mesh_shader"}},
-	{"OpFetchMicroTriangleVertexPositionNV", 5300, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5380}, nil},
-	{"OpFetchMicroTriangleVertexBarycentricNV", 5301, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5380}, nil},
-	{"OpCooperativeVectorLoadNV", 5302, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}}, Never, []uint32{5394}, nil},
-	{"OpCooperativeVectorStoreNV", 5303, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}}, Never, []uint32{5394}, nil},
-	{"OpHitObjectRecordFromQueryEXT", 5304, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectRecordMissEXT", 5305, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectRecordMissMotionEXT", 5306, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5388, 5341}, nil},
-	{"OpHitObjectGetIntersectionTriangleVertexPositionsEXT", 5307, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetRayFlagsEXT", 5308, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectSetShaderBindingTableRecordIndexEXT", 5309, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectReorderExecuteShaderEXT", 5310, []Operand{{KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectTraceReorderExecuteEXT", 5311, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectTraceMotionReorderExecuteEXT", 5312, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{5388, 5341}, nil},
-	{"OpTypeHitObjectEXT", 5313, []Operand{{KindResult, One}}, Never, []uint32{5388}, nil},
-	{"OpReorderThreadWithHintEXT", 5314, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpReorderThreadWithHitObjectEXT", 5315, []Operand{{KindID, One}, {KindID, Optional}, {KindID, Optional}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectTraceRayEXT", 5316, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectTraceRayMotionEXT", 5317, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5388, 5341}, nil},
-	{"OpHitObjectRecordEmptyEXT", 5318, []Operand{{KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectExecuteShaderEXT", 5319, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetCurrentTimeEXT", 5320, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388, 5341}, nil},
-	{"OpHitObjectGetAttributesEXT", 5321, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetHitKindEXT", 5322, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetPrimitiveIndexEXT", 5323, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetGeometryIndexEXT", 5324, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetInstanceIdEXT", 5325, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetInstanceCustomIndexEXT", 5326, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetObjectRayOriginEXT", 5327, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetObjectRayDirectionEXT", 5328, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetWorldRayDirectionEXT", 5329, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetWorldRayOriginEXT", 5330, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetObjectToWorldEXT", 5331, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetWorldToObjectEXT", 5332, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetRayTMaxEXT", 5333, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpReportIntersectionKHR", 5334, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5340, 4479}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing"}},
-	{"OpIgnoreIntersectionNV", 5335, nil, Never, []uint32{5340}, []string{"SPV_NV_ray_tracing"}},
-	{"OpTerminateRayNV", 5336, nil, Never, []uint32{5340}, []string{"SPV_NV_ray_tracing"}},
-	{"OpTraceNV", 5337, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5340}, []string{"SPV_NV_ray_tracing"}},
-	{"OpTraceMotionNV", 5338, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5341}, []string{"SPV_NV_ray_tracing_motion_blur"}},
-	{"OpTraceRayMotionNV", 5339, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5341}, []string{"SPV_NV_ray_tracing_motion_blur"}},
-	{"OpRayQueryGetIntersectionTriangleVertexPositionsKHR", 5340, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5391}, nil},
-	{"OpTypeAccelerationStructureKHR", 5341, []Operand{{KindResult, One}}, Never, []uint32{5340, 4479, 4472, 5380}, []string{"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing", "SPV_KHR_ray_query", "SPV_NV_displacement_micromap"}},
-	{"OpExecuteCallableNV", 5344, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5340}, []string{"SPV_NV_ray_tracing"}},
-	{"OpRayQueryGetIntersectionClusterIdNV", 5345, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5437}, nil},
-	{"OpHitObjectGetClusterIdNV", 5346, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5437}, nil},
-	{"OpHitObjectGetRayTMinEXT", 5347, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetShaderBindingTableRecordIndexEXT", 5348, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectGetShaderRecordBufferHandleEXT", 5349, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectIsEmptyEXT", 5350, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectIsHitEXT", 5351, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpHitObjectIsMissEXT", 5352, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5388}, nil},
-	{"OpTypeCooperativeMatrixNV", 5358, []Operand{{KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5357}, []string{"SPV_NV_cooperative_matrix"}},
-	{"OpCooperativeMatrixLoadNV", 5359, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}}, Never, []uint32{5357}, []string{"SPV_NV_cooperative_matrix"}},
-	{"OpCooperativeMatrixStoreNV", 5360, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}}, Never, []uint32{5357}, []string{"SPV_NV_cooperative_matrix"}},
-	{"OpCooperativeMatrixMulAddNV", 5361, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5357}, []string{"SPV_NV_cooperative_matrix"}},
-	{"OpCooperativeMatrixLengthNV", 5362, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5357}, []string{"SPV_NV_cooperative_matrix"}},
-	{"OpBeginInvocationInterlockEXT", 5364, nil, Never, []uint32{5363, 5378, 5372}, []string{"SPV_EXT_fragment_shader_interlock"}},
-	{"OpEndInvocationInterlockEXT", 5365, nil, Never, []uint32{5363, 5378, 5372}, []string{"SPV_EXT_fragment_shader_interlock"}},
-	{"OpCooperativeMatrixReduceNV", 5366, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindCooperativeMatrixReduce, One}, {KindID, One}}, Never, []uint32{5430}, nil},
-	{"OpCooperativeMatrixLoadTensorNV", 5367, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, One}, {KindTensorAddressingOperands, One}}, Never, []uint32{5433}, nil},
-	{"OpCooperativeMatrixStoreTensorNV", 5368, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, One}, {KindTensorAddressingOperands, One}}, Never, []uint32{5433}, nil},
-	{"OpCooperativeMatrixPerElementOpNV", 5369, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5432}, nil},
-	{"OpTypeTensorLayoutNV", 5370, []Operand{{KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5439}, nil},
-	{"OpTypeTensorViewNV", 5371, []Operand{{KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpCreateTensorLayoutNV", 5372, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5439}, nil},
-	{"OpTensorLayoutSetDimensionNV", 5373, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpTensorLayoutSetStrideNV", 5374, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpTensorLayoutSliceNV", 5375, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpTensorLayoutSetClampValueNV", 5376, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5439}, nil},
-	{"OpCreateTensorViewNV", 5377, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5439}, nil},
-	{"OpTensorViewSetDimensionNV", 5378, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpTensorViewSetStrideNV", 5379, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpDemoteToHelperInvocation", 5380, nil, 0x10600, []uint32{5379}, nil},
-	{"OpIsHelperInvocationEXT", 5381, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5379}, []string{"SPV_EXT_demote_to_helper_invocation"}},
-	{"OpTensorViewSetClipNV", 5382, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5439}, nil},
-	{"OpTensorLayoutSetBlockSizeNV", 5384, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5439}, nil},
-	{"OpCooperativeMatrixTransposeNV", 5390, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5431}, nil},
-	{"OpConvertUToImageNV", 5391, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5390}, nil},
-	{"OpConvertUToSamplerNV", 5392, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5390}, nil},
-	{"OpConvertImageToUNV", 5393, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5390}, nil},
-	{"OpConvertSamplerToUNV", 5394, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5390}, nil},
-	{"OpConvertUToSampledImageNV", 5395, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5390}, nil},
-	{"OpConvertSampledImageToUNV", 5396, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5390}, nil},
-	{"OpSamplerImageAddressingModeNV", 5397, []Operand{{KindLiteral, One}}, Never, []uint32{5390}, nil},
-	{"OpRawAccessChainNV", 5398, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindRawAccessChainOperands, Optional}}, Never, []uint32{5414}, nil},
-	{"OpRayQueryGetIntersectionSpherePositionNV", 5427, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5418}, nil},
-	{"OpRayQueryGetIntersectionSphereRadiusNV", 5428, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5418}, nil},
-	{"OpRayQueryGetIntersectionLSSPositionsNV", 5429, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpRayQueryGetIntersectionLSSRadiiNV", 5430, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpRayQueryGetIntersectionLSSHitValueNV", 5431, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpHitObjectGetSpherePositionNV", 5432, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5418}, nil},
-	{"OpHitObjectGetSphereRadiusNV", 5433, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5418}, nil},
-	{"OpHitObjectGetLSSPositionsNV", 5434, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpHitObjectGetLSSRadiiNV", 5435, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpHitObjectIsSphereHitNV", 5436, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5418}, nil},
-	{"OpHitObjectIsLSSHitNV", 5437, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpRayQueryIsSphereHitNV", 5438, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5418}, nil},
-	{"OpRayQueryIsLSSHitNV", 5439, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5419}, nil},
-	{"OpSubgroupShuffleINTEL", 5571, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5568}, nil},
-	{"OpSubgroupShuffleDownINTEL", 5572, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5568}, nil},
-	{"OpSubgroupShuffleUpINTEL", 5573, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5568}, nil},
-	{"OpSubgroupShuffleXorINTEL", 5574, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5568}, nil},
-	{"OpSubgroupBlockReadINTEL", 5575, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5569}, nil},
-	{"OpSubgroupBlockWriteINTEL", 5576, []Operand{{KindID, One}, {KindID, One}}, Never, []uint32{5569}, nil},
-	{"OpSubgroupImageBlockReadINTEL", 5577, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5570}, nil},
-	{"OpSubgroupImageBlockWriteINTEL", 5578, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5570}, nil},
-	{"OpSubgroupImageMediaBlockReadINTEL", 5580, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5579}, nil},
-	{"OpSubgroupImageMediaBlockWriteINTEL", 5581, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5579}, nil},
-	{"OpUCountLeadingZerosINTEL", 5585, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpUCountTrailingZerosINTEL", 5586, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpAbsISubINTEL", 5587, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpAbsUSubINTEL", 5588, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpIAddSatINTEL", 5589, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpUAddSatINTEL", 5590, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpIAverageINTEL", 5591, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpUAverageINTEL", 5592, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpIAverageRoundedINTEL", 5593, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpUAverageRoundedINTEL", 5594, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpISubSatINTEL", 5595, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpUSubSatINTEL", 5596, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpIMul32x16INTEL", 5597, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpUMul32x16INTEL", 5598, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5584}, nil},
-	{"OpConstantFunctionPointerINTEL", 5600, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5603}, []string{"SPV_INTEL_function_pointers"}},
-	{"OpFunctionPointerCallINTEL", 5601, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Any}}, Never, []uint32{5603}, []string{"SPV_INTEL_function_pointers"}},
-	{"OpAsmTargetINTEL", 5609, []Operand{{KindResult, One}, {KindString, One}}, Never, []uint32{5606}, nil},
-	{"OpAsmINTEL", 5610, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindString, One}, {KindString, One}}, Never, []uint32{5606}, nil},
-	{"OpAsmCallINTEL", 5611, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any}}, Never, []uint32{5606}, nil},
-	{"OpAtomicFMinEXT", 5614, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5616, 5612, 5613, 5404}, nil},
-	{"OpAtomicFMaxEXT", 5615, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5616, 5612, 5613, 5404}, nil},
-	{"OpAssumeTrueKHR", 5630, []Operand{{KindID, One}}, Never, []uint32{5629}, []string{"SPV_KHR_expect_assume"}},
-	{"OpExpectKHR", 5631, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5629}, []string{"SPV_KHR_expect_assume"}},
-	{"OpDecorateString", 5632, []Operand{{KindID, One}, {KindDecoration, One}}, 0x10400, nil, []string{"SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"}},
-	{"OpMemberDecorateString", 5633, []Operand{{KindID, One}, {KindLiteral, One}, {KindDecoration, One}}, 0x10400, nil, []string{"SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1"}},
-	{"OpVmeImageINTEL", 5699, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeVmeImageINTEL", 5700, []Operand{{KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcImePayloadINTEL", 5701, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcRefPayloadINTEL", 5702, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcSicPayloadINTEL", 5703, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcMcePayloadINTEL", 5704, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcMceResultINTEL", 5705, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcImeResultINTEL", 5706, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcImeResultSingleReferenceStreamoutINTEL", 5707, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcImeResultDualReferenceStreamoutINTEL", 5708, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcImeSingleReferenceStreaminINTEL", 5709, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcImeDualReferenceStreaminINTEL", 5710, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcRefResultINTEL", 5711, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpTypeAvcSicResultINTEL", 5712, []Operand{{KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL", 5713, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL", 5714, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL", 5715, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetInterShapePenaltyINTEL", 5716, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL", 5717, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetInterDirectionPenaltyINTEL", 5718, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL", 5719, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL", 5720, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL", 5721, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL", 5722, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL", 5723, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL", 5724, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL", 5725, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL", 5726, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL", 5727, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5696, 5698}, nil},
-	{"OpSubgroupAvcMceSetAcOnlyHaarINTEL", 5728, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL", 5729, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL", 5730, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL", 5731, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceConvertToImePayloadINTEL", 5732, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceConvertToImeResultINTEL", 5733, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceConvertToRefPayloadINTEL", 5734, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceConvertToRefResultINTEL", 5735, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceConvertToSicPayloadINTEL", 5736, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceConvertToSicResultINTEL", 5737, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetMotionVectorsINTEL", 5738, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterDistortionsINTEL", 5739, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetBestInterDistortionsINTEL", 5740, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterMajorShapeINTEL", 5741, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterMinorShapeINTEL", 5742, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterDirectionsINTEL", 5743, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterMotionVectorCountINTEL", 5744, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterReferenceIdsINTEL", 5745, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL", 5746, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeInitializeINTEL", 5747, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeSetSingleReferenceINTEL", 5748, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeSetDualReferenceINTEL", 5749, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeRefWindowSizeINTEL", 5750, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeAdjustRefOffsetINTEL", 5751, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeConvertToMcePayloadINTEL", 5752, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeSetMaxMotionVectorCountINTEL", 5753, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL", 5754, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL", 5755, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeSetWeightedSadINTEL", 5756, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL", 5757, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithDualReferenceINTEL", 5758, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL", 5759, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL", 5760, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL", 5761, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL", 5762, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL", 5763, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL", 5764, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeConvertToMceResultINTEL", 5765, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetSingleReferenceStreaminINTEL", 5766, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetDualReferenceStreaminINTEL", 5767, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL", 5768, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeStripDualReferenceStreamoutINTEL", 5769, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL", 5770, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL", 5771, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL", 5772, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL", 5773, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL", 5774, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL", 5775, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetBorderReachedINTEL", 5776, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL", 5777, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL", 5778, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL", 5779, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL", 5780, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcFmeInitializeINTEL", 5781, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcBmeInitializeINTEL", 5782, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefConvertToMcePayloadINTEL", 5783, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefSetBidirectionalMixDisableINTEL", 5784, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefSetBilinearFilterEnableINTEL", 5785, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL", 5786, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefEvaluateWithDualReferenceINTEL", 5787, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL", 5788, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL", 5789, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcRefConvertToMceResultINTEL", 5790, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicInitializeINTEL", 5791, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicConfigureSkcINTEL", 5792, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicConfigureIpeLumaINTEL", 5793, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicConfigureIpeLumaChromaINTEL", 5794, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5698}, nil},
-	{"OpSubgroupAvcSicGetMotionVectorMaskINTEL", 5795, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicConvertToMcePayloadINTEL", 5796, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL", 5797, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL", 5798, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL", 5799, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5698}, nil},
-	{"OpSubgroupAvcSicSetBilinearFilterEnableINTEL", 5800, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL", 5801, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL", 5802, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicEvaluateIpeINTEL", 5803, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL", 5804, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicEvaluateWithDualReferenceINTEL", 5805, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL", 5806, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL", 5807, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicConvertToMceResultINTEL", 5808, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicGetIpeLumaShapeINTEL", 5809, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL", 5810, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL", 5811, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpSubgroupAvcSicGetPackedIpeLumaModesINTEL", 5812, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicGetIpeChromaModeINTEL", 5813, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696, 5698}, nil},
-	{"OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL", 5814, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL", 5815, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696, 5697}, nil},
-	{"OpSubgroupAvcSicGetInterRawSadsINTEL", 5816, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5696}, nil},
-	{"OpVariableLengthArrayINTEL", 5818, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5817}, nil},
-	{"OpSaveMemoryINTEL", 5819, []Operand{{KindResultType, One}, {KindResult, One}}, Never, []uint32{5817}, nil},
-	{"OpRestoreMemoryINTEL", 5820, []Operand{{KindID, One}}, Never, []uint32{5817}, nil},
-	{"OpArbitraryFloatSinCosPiALTERA", 5840, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatCastALTERA", 5841, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatCastFromIntALTERA", 5842, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatCastToIntALTERA", 5843, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatAddALTERA", 5846, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatSubALTERA", 5847, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatMulALTERA", 5848, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatDivALTERA", 5849, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatGTALTERA", 5850, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatGEALTERA", 5851, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatLTALTERA", 5852, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatLEALTERA", 5853, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatEQALTERA", 5854, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatRecipALTERA", 5855, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatRSqrtALTERA", 5856, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatCbrtALTERA", 5857, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatHypotALTERA", 5858, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatSqrtALTERA", 5859, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatLogINTEL", 5860, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatLog2INTEL", 5861, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatLog10INTEL", 5862, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatLog1pINTEL", 5863, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatExpINTEL", 5864, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatExp2INTEL", 5865, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatExp10INTEL", 5866, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatExpm1INTEL", 5867, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatSinINTEL", 5868, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatCosINTEL", 5869, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatSinCosINTEL", 5870, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatSinPiINTEL", 5871, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatCosPiINTEL", 5872, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatASinINTEL", 5873, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatASinPiINTEL", 5874, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatACosINTEL", 5875, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatACosPiINTEL", 5876, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatATanINTEL", 5877, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatATanPiINTEL", 5878, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatATan2INTEL", 5879, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatPowINTEL", 5880, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatPowRINTEL", 5881, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpArbitraryFloatPowNINTEL", 5882, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5845}, nil},
-	{"OpLoopControlINTEL", 5887, []Operand{{KindLiteral, Any}}, Never, []uint32{5886}, []string{"SPV_INTEL_unstructured_loop_controls"}},
-	{"OpAliasDomainDeclINTEL", 5911, []Operand{{KindResult, One}, {KindID, Optional}}, Never, []uint32{5910}, []string{"SPV_INTEL_memory_access_aliasing"}},
-	{"OpAliasScopeDeclINTEL", 5912, []Operand{{KindResult, One}, {KindID, One}, {KindID, Optional}}, Never, []uint32{5910}, []string{"SPV_INTEL_memory_access_aliasing"}},
-	{"OpAliasScopeListDeclINTEL", 5913, []Operand{{KindResult, One}, {KindID, Any}}, Never, []uint32{5910}, []string{"SPV_INTEL_memory_access_aliasing"}},
-	{"OpFixedSqrtALTERA", 5923, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedRecipALTERA", 5924, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedRsqrtALTERA", 5925, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedSinALTERA", 5926, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedCosALTERA", 5927, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedSinCosALTERA", 5928, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedSinPiALTERA", 5929, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedCosPiALTERA", 5930, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedSinCosPiALTERA", 5931, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedLogALTERA", 5932, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpFixedExpALTERA", 5933, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{5922}, nil},
-	{"OpPtrCastToCrossWorkgroupALTERA", 5934, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5935}, nil},
-	{"OpCrossWorkgroupCastToPtrALTERA", 5938, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5935}, nil},
-	{"OpReadPipeBlockingALTERA", 5946, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5945}, nil},
-	{"OpWritePipeBlockingALTERA", 5947, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{5945}, nil},
-	{"OpFPGARegALTERA", 5949, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{5948}, nil},
-	{"OpRayQueryGetRayTMinKHR", 6016, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetRayFlagsKHR", 6017, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionTKHR", 6018, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionInstanceCustomIndexKHR", 6019, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionInstanceIdKHR", 6020, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR", 6021, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionGeometryIndexKHR", 6022, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionPrimitiveIndexKHR", 6023, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionBarycentricsKHR", 6024, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionFrontFaceKHR", 6025, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionCandidateAABBOpaqueKHR", 6026, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionObjectRayDirectionKHR", 6027, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionObjectRayOriginKHR", 6028, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetWorldRayDirectionKHR", 6029, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetWorldRayOriginKHR", 6030, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionObjectToWorldKHR", 6031, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpRayQueryGetIntersectionWorldToObjectKHR", 6032, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{4472}, []string{"SPV_KHR_ray_query"}},
-	{"OpAtomicFAddEXT", 6035, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6095, 6033, 6034, 5404}, []string{"SPV_EXT_shader_atomic_float_add"}},
-	{"OpTypeBufferSurfaceINTEL", 6086, []Operand{{KindResult, One}, {KindAccessQualifier, One}}, Never, []uint32{5617}, nil},
-	{"OpTypeStructContinuedINTEL", 6090, []Operand{{KindID, Any}}, Never, []uint32{6089}, nil},
-	{"OpConstantCompositeContinuedINTEL", 6091, []Operand{{KindID, Any}}, Never, []uint32{6089}, nil},
-	{"OpSpecConstantCompositeContinuedINTEL", 6092, []Operand{{KindID, Any}}, Never, []uint32{6089}, nil},
-	{"OpCompositeConstructContinuedINTEL", 6096, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Any}}, Never, []uint32{6089}, nil},
-	{"OpConvertFToBF16INTEL", 6116, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6115}, nil},
-	{"OpConvertBF16ToFINTEL", 6117, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6115}, nil},
-	{"OpControlBarrierArriveINTEL", 6142, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6141}, nil},
-	{"OpControlBarrierWaitINTEL", 6143, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6141}, nil},
-	{"OpArithmeticFenceEXT", 6145, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6144}, nil},
-	{"OpTaskSequenceCreateALTERA", 6163, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{6162}, nil},
-	{"OpTaskSequenceAsyncALTERA", 6164, []Operand{{KindID, One}, {KindID, Any}}, Never, []uint32{6162}, nil},
-	{"OpTaskSequenceGetALTERA", 6165, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6162}, nil},
-	{"OpTaskSequenceReleaseALTERA", 6166, []Operand{{KindID, One}}, Never, []uint32{6162}, nil},
-	{"OpTypeTaskSequenceALTERA", 6199, []Operand{{KindResult, One}}, Never, []uint32{6162}, nil},
-	{"OpSubgroupBlockPrefetchINTEL", 6221, []Operand{{KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}}, Never, []uint32{6220}, nil},
-	{"OpSubgroup2DBlockLoadINTEL", 6231, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6228}, nil},
-	{"OpSubgroup2DBlockLoadTransformINTEL", 6232, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6229}, nil},
-	{"OpSubgroup2DBlockLoadTransposeINTEL", 6233, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6230}, nil},
-	{"OpSubgroup2DBlockPrefetchINTEL", 6234, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6228}, nil},
-	{"OpSubgroup2DBlockStoreINTEL", 6235, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6228}, nil},
-	{"OpSubgroupMatrixMultiplyAccumulateINTEL", 6237, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMatrixMultiplyAccumulateOperands, Optional}}, Never, []uint32{6236}, nil},
-	{"OpBitwiseFunctionINTEL", 6242, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6241}, nil},
-	{"OpUntypedVariableLengthArrayINTEL", 6244, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6243}, nil},
-	{"OpConditionalExtensionINTEL", 6248, []Operand{{KindID, One}, {KindString, One}}, Never, []uint32{6245}, nil},
-	{"OpConditionalEntryPointINTEL", 6249, []Operand{{KindID, One}, {KindExecutionModel, One}, {KindID, One}, {KindString, One}, {KindID, Any}}, Never, []uint32{6245}, nil},
-	{"OpConditionalCapabilityINTEL", 6250, []Operand{{KindID, One}, {KindCapability, One}}, Never, []uint32{6245}, nil},
-	{"OpSpecConstantTargetINTEL", 6251, []Operand{{KindResultType, One}, {KindResult, One}, {KindLiteral, One}, {KindLiteral, Any}}, Never, []uint32{6246}, nil},
-	{"OpSpecConstantArchitectureINTEL", 6252, []Operand{{KindResultType, One}, {KindResult, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}}, Never, []uint32{6246}, nil},
-	{"OpSpecConstantCapabilitiesINTEL", 6253, []Operand{{KindResultType, One}, {KindResult, One}, {KindCapability, Any}}, Never, []uint32{6246}, nil},
-	{"OpConditionalCopyObjectINTEL", 6254, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, Any}}, Never, []uint32{6245}, nil},
-	{"OpGroupIMulKHR", 6401, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupFMulKHR", 6402, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupBitwiseAndKHR", 6403, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupBitwiseOrKHR", 6404, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupBitwiseXorKHR", 6405, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupLogicalAndKHR", 6406, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupLogicalOrKHR", 6407, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpGroupLogicalXorKHR", 6408, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}}, Never, []uint32{6400}, nil},
-	{"OpRoundFToTF32INTEL", 6426, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6425}, nil},
-	{"OpMaskedGatherINTEL", 6428, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6427}, nil},
-	{"OpMaskedScatterINTEL", 6429, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}}, Never, []uint32{6427}, nil},
-	{"OpConvertHandleToImageINTEL", 6529, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6528}, nil},
-	{"OpConvertHandleToSamplerINTEL", 6530, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6528}, nil},
-	{"OpConvertHandleToSampledImageINTEL", 6531, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}}, Never, []uint32{6528}, nil},
-	{"OpFDot2MixAcc32VALVE", 6916, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6912, 6914}, nil},
-	{"OpFDot2MixAcc16VALVE", 6917, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6913, 6914}, nil},
-	{"OpFDot4MixAcc32VALVE", 6918, []Operand{{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}}, Never, []uint32{6915}, nil},
+	{0, 0x10000, run{16821, 16826}, run{}, run{}, run{}},                            // OpNop
+	{1, 0x10000, run{16826, 16833}, run{37, 39}, run{}, run{}},                      // OpUndef
+	{2, 0x10000, run{16833, 16850}, run{17, 18}, run{}, run{}},                      // OpSourceContinued
+	{3, 0x10000, run{16850, 16858}, run{39, 43}, run{}, run{}},                      // OpSource
+	{4, 0x10000, run{16858, 16875}, run{17, 18}, run{}, run{}},                      // OpSourceExtension
+	{5, 0x10000, run{16875, 16881}, run{43, 45}, run{}, run{}},                      // OpName
+	{6, 0x10000, run{16881, 16893}, run{45, 48}, run{}, run{}},                      // OpMemberName
+	{7, 0x10000, run{16893, 16901}, run{48, 50}, run{}, run{}},                      // OpString
+	{8, 0x10000, run{16901, 16907}, run{50, 53}, run{}, run{}},                      // OpLine
+	{10, 0x10000, run{16907, 16918}, run{17, 18}, run{}, run{}},                     // OpExtension
+	{11, 0x10000, run{16918, 16933}, run{48, 50}, run{}, run{}},                     // OpExtInstImport
+	{12, 0x10000, run{16933, 16942}, run{53, 58}, run{}, run{}},                     // OpExtInst
+	{14, 0x10000, run{16942, 16955}, run{58, 60}, run{}, run{}},                     // OpMemoryModel
+	{15, 0x10000, run{16955, 16967}, run{60, 64}, run{}, run{}},                     // OpEntryPoint
+	{16, 0x10000, run{16967, 16982}, run{64, 66}, run{}, run{}},                     // OpExecutionMode
+	{17, 0x10000, run{16982, 16994}, run{66, 67}, run{}, run{}},                     // OpCapability
+	{19, 0x10000, run{16994, 17004}, run{67, 68}, run{}, run{}},                     // OpTypeVoid
+	{20, 0x10000, run{17004, 17014}, run{67, 68}, run{}, run{}},                     // OpTypeBool
+	{21, 0x10000, run{17014, 17023}, run{68, 71}, run{}, run{}},                     // OpTypeInt
+	{22, 0x10000, run{17023, 17034}, run{71, 74}, run{}, run{}},                     // OpTypeFloat
+	{23, 0x10000, run{17034, 17046}, run{74, 77}, run{}, run{}},                     // OpTypeVector
+	{24, 0x10000, run{17046, 17058}, run{74, 77}, run{85, 86}, run{}},               // OpTypeMatrix
+	{25, 0x10000, run{17058, 17069}, run{77, 86}, run{}, run{}},                     // OpTypeImage
+	{26, 0x10000, run{17069, 17082}, run{67, 68}, run{}, run{}},                     // OpTypeSampler
+	{27, 0x10000, run{17082, 17100}, run{86, 88}, run{}, run{}},                     // OpTypeSampledImage
+	{28, 0x10000, run{17100, 17111}, run{88, 91}, run{}, run{}},                     // OpTypeArray
+	{29, 0x10000, run{17111, 17129}, run{86, 88}, run{0, 1}, run{}},                 // OpTypeRuntimeArray
+	{30, 0x10000, run{17129, 17141}, run{91, 93}, run{}, run{}},                     // OpTypeStruct
+	{31, 0x10000, run{17141, 17153}, run{48, 50}, run{11, 12}, run{}},               // OpTypeOpaque
+	{32, 0x10000, run{17153, 17166}, run{93, 96}, run{}, run{}},                     // OpTypePointer
+	{33, 0x10000, run{17166, 17180}, run{96, 99}, run{}, run{}},                     // OpTypeFunction
+	{34, 0x10000, run{17180, 17191}, run{67, 68}, run{11, 12}, run{}},               // OpTypeEvent
+	{35, 0x10000, run{17191, 17208}, run{67, 68}, run{176, 177}, run{}},             // OpTypeDeviceEvent
+	{36, 0x10000, run{17208, 17223}, run{67, 68}, run{177, 178}, run{}},             // OpTypeReserveId
+	{37, 0x10000, run{17223, 17234}, run{67, 68}, run{176, 177}, run{}},             // OpTypeQueue
+	{38, 0x10000, run{17234, 17244}, run{99, 101}, run{177, 178}, run{}},            // OpTypePipe
+	{39, 0x10000, run{17244, 17264}, run{101, 103}, run{212, 214}, run{}},           // OpTypeForwardPointer
+	{41, 0x10000, run{17264, 17278}, run{37, 39}, run{}, run{}},                     // OpConstantTrue
+	{42, 0x10000, run{17278, 17293}, run{37, 39}, run{}, run{}},                     // OpConstantFalse
+	{43, 0x10000, run{17293, 17303}, run{103, 106}, run{}, run{}},                   // OpConstant
+	{44, 0x10000, run{17303, 17322}, run{106, 109}, run{}, run{}},                   // OpConstantComposite
+	{45, 0x10000, run{17322, 17339}, run{109, 114}, run{214, 215}, run{}},           // OpConstantSampler
+	{46, 0x10000, run{17339, 17353}, run{37, 39}, run{}, run{}},                     // OpConstantNull
+	{48, 0x10000, run{17353, 17371}, run{37, 39}, run{}, run{}},                     // OpSpecConstantTrue
+	{49, 0x10000, run{17371, 17390}, run{37, 39}, run{}, run{}},                     // OpSpecConstantFalse
+	{50, 0x10000, run{17390, 17404}, run{103, 106}, run{}, run{}},                   // OpSpecConstant
+	{51, 0x10000, run{17404, 17427}, run{106, 109}, run{}, run{}},                   // OpSpecConstantComposite
+	{52, 0x10000, run{17427, 17443}, run{114, 117}, run{}, run{}},                   // OpSpecConstantOp
+	{54, 0x10000, run{17443, 17453}, run{117, 121}, run{}, run{}},                   // OpFunction
+	{55, 0x10000, run{17453, 17472}, run{37, 39}, run{}, run{}},                     // OpFunctionParameter
+	{56, 0x10000, run{17472, 17485}, run{}, run{}, run{}},                           // OpFunctionEnd
+	{57, 0x10000, run{17485, 17499}, run{121, 125}, run{}, run{}},                   // OpFunctionCall
+	{59, 0x10000, run{17499, 17509}, run{125, 129}, run{}, run{}},                   // OpVariable
+	{60, 0x10000, run{17509, 17528}, run{129, 134}, run{}, run{}},                   // OpImageTexelPointer
+	{61, 0x10000, run{17528, 17534}, run{134, 138}, run{}, run{}},                   // OpLoad
+	{62, 0x10000, run{17534, 17541}, run{138, 141}, run{}, run{}},                   // OpStore
+	{63, 0x10000, run{17541, 17553}, run{141, 145}, run{}, run{}},                   // OpCopyMemory
+	{64, 0x10000, run{17553, 17570}, run{145, 150}, run{215, 217}, run{}},           // OpCopyMemorySized
+	{65, 0x10000, run{17570, 17583}, run{121, 125}, run{}, run{}},                   // OpAccessChain
+	{66, 0x10000, run{17583, 17604}, run{121, 125}, run{}, run{}},                   // OpInBoundsAccessChain
+	{67, 0x10000, run{17604, 17620}, run{150, 155}, run{217, 221}, run{}},           // OpPtrAccessChain
+	{68, 0x10000, run{17620, 17633}, run{155, 159}, run{0, 1}, run{}},               // OpArrayLength
+	{69, 0x10000, run{17633, 17657}, run{159, 162}, run{11, 12}, run{}},             // OpGenericPtrMemSemantics
+	{70, 0x10000, run{17657, 17681}, run{150, 155}, run{24, 25}, run{}},             // OpInBoundsPtrAccessChain
+	{71, 0x10000, run{17681, 17691}, run{162, 164}, run{}, run{}},                   // OpDecorate
+	{72, 0x10000, run{17691, 17707}, run{164, 167}, run{}, run{}},                   // OpMemberDecorate
+	{73, 0x10000, run{17707, 17724}, run{67, 68}, run{}, run{}},                     // OpDecorationGroup
+	{74, 0x10000, run{17724, 17739}, run{167, 169}, run{}, run{}},                   // OpGroupDecorate
+	{75, 0x10000, run{17739, 17760}, run{169, 171}, run{}, run{}},                   // OpGroupMemberDecorate
+	{77, 0x10000, run{17760, 17782}, run{171, 175}, run{}, run{}},                   // OpVectorExtractDynamic
+	{78, 0x10000, run{17782, 17803}, run{129, 134}, run{}, run{}},                   // OpVectorInsertDynamic
+	{79, 0x10000, run{17803, 17818}, run{175, 180}, run{}, run{}},                   // OpVectorShuffle
+	{80, 0x10000, run{17818, 17838}, run{106, 109}, run{}, run{}},                   // OpCompositeConstruct
+	{81, 0x10000, run{17838, 17856}, run{180, 184}, run{}, run{}},                   // OpCompositeExtract
+	{82, 0x10000, run{17856, 17873}, run{175, 180}, run{}, run{}},                   // OpCompositeInsert
+	{83, 0x10000, run{17873, 17885}, run{159, 162}, run{}, run{}},                   // OpCopyObject
+	{84, 0x10000, run{17885, 17896}, run{159, 162}, run{85, 86}, run{}},             // OpTranspose
+	{86, 0x10000, run{17896, 17910}, run{171, 175}, run{}, run{}},                   // OpSampledImage
+	{87, 0x10000, run{17910, 17934}, run{184, 189}, run{0, 1}, run{}},               // OpImageSampleImplicitLod
+	{88, 0x10000, run{17934, 17958}, run{189, 194}, run{}, run{}},                   // OpImageSampleExplicitLod
+	{89, 0x10000, run{17958, 17986}, run{194, 200}, run{0, 1}, run{}},               // OpImageSampleDrefImplicitLod
+	{90, 0x10000, run{17986, 18014}, run{200, 206}, run{0, 1}, run{}},               // OpImageSampleDrefExplicitLod
+	{91, 0x10000, run{18014, 18042}, run{184, 189}, run{0, 1}, run{}},               // OpImageSampleProjImplicitLod
+	{92, 0x10000, run{18042, 18070}, run{189, 194}, run{0, 1}, run{}},               // OpImageSampleProjExplicitLod
+	{93, 0x10000, run{18070, 18102}, run{194, 200}, run{0, 1}, run{}},               // OpImageSampleProjDrefImplicitLod
+	{94, 0x10000, run{18102, 18134}, run{200, 206}, run{0, 1}, run{}},               // OpImageSampleProjDrefExplicitLod
+	{95, 0x10000, run{18134, 18146}, run{184, 189}, run{}, run{}},                   // OpImageFetch
+	{96, 0x10000, run{18146, 18159}, run{194, 200}, run{0, 1}, run{}},               // OpImageGather
+	{97, 0x10000, run{18159, 18176}, run{194, 200}, run{0, 1}, run{}},               // OpImageDrefGather
+	{98, 0x10000, run{18176, 18187}, run{184, 189}, run{}, run{}},                   // OpImageRead
+	{99, 0x10000, run{18187, 18199}, run{206, 210}, run{}, run{}},                   // OpImageWrite
+	{100, 0x10000, run{18199, 18206}, run{159, 162}, run{}, run{}},                  // OpImage
+	{101, 0x10000, run{18206, 18224}, run{159, 162}, run{11, 12}, run{}},            // OpImageQueryFormat
+	{102, 0x10000, run{18224, 18241}, run{159, 162}, run{11, 12}, run{}},            // OpImageQueryOrder
+	{103, 0x10000, run{18241, 18260}, run{171, 175}, run{221, 223}, run{}},          // OpImageQuerySizeLod
+	{104, 0x10000, run{18260, 18276}, run{159, 162}, run{221, 223}, run{}},          // OpImageQuerySize
+	{105, 0x10000, run{18276, 18291}, run{171, 175}, run{223, 224}, run{}},          // OpImageQueryLod
+	{106, 0x10000, run{18291, 18309}, run{159, 162}, run{221, 223}, run{}},          // OpImageQueryLevels
+	{107, 0x10000, run{18309, 18328}, run{159, 162}, run{221, 223}, run{}},          // OpImageQuerySamples
+	{109, 0x10000, run{18328, 18341}, run{159, 162}, run{}, run{}},                  // OpConvertFToU
+	{110, 0x10000, run{18341, 18354}, run{159, 162}, run{}, run{}},                  // OpConvertFToS
+	{111, 0x10000, run{18354, 18367}, run{159, 162}, run{}, run{}},                  // OpConvertSToF
+	{112, 0x10000, run{18367, 18380}, run{159, 162}, run{}, run{}},                  // OpConvertUToF
+	{113, 0x10000, run{18380, 18390}, run{159, 162}, run{}, run{}},                  // OpUConvert
+	{114, 0x10000, run{18390, 18400}, run{159, 162}, run{}, run{}},                  // OpSConvert
+	{115, 0x10000, run{18400, 18410}, run{159, 162}, run{}, run{}},                  // OpFConvert
+	{116, 0x10000, run{18410, 18425}, run{159, 162}, run{0, 1}, run{}},              // OpQuantizeToF16
+	{117, 0x10000, run{18425, 18440}, run{159, 162}, run{212, 214}, run{}},          // OpConvertPtrToU
+	{118, 0x10000, run{18440, 18456}, run{159, 162}, run{11, 12}, run{}},            // OpSatConvertSToU
+	{119, 0x10000, run{18456, 18472}, run{159, 162}, run{11, 12}, run{}},            // OpSatConvertUToS
+	{120, 0x10000, run{18472, 18487}, run{159, 162}, run{212, 214}, run{}},          // OpConvertUToPtr
+	{121, 0x10000, run{18487, 18505}, run{159, 162}, run{11, 12}, run{}},            // OpPtrCastToGeneric
+	{122, 0x10000, run{18505, 18523}, run{159, 162}, run{11, 12}, run{}},            // OpGenericCastToPtr
+	{123, 0x10000, run{18523, 18549}, run{210, 214}, run{11, 12}, run{}},            // OpGenericCastToPtrExplicit
+	{124, 0x10000, run{18549, 18558}, run{159, 162}, run{}, run{}},                  // OpBitcast
+	{126, 0x10000, run{18558, 18567}, run{159, 162}, run{}, run{}},                  // OpSNegate
+	{127, 0x10000, run{18567, 18576}, run{159, 162}, run{}, run{}},                  // OpFNegate
+	{128, 0x10000, run{18576, 18582}, run{171, 175}, run{}, run{}},                  // OpIAdd
+	{129, 0x10000, run{18582, 18588}, run{171, 175}, run{}, run{}},                  // OpFAdd
+	{130, 0x10000, run{18588, 18594}, run{171, 175}, run{}, run{}},                  // OpISub
+	{131, 0x10000, run{18594, 18600}, run{171, 175}, run{}, run{}},                  // OpFSub
+	{132, 0x10000, run{18600, 18606}, run{171, 175}, run{}, run{}},                  // OpIMul
+	{133, 0x10000, run{18606, 18612}, run{171, 175}, run{}, run{}},                  // OpFMul
+	{134, 0x10000, run{18612, 18618}, run{171, 175}, run{}, run{}},                  // OpUDiv
+	{135, 0x10000, run{18618, 18624}, run{171, 175}, run{}, run{}},                  // OpSDiv
+	{136, 0x10000, run{18624, 18630}, run{171, 175}, run{}, run{}},                  // OpFDiv
+	{137, 0x10000, run{18630, 18636}, run{171, 175}, run{}, run{}},                  // OpUMod
+	{138, 0x10000, run{18636, 18642}, run{171, 175}, run{}, run{}},                  // OpSRem
+	{139, 0x10000, run{18642, 18648}, run{171, 175}, run{}, run{}},                  // OpSMod
+	{140, 0x10000, run{18648, 18654}, run{171, 175}, run{}, run{}},                  // OpFRem
+	{141, 0x10000, run{18654, 18660}, run{171, 175}, run{}, run{}},                  // OpFMod
+	{142, 0x10000, run{18660, 18679}, run{171, 175}, run{}, run{}},                  // OpVectorTimesScalar
+	{143, 0x10000, run{18679, 18698}, run{171, 175}, run{85, 86}, run{}},            // OpMatrixTimesScalar
+	{144, 0x10000, run{18698, 18717}, run{171, 175}, run{85, 86}, run{}},            // OpVectorTimesMatrix
+	{145, 0x10000, run{18717, 18736}, run{171, 175}, run{85, 86}, run{}},            // OpMatrixTimesVector
+	{146, 0x10000, run{18736, 18755}, run{171, 175}, run{85, 86}, run{}},            // OpMatrixTimesMatrix
+	{147, 0x10000, run{18755, 18769}, run{171, 175}, run{85, 86}, run{}},            // OpOuterProduct
+	{148, 0x10000, run{18769, 18774}, run{171, 175}, run{}, run{}},                  // OpDot
+	{149, 0x10000, run{18774, 18785}, run{171, 175}, run{}, run{}},                  // OpIAddCarry
+	{150, 0x10000, run{18785, 18797}, run{171, 175}, run{}, run{}},                  // OpISubBorrow
+	{151, 0x10000, run{18797, 18811}, run{171, 175}, run{}, run{}},                  // OpUMulExtended
+	{152, 0x10000, run{18811, 18825}, run{171, 175}, run{}, run{}},                  // OpSMulExtended
+	{154, 0x10000, run{18825, 18830}, run{159, 162}, run{}, run{}},                  // OpAny
+	{155, 0x10000, run{18830, 18835}, run{159, 162}, run{}, run{}},                  // OpAll
+	{156, 0x10000, run{18835, 18842}, run{159, 162}, run{}, run{}},                  // OpIsNan
+	{157, 0x10000, run{18842, 18849}, run{159, 162}, run{}, run{}},                  // OpIsInf
+	{158, 0x10000, run{18849, 18859}, run{159, 162}, run{11, 12}, run{}},            // OpIsFinite
+	{159, 0x10000, run{18859, 18869}, run{159, 162}, run{11, 12}, run{}},            // OpIsNormal
+	{160, 0x10000, run{18869, 18881}, run{159, 162}, run{11, 12}, run{}},            // OpSignBitSet
+	{161, 0x10000, run{18881, 18896}, run{171, 175}, run{11, 12}, run{}},            // OpLessOrGreater
+	{162, 0x10000, run{18896, 18905}, run{171, 175}, run{11, 12}, run{}},            // OpOrdered
+	{163, 0x10000, run{18905, 18916}, run{171, 175}, run{11, 12}, run{}},            // OpUnordered
+	{164, 0x10000, run{18916, 18930}, run{171, 175}, run{}, run{}},                  // OpLogicalEqual
+	{165, 0x10000, run{18930, 18947}, run{171, 175}, run{}, run{}},                  // OpLogicalNotEqual
+	{166, 0x10000, run{18947, 18958}, run{171, 175}, run{}, run{}},                  // OpLogicalOr
+	{167, 0x10000, run{18958, 18970}, run{171, 175}, run{}, run{}},                  // OpLogicalAnd
+	{168, 0x10000, run{18970, 18982}, run{159, 162}, run{}, run{}},                  // OpLogicalNot
+	{169, 0x10000, run{18982, 18990}, run{129, 134}, run{}, run{}},                  // OpSelect
+	{170, 0x10000, run{18990, 18998}, run{171, 175}, run{}, run{}},                  // OpIEqual
+	{171, 0x10000, run{18998, 19009}, run{171, 175}, run{}, run{}},                  // OpINotEqual
+	{172, 0x10000, run{19009, 19023}, run{171, 175}, run{}, run{}},                  // OpUGreaterThan
+	{173, 0x10000, run{19023, 19037}, run{171, 175}, run{}, run{}},                  // OpSGreaterThan
+	{174, 0x10000, run{19037, 19056}, run{171, 175}, run{}, run{}},                  // OpUGreaterThanEqual
+	{175, 0x10000, run{19056, 19075}, run{171, 175}, run{}, run{}},                  // OpSGreaterThanEqual
+	{176, 0x10000, run{19075, 19086}, run{171, 175}, run{}, run{}},                  // OpULessThan
+	{177, 0x10000, run{19086, 19097}, run{171, 175}, run{}, run{}},                  // OpSLessThan
+	{178, 0x10000, run{19097, 19113}, run{171, 175}, run{}, run{}},                  // OpULessThanEqual
+	{179, 0x10000, run{19113, 19129}, run{171, 175}, run{}, run{}},                  // OpSLessThanEqual
+	{180, 0x10000, run{19129, 19140}, run{171, 175}, run{}, run{}},                  // OpFOrdEqual
+	{181, 0x10000, run{19140, 19153}, run{171, 175}, run{}, run{}},                  // OpFUnordEqual
+	{182, 0x10000, run{19153, 19167}, run{171, 175}, run{}, run{}},                  // OpFOrdNotEqual
+	{183, 0x10000, run{19167, 19183}, run{171, 175}, run{}, run{}},                  // OpFUnordNotEqual
+	{184, 0x10000, run{19183, 19197}, run{171, 175}, run{}, run{}},                  // OpFOrdLessThan
+	{185, 0x10000, run{19197, 19213}, run{171, 175}, run{}, run{}},                  // OpFUnordLessThan
+	{186, 0x10000, run{19213, 19230}, run{171, 175}, run{}, run{}},                  // OpFOrdGreaterThan
+	{187, 0x10000, run{19230, 19249}, run{171, 175}, run{}, run{}},                  // OpFUnordGreaterThan
+	{188, 0x10000, run{19249, 19268}, run{171, 175}, run{}, run{}},                  // OpFOrdLessThanEqual
+	{189, 0x10000, run{19268, 19289}, run{171, 175}, run{}, run{}},                  // OpFUnordLessThanEqual
+	{190, 0x10000, run{19289, 19311}, run{171, 175}, run{}, run{}},                  // OpFOrdGreaterThanEqual
+	{191, 0x10000, run{19311, 19335}, run{171, 175}, run{}, run{}},                  // OpFUnordGreaterThanEqual
+	{194, 0x10000, run{19335, 19354}, run{171, 175}, run{}, run{}},                  // OpShiftRightLogical
+	{195, 0x10000, run{19354, 19376}, run{171, 175}, run{}, run{}},                  // OpShiftRightArithmetic
+	{196, 0x10000, run{19376, 19394}, run{171, 175}, run{}, run{}},                  // OpShiftLeftLogical
+	{197, 0x10000, run{19394, 19405}, run{171, 175}, run{}, run{}},                  // OpBitwiseOr
+	{198, 0x10000, run{19405, 19417}, run{171, 175}, run{}, run{}},                  // OpBitwiseXor
+	{199, 0x10000, run{19417, 19429}, run{171, 175}, run{}, run{}},                  // OpBitwiseAnd
+	{200, 0x10000, run{19429, 19434}, run{159, 162}, run{}, run{}},                  // OpNot
+	{201, 0x10000, run{19434, 19450}, run{214, 220}, run{224, 226}, run{}},          // OpBitFieldInsert
+	{202, 0x10000, run{19450, 19468}, run{129, 134}, run{224, 226}, run{}},          // OpBitFieldSExtract
+	{203, 0x10000, run{19468, 19486}, run{129, 134}, run{224, 226}, run{}},          // OpBitFieldUExtract
+	{204, 0x10000, run{19486, 19498}, run{159, 162}, run{224, 226}, run{}},          // OpBitReverse
+	{205, 0x10000, run{19498, 19508}, run{159, 162}, run{}, run{}},                  // OpBitCount
+	{207, 0x10000, run{19508, 19514}, run{159, 162}, run{0, 1}, run{}},              // OpDPdx
+	{208, 0x10000, run{19514, 19520}, run{159, 162}, run{0, 1}, run{}},              // OpDPdy
+	{209, 0x10000, run{19520, 19528}, run{159, 162}, run{0, 1}, run{}},              // OpFwidth
+	{210, 0x10000, run{19528, 19538}, run{159, 162}, run{226, 227}, run{}},          // OpDPdxFine
+	{211, 0x10000, run{19538, 19548}, run{159, 162}, run{226, 227}, run{}},          // OpDPdyFine
+	{212, 0x10000, run{19548, 19560}, run{159, 162}, run{226, 227}, run{}},          // OpFwidthFine
+	{213, 0x10000, run{19560, 19572}, run{159, 162}, run{226, 227}, run{}},          // OpDPdxCoarse
+	{214, 0x10000, run{19572, 19584}, run{159, 162}, run{226, 227}, run{}},          // OpDPdyCoarse
+	{215, 0x10000, run{19584, 19598}, run{159, 162}, run{226, 227}, run{}},          // OpFwidthCoarse
+	{218, 0x10000, run{19598, 19610}, run{}, run{19, 20}, run{}},                    // OpEmitVertex
+	{219, 0x10000, run{19610, 19624}, run{}, run{19, 20}, run{}},                    // OpEndPrimitive
+	{220, 0x10000, run{19624, 19642}, run{0, 1}, run{89, 90}, run{}},                // OpEmitStreamVertex
+	{221, 0x10000, run{19642, 19662}, run{0, 1}, run{89, 90}, run{}},                // OpEndStreamPrimitive
+	{224, 0x10000, run{19662, 19678}, run{7, 10}, run{}, run{}},                     // OpControlBarrier
+	{225, 0x10000, run{19678, 19693}, run{1, 3}, run{}, run{}},                      // OpMemoryBarrier
+	{227, 0x10000, run{19693, 19705}, run{129, 134}, run{}, run{}},                  // OpAtomicLoad
+	{228, 0x10000, run{19705, 19718}, run{220, 224}, run{}, run{}},                  // OpAtomicStore
+	{229, 0x10000, run{19718, 19734}, run{214, 220}, run{}, run{}},                  // OpAtomicExchange
+	{230, 0x10000, run{19734, 19757}, run{224, 232}, run{}, run{}},                  // OpAtomicCompareExchange
+	{231, 0x10000, run{19757, 19784}, run{224, 232}, run{11, 12}, run{}},            // OpAtomicCompareExchangeWeak
+	{232, 0x10000, run{19784, 19802}, run{129, 134}, run{}, run{}},                  // OpAtomicIIncrement
+	{233, 0x10000, run{19802, 19820}, run{129, 134}, run{}, run{}},                  // OpAtomicIDecrement
+	{234, 0x10000, run{19820, 19832}, run{214, 220}, run{}, run{}},                  // OpAtomicIAdd
+	{235, 0x10000, run{19832, 19844}, run{214, 220}, run{}, run{}},                  // OpAtomicISub
+	{236, 0x10000, run{19844, 19856}, run{214, 220}, run{}, run{}},                  // OpAtomicSMin
+	{237, 0x10000, run{19856, 19868}, run{214, 220}, run{}, run{}},                  // OpAtomicUMin
+	{238, 0x10000, run{19868, 19880}, run{214, 220}, run{}, run{}},                  // OpAtomicSMax
+	{239, 0x10000, run{19880, 19892}, run{214, 220}, run{}, run{}},                  // OpAtomicUMax
+	{240, 0x10000, run{19892, 19903}, run{214, 220}, run{}, run{}},                  // OpAtomicAnd
+	{241, 0x10000, run{19903, 19913}, run{214, 220}, run{}, run{}},                  // OpAtomicOr
+	{242, 0x10000, run{19913, 19924}, run{214, 220}, run{}, run{}},                  // OpAtomicXor
+	{245, 0x10000, run{19924, 19929}, run{232, 235}, run{}, run{}},                  // OpPhi
+	{246, 0x10000, run{19929, 19940}, run{235, 238}, run{}, run{}},                  // OpLoopMerge
+	{247, 0x10000, run{19940, 19956}, run{238, 240}, run{}, run{}},                  // OpSelectionMerge
+	{248, 0x10000, run{19956, 19963}, run{67, 68}, run{}, run{}},                    // OpLabel
+	{249, 0x10000, run{19963, 19971}, run{0, 1}, run{}, run{}},                      // OpBranch
+	{250, 0x10000, run{19971, 19990}, run{240, 244}, run{}, run{}},                  // OpBranchConditional
+	{251, 0x10000, run{19990, 19998}, run{244, 247}, run{}, run{}},                  // OpSwitch
+	{252, 0x10000, run{19998, 20004}, run{}, run{0, 1}, run{}},                      // OpKill
+	{253, 0x10000, run{20004, 20012}, run{}, run{}, run{}},                          // OpReturn
+	{254, 0x10000, run{20012, 20025}, run{0, 1}, run{}, run{}},                      // OpReturnValue
+	{255, 0x10000, run{20025, 20038}, run{}, run{}, run{}},                          // OpUnreachable
+	{256, 0x10000, run{20038, 20053}, run{247, 249}, run{11, 12}, run{}},            // OpLifetimeStart
+	{257, 0x10000, run{20053, 20067}, run{247, 249}, run{11, 12}, run{}},            // OpLifetimeStop
+	{259, 0x10000, run{20067, 20083}, run{224, 232}, run{11, 12}, run{}},            // OpGroupAsyncCopy
+	{260, 0x10000, run{20083, 20100}, run{7, 10}, run{11, 12}, run{}},               // OpGroupWaitEvents
+	{261, 0x10000, run{20100, 20110}, run{171, 175}, run{227, 228}, run{}},          // OpGroupAll
+	{262, 0x10000, run{20110, 20120}, run{171, 175}, run{227, 228}, run{}},          // OpGroupAny
+	{263, 0x10000, run{20120, 20136}, run{129, 134}, run{227, 228}, run{}},          // OpGroupBroadcast
+	{264, 0x10000, run{20136, 20147}, run{249, 254}, run{227, 228}, run{}},          // OpGroupIAdd
+	{265, 0x10000, run{20147, 20158}, run{249, 254}, run{227, 228}, run{}},          // OpGroupFAdd
+	{266, 0x10000, run{20158, 20169}, run{249, 254}, run{227, 228}, run{}},          // OpGroupFMin
+	{267, 0x10000, run{20169, 20180}, run{249, 254}, run{227, 228}, run{}},          // OpGroupUMin
+	{268, 0x10000, run{20180, 20191}, run{249, 254}, run{227, 228}, run{}},          // OpGroupSMin
+	{269, 0x10000, run{20191, 20202}, run{249, 254}, run{227, 228}, run{}},          // OpGroupFMax
+	{270, 0x10000, run{20202, 20213}, run{249, 254}, run{227, 228}, run{}},          // OpGroupUMax
+	{271, 0x10000, run{20213, 20224}, run{249, 254}, run{227, 228}, run{}},          // OpGroupSMax
+	{274, 0x10000, run{20224, 20234}, run{214, 220}, run{177, 178}, run{}},          // OpReadPipe
+	{275, 0x10000, run{20234, 20245}, run{214, 220}, run{177, 178}, run{}},          // OpWritePipe
+	{276, 0x10000, run{20245, 20263}, run{224, 232}, run{177, 178}, run{}},          // OpReservedReadPipe
+	{277, 0x10000, run{20263, 20282}, run{224, 232}, run{177, 178}, run{}},          // OpReservedWritePipe
+	{278, 0x10000, run{20282, 20306}, run{214, 220}, run{177, 178}, run{}},          // OpReserveReadPipePackets
+	{279, 0x10000, run{20306, 20331}, run{214, 220}, run{177, 178}, run{}},          // OpReserveWritePipePackets
+	{280, 0x10000, run{20331, 20347}, run{220, 224}, run{177, 178}, run{}},          // OpCommitReadPipe
+	{281, 0x10000, run{20347, 20364}, run{220, 224}, run{177, 178}, run{}},          // OpCommitWritePipe
+	{282, 0x10000, run{20364, 20382}, run{159, 162}, run{177, 178}, run{}},          // OpIsValidReserveId
+	{283, 0x10000, run{20382, 20401}, run{129, 134}, run{177, 178}, run{}},          // OpGetNumPipePackets
+	{284, 0x10000, run{20401, 20420}, run{129, 134}, run{177, 178}, run{}},          // OpGetMaxPipePackets
+	{285, 0x10000, run{20420, 20449}, run{254, 261}, run{177, 178}, run{}},          // OpGroupReserveReadPipePackets
+	{286, 0x10000, run{20449, 20479}, run{254, 261}, run{177, 178}, run{}},          // OpGroupReserveWritePipePackets
+	{287, 0x10000, run{20479, 20500}, run{261, 266}, run{177, 178}, run{}},          // OpGroupCommitReadPipe
+	{288, 0x10000, run{20500, 20522}, run{261, 266}, run{177, 178}, run{}},          // OpGroupCommitWritePipe
+	{291, 0x10000, run{20522, 20537}, run{214, 220}, run{176, 177}, run{}},          // OpEnqueueMarker
+	{292, 0x10000, run{20537, 20552}, run{266, 279}, run{176, 177}, run{}},          // OpEnqueueKernel
+	{293, 0x10000, run{20552, 20583}, run{254, 261}, run{176, 177}, run{}},          // OpGetKernelNDrangeSubGroupCount
+	{294, 0x10000, run{20583, 20616}, run{254, 261}, run{176, 177}, run{}},          // OpGetKernelNDrangeMaxSubGroupSize
+	{295, 0x10000, run{20616, 20640}, run{214, 220}, run{176, 177}, run{}},          // OpGetKernelWorkGroupSize
+	{296, 0x10000, run{20640, 20681}, run{214, 220}, run{176, 177}, run{}},          // OpGetKernelPreferredWorkGroupSizeMultiple
+	{297, 0x10000, run{20681, 20694}, run{0, 1}, run{176, 177}, run{}},              // OpRetainEvent
+	{298, 0x10000, run{20694, 20708}, run{0, 1}, run{176, 177}, run{}},              // OpReleaseEvent
+	{299, 0x10000, run{20708, 20725}, run{37, 39}, run{176, 177}, run{}},            // OpCreateUserEvent
+	{300, 0x10000, run{20725, 20739}, run{159, 162}, run{176, 177}, run{}},          // OpIsValidEvent
+	{301, 0x10000, run{20739, 20759}, run{1, 3}, run{176, 177}, run{}},              // OpSetUserEventStatus
+	{302, 0x10000, run{20759, 20786}, run{7, 10}, run{176, 177}, run{}},             // OpCaptureEventProfilingInfo
+	{303, 0x10000, run{20786, 20803}, run{37, 39}, run{176, 177}, run{}},            // OpGetDefaultQueue
+	{304, 0x10000, run{20803, 20817}, run{129, 134}, run{176, 177}, run{}},          // OpBuildNDRange
+	{305, 0x10000, run{20817, 20847}, run{184, 189}, run{228, 229}, run{}},          // OpImageSparseSampleImplicitLod
+	{306, 0x10000, run{20847, 20877}, run{189, 194}, run{228, 229}, run{}},          // OpImageSparseSampleExplicitLod
+	{307, 0x10000, run{20877, 20911}, run{194, 200}, run{228, 229}, run{}},          // OpImageSparseSampleDrefImplicitLod
+	{308, 0x10000, run{20911, 20945}, run{200, 206}, run{228, 229}, run{}},          // OpImageSparseSampleDrefExplicitLod
+	{309, Never, run{20945, 20979}, run{184, 189}, run{228, 229}, run{}},            // OpImageSparseSampleProjImplicitLod
+	{310, Never, run{20979, 21013}, run{189, 194}, run{228, 229}, run{}},            // OpImageSparseSampleProjExplicitLod
+	{311, Never, run{21013, 21051}, run{194, 200}, run{228, 229}, run{}},            // OpImageSparseSampleProjDrefImplicitLod
+	{312, Never, run{21051, 21089}, run{200, 206}, run{228, 229}, run{}},            // OpImageSparseSampleProjDrefExplicitLod
+	{313, 0x10000, run{21089, 21107}, run{184, 189}, run{228, 229}, run{}},          // OpImageSparseFetch
+	{314, 0x10000, run{21107, 21126}, run{194, 200}, run{228, 229}, run{}},          // OpImageSparseGather
+	{315, 0x10000, run{21126, 21149}, run{194, 200}, run{228, 229}, run{}},          // OpImageSparseDrefGather
+	{316, 0x10000, run{21149, 21176}, run{159, 162}, run{228, 229}, run{}},          // OpImageSparseTexelsResident
+	{317, 0x10000, run{21176, 21184}, run{}, run{}, run{}},                          // OpNoLine
+	{318, 0x10000, run{21184, 21206}, run{129, 134}, run{11, 12}, run{}},            // OpAtomicFlagTestAndSet
+	{319, 0x10000, run{21206, 21223}, run{7, 10}, run{11, 12}, run{}},               // OpAtomicFlagClear
+	{320, 0x10000, run{21223, 21240}, run{184, 189}, run{228, 229}, run{}},          // OpImageSparseRead
+	{321, 0x10100, run{21240, 21248}, run{159, 162}, run{24, 25}, run{}},            // OpSizeOf
+	{322, 0x10100, run{21248, 21265}, run{67, 68}, run{229, 230}, run{}},            // OpTypePipeStorage
+	{323, 0x10100, run{21265, 21286}, run{279, 284}, run{229, 230}, run{}},          // OpConstantPipeStorage
+	{324, 0x10100, run{21286, 21313}, run{159, 162}, run{229, 230}, run{}},          // OpCreatePipeFromPipeStorage
+	{325, 0x10100, run{21313, 21349}, run{254, 261}, run{36, 37}, run{}},            // OpGetKernelLocalSizeForSubgroupCount
+	{326, 0x10100, run{21349, 21375}, run{214, 220}, run{36, 37}, run{}},            // OpGetKernelMaxNumSubgroups
+	{327, 0x10100, run{21375, 21393}, run{67, 68}, run{230, 231}, run{}},            // OpTypeNamedBarrier
+	{328, 0x10100, run{21393, 21417}, run{159, 162}, run{230, 231}, run{}},          // OpNamedBarrierInitialize
+	{329, 0x10100, run{21417, 21437}, run{7, 10}, run{230, 231}, run{}},             // OpMemoryNamedBarrier
+	{330, 0x10100, run{21437, 21454}, run{17, 18}, run{}, run{}},                    // OpModuleProcessed
+	{331, 0x10200, run{21454, 21471}, run{64, 66}, run{}, run{}},                    // OpExecutionModeId
+	{332, 0x10200, run{21471, 21483}, run{162, 164}, run{}, run{36, 37}},            // OpDecorateId
+	{333, 0x10300, run{21483, 21505}, run{159, 162}, run{178, 179}, run{}},          // OpGroupNonUniformElect
+	{334, 0x10300, run{21505, 21525}, run{171, 175}, run{231, 232}, run{}},          // OpGroupNonUniformAll
+	{335, 0x10300, run{21525, 21545}, run{171, 175}, run{231, 232}, run{}},          // OpGroupNonUniformAny
+	{336, 0x10300, run{21545, 21570}, run{171, 175}, run{231, 232}, run{}},          // OpGroupNonUniformAllEqual
+	{337, 0x10300, run{21570, 21596}, run{129, 134}, run{232, 233}, run{}},          // OpGroupNonUniformBroadcast
+	{338, 0x10300, run{21596, 21627}, run{171, 175}, run{232, 233}, run{}},          // OpGroupNonUniformBroadcastFirst
+	{339, 0x10300, run{21627, 21650}, run{171, 175}, run{232, 233}, run{}},          // OpGroupNonUniformBallot
+	{340, 0x10300, run{21650, 21680}, run{171, 175}, run{232, 233}, run{}},          // OpGroupNonUniformInverseBallot
+	{341, 0x10300, run{21680, 21713}, run{129, 134}, run{232, 233}, run{}},          // OpGroupNonUniformBallotBitExtract
+	{342, 0x10300, run{21713, 21744}, run{249, 254}, run{232, 233}, run{}},          // OpGroupNonUniformBallotBitCount
+	{343, 0x10300, run{21744, 21774}, run{171, 175}, run{232, 233}, run{}},          // OpGroupNonUniformBallotFindLSB
+	{344, 0x10300, run{21774, 21804}, run{171, 175}, run{232, 233}, run{}},          // OpGroupNonUniformBallotFindMSB
+	{345, 0x10300, run{21804, 21828}, run{129, 134}, run{233, 234}, run{}},          // OpGroupNonUniformShuffle
+	{346, 0x10300, run{21828, 21855}, run{129, 134}, run{233, 234}, run{}},          // OpGroupNonUniformShuffleXor
+	{347, 0x10300, run{21855, 21881}, run{129, 134}, run{234, 235}, run{}},          // OpGroupNonUniformShuffleUp
+	{348, 0x10300, run{21881, 21909}, run{129, 134}, run{234, 235}, run{}},          // OpGroupNonUniformShuffleDown
+	{349, 0x10300, run{21909, 21930}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformIAdd
+	{350, 0x10300, run{21930, 21951}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformFAdd
+	{351, 0x10300, run{21951, 21972}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformIMul
+	{352, 0x10300, run{21972, 21993}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformFMul
+	{353, 0x10300, run{21993, 22014}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformSMin
+	{354, 0x10300, run{22014, 22035}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformUMin
+	{355, 0x10300, run{22035, 22056}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformFMin
+	{356, 0x10300, run{22056, 22077}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformSMax
+	{357, 0x10300, run{22077, 22098}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformUMax
+	{358, 0x10300, run{22098, 22119}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformFMax
+	{359, 0x10300, run{22119, 22146}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformBitwiseAnd
+	{360, 0x10300, run{22146, 22172}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformBitwiseOr
+	{361, 0x10300, run{22172, 22199}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformBitwiseXor
+	{362, 0x10300, run{22199, 22226}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformLogicalAnd
+	{363, 0x10300, run{22226, 22252}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformLogicalOr
+	{364, 0x10300, run{22252, 22279}, run{284, 290}, run{235, 238}, run{}},          // OpGroupNonUniformLogicalXor
+	{365, 0x10300, run{22279, 22309}, run{129, 134}, run{238, 239}, run{}},          // OpGroupNonUniformQuadBroadcast
+	{366, 0x10300, run{22309, 22334}, run{129, 134}, run{238, 239}, run{}},          // OpGroupNonUniformQuadSwap
+	{400, 0x10400, run{22334, 22347}, run{159, 162}, run{}, run{}},                  // OpCopyLogical
+	{401, 0x10400, run{22347, 22357}, run{171, 175}, run{}, run{}},                  // OpPtrEqual
+	{402, 0x10400, run{22357, 22370}, run{171, 175}, run{}, run{}},                  // OpPtrNotEqual
+	{403, 0x10400, run{22370, 22379}, run{171, 175}, run{239, 242}, run{}},          // OpPtrDiff
+	{4160, Never, run{22379, 22403}, run{290, 294}, run{37, 38}, run{}},             // OpColorAttachmentReadEXT
+	{4161, Never, run{22403, 22427}, run{294, 297}, run{38, 39}, run{}},             // OpDepthAttachmentReadEXT
+	{4162, Never, run{22427, 22453}, run{294, 297}, run{39, 40}, run{}},             // OpStencilAttachmentReadEXT
+	{4163, Never, run{22453, 22468}, run{297, 301}, run{211, 212}, run{}},           // OpTypeTensorARM
+	{4164, Never, run{22468, 22483}, run{301, 306}, run{211, 212}, run{}},           // OpTensorReadARM
+	{4165, Never, run{22483, 22499}, run{306, 310}, run{211, 212}, run{}},           // OpTensorWriteARM
+	{4166, Never, run{22499, 22519}, run{171, 175}, run{211, 212}, run{}},           // OpTensorQuerySizeARM
+	{4181, Never, run{22519, 22537}, run{310, 313}, run{242, 243}, run{}},           // OpGraphConstantARM
+	{4182, Never, run{22537, 22557}, run{313, 316}, run{242, 243}, run{}},           // OpGraphEntryPointARM
+	{4183, Never, run{22557, 22567}, run{37, 39}, run{242, 243}, run{}},             // OpGraphARM
+	{4184, Never, run{22567, 22582}, run{121, 125}, run{242, 243}, run{}},           // OpGraphInputARM
+	{4185, Never, run{22582, 22601}, run{316, 319}, run{242, 243}, run{}},           // OpGraphSetOutputARM
+	{4186, Never, run{22601, 22614}, run{}, run{242, 243}, run{}},                   // OpGraphEndARM
+	{4190, Never, run{22614, 22628}, run{319, 322}, run{242, 243}, run{}},           // OpTypeGraphARM
+	{4416, 0x10600, run{22628, 22649}, run{}, run{0, 1}, run{198, 199}},             // OpTerminateInvocation
+	{4417, Never, run{22649, 22672}, run{322, 324}, run{191, 192}, run{}},           // OpTypeUntypedPointerKHR
+	{4418, Never, run{22672, 22692}, run{324, 329}, run{191, 192}, run{}},           // OpUntypedVariableKHR
+	{4419, Never, run{22692, 22715}, run{150, 155}, run{191, 192}, run{}},           // OpUntypedAccessChainKHR
+	{4420, Never, run{22715, 22746}, run{150, 155}, run{191, 192}, run{}},           // OpUntypedInBoundsAccessChainKHR
+	{4421, Never, run{22746, 22765}, run{159, 162}, run{243, 244}, run{38, 39}},     // OpSubgroupBallotKHR
+	{4422, Never, run{22765, 22793}, run{159, 162}, run{243, 244}, run{38, 39}},     // OpSubgroupFirstInvocationKHR
+	{4423, Never, run{22793, 22819}, run{329, 335}, run{191, 192}, run{}},           // OpUntypedPtrAccessChainKHR
+	{4424, Never, run{22819, 22853}, run{329, 335}, run{191, 192}, run{}},           // OpUntypedInBoundsPtrAccessChainKHR
+	{4425, Never, run{22853, 22876}, run{335, 340}, run{191, 192}, run{}},           // OpUntypedArrayLengthKHR
+	{4426, Never, run{22876, 22896}, run{340, 345}, run{191, 192}, run{}},           // OpUntypedPrefetchKHR
+	{4427, Never, run{22896, 22904}, run{129, 134}, run{244, 245}, run{}},           // OpFmaKHR
+	{4428, Never, run{22904, 22920}, run{159, 162}, run{245, 246}, run{68, 69}},     // OpSubgroupAllKHR
+	{4429, Never, run{22920, 22936}, run{159, 162}, run{245, 246}, run{68, 69}},     // OpSubgroupAnyKHR
+	{4430, Never, run{22936, 22957}, run{159, 162}, run{245, 246}, run{68, 69}},     // OpSubgroupAllEqualKHR
+	{4431, Never, run{22957, 22983}, run{345, 351}, run{246, 247}, run{}},           // OpGroupNonUniformRotateKHR
+	{4432, Never, run{22983, 23010}, run{171, 175}, run{243, 244}, run{38, 39}},     // OpSubgroupReadInvocationKHR
+	{4433, Never, run{23010, 23037}, run{53, 58}, run{}, run{199, 200}},             // OpExtInstWithForwardRefsKHR
+	{4434, Never, run{23037, 23063}, run{351, 362}, run{191, 192}, run{}},           // OpUntypedGroupAsyncCopyKHR
+	{4445, Never, run{23063, 23076}, run{362, 373}, run{162, 163}, run{55, 56}},     // OpTraceRayKHR
+	{4446, Never, run{23076, 23096}, run{1, 3}, run{162, 163}, run{55, 56}},         // OpExecuteCallableKHR
+	{4447, Never, run{23096, 23132}, run{159, 162}, run{247, 249}, run{200, 202}},   // OpConvertUToAccelerationStructureKHR
+	{4448, Never, run{23132, 23155}, run{}, run{162, 163}, run{55, 56}},             // OpIgnoreIntersectionKHR
+	{4449, Never, run{23155, 23172}, run{}, run{162, 163}, run{55, 56}},             // OpTerminateRayKHR
+	{4450, 0x10600, run{23172, 23178}, run{373, 378}, run{249, 250}, run{160, 161}}, // OpSDot
+	{4451, 0x10600, run{23178, 23184}, run{373, 378}, run{249, 250}, run{160, 161}}, // OpUDot
+	{4452, 0x10600, run{23184, 23191}, run{373, 378}, run{249, 250}, run{160, 161}}, // OpSUDot
+	{4453, 0x10600, run{23191, 23203}, run{378, 384}, run{249, 250}, run{160, 161}}, // OpSDotAccSat
+	{4454, 0x10600, run{23203, 23215}, run{378, 384}, run{249, 250}, run{160, 161}}, // OpUDotAccSat
+	{4455, 0x10600, run{23215, 23228}, run{378, 384}, run{249, 250}, run{160, 161}}, // OpSUDotAccSat
+	{4456, Never, run{23228, 23254}, run{384, 390}, run{185, 186}, run{}},           // OpTypeCooperativeMatrixKHR
+	{4457, Never, run{23254, 23280}, run{390, 396}, run{185, 186}, run{}},           // OpCooperativeMatrixLoadKHR
+	{4458, Never, run{23280, 23307}, run{396, 401}, run{185, 186}, run{}},           // OpCooperativeMatrixStoreKHR
+	{4459, Never, run{23307, 23335}, run{401, 407}, run{185, 186}, run{}},           // OpCooperativeMatrixMulAddKHR
+	{4460, Never, run{23335, 23363}, run{159, 162}, run{185, 186}, run{}},           // OpCooperativeMatrixLengthKHR
+	{4461, Never, run{23363, 23394}, run{159, 162}, run{250, 251}, run{}},           // OpConstantCompositeReplicateEXT
+	{4462, Never, run{23394, 23429}, run{159, 162}, run{250, 251}, run{}},           // OpSpecConstantCompositeReplicateEXT
+	{4463, Never, run{23429, 23461}, run{159, 162}, run{250, 251}, run{}},           // OpCompositeConstructReplicateEXT
+	{4472, Never, run{23461, 23478}, run{67, 68}, run{207, 208}, run{73, 74}},       // OpTypeRayQueryKHR
+	{4473, Never, run{23478, 23501}, run{407, 415}, run{207, 208}, run{73, 74}},     // OpRayQueryInitializeKHR
+	{4474, Never, run{23501, 23523}, run{0, 1}, run{207, 208}, run{73, 74}},         // OpRayQueryTerminateKHR
+	{4475, Never, run{23523, 23556}, run{1, 3}, run{207, 208}, run{73, 74}},         // OpRayQueryGenerateIntersectionKHR
+	{4476, Never, run{23556, 23588}, run{0, 1}, run{207, 208}, run{73, 74}},         // OpRayQueryConfirmIntersectionKHR
+	{4477, Never, run{23588, 23608}, run{159, 162}, run{207, 208}, run{73, 74}},     // OpRayQueryProceedKHR
+	{4479, Never, run{23608, 23640}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionTypeKHR
+	{4480, Never, run{23640, 23665}, run{129, 134}, run{251, 252}, run{}},           // OpImageSampleWeightedQCOM
+	{4481, Never, run{23665, 23685}, run{129, 134}, run{252, 253}, run{}},           // OpImageBoxFilterQCOM
+	{4482, Never, run{23685, 23709}, run{254, 261}, run{253, 254}, run{}},           // OpImageBlockMatchSSDQCOM
+	{4483, Never, run{23709, 23733}, run{254, 261}, run{253, 254}, run{}},           // OpImageBlockMatchSADQCOM
+	{4497, Never, run{23733, 23751}, run{159, 162}, run{254, 255}, run{}},           // OpBitCastArrayQCOM
+	{4500, Never, run{23751, 23781}, run{254, 261}, run{255, 256}, run{}},           // OpImageBlockMatchWindowSSDQCOM
+	{4501, Never, run{23781, 23811}, run{254, 261}, run{255, 256}, run{}},           // OpImageBlockMatchWindowSADQCOM
+	{4502, Never, run{23811, 23841}, run{254, 261}, run{255, 256}, run{}},           // OpImageBlockMatchGatherSSDQCOM
+	{4503, Never, run{23841, 23871}, run{254, 261}, run{255, 256}, run{}},           // OpImageBlockMatchGatherSADQCOM
+	{4540, Never, run{23871, 23902}, run{159, 162}, run{254, 255}, run{}},           // OpCompositeConstructCoopMatQCOM
+	{4541, Never, run{23902, 23931}, run{159, 162}, run{254, 255}, run{}},           // OpCompositeExtractCoopMatQCOM
+	{4542, Never, run{23931, 23952}, run{171, 175}, run{254, 255}, run{}},           // OpExtractSubArrayQCOM
+	{5000, Never, run{23952, 23976}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupIAddNonUniformAMD
+	{5001, Never, run{23976, 24000}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupFAddNonUniformAMD
+	{5002, Never, run{24000, 24024}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupFMinNonUniformAMD
+	{5003, Never, run{24024, 24048}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupUMinNonUniformAMD
+	{5004, Never, run{24048, 24072}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupSMinNonUniformAMD
+	{5005, Never, run{24072, 24096}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupFMaxNonUniformAMD
+	{5006, Never, run{24096, 24120}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupUMaxNonUniformAMD
+	{5007, Never, run{24120, 24144}, run{249, 254}, run{227, 228}, run{60, 61}},     // OpGroupSMaxNonUniformAMD
+	{5011, Never, run{24144, 24166}, run{171, 175}, run{256, 257}, run{81, 82}},     // OpFragmentMaskFetchAMD
+	{5012, Never, run{24166, 24184}, run{129, 134}, run{256, 257}, run{81, 82}},     // OpFragmentFetchAMD
+	{5056, Never, run{24184, 24198}, run{159, 162}, run{257, 258}, run{}},           // OpReadClockKHR
+	{5074, Never, run{24198, 24224}, run{129, 134}, run{48, 49}, run{}},             // OpAllocateNodePayloadsAMDX
+	{5075, Never, run{24224, 24249}, run{0, 1}, run{48, 49}, run{}},                 // OpEnqueueNodePayloadsAMDX
+	{5076, Never, run{24249, 24275}, run{86, 88}, run{48, 49}, run{}},               // OpTypeNodePayloadArrayAMDX
+	{5078, Never, run{24275, 24305}, run{159, 162}, run{48, 49}, run{}},             // OpFinishWritingNodePayloadAMDX
+	{5090, Never, run{24305, 24333}, run{159, 162}, run{48, 49}, run{}},             // OpNodePayloadArrayLengthAMDX
+	{5101, Never, run{24333, 24357}, run{171, 175}, run{48, 49}, run{}},             // OpIsNodePayloadValidAMDX
+	{5103, Never, run{24357, 24377}, run{48, 50}, run{48, 49}, run{}},               // OpConstantStringAMDX
+	{5104, Never, run{24377, 24401}, run{48, 50}, run{48, 49}, run{}},               // OpSpecConstantStringAMDX
+	{5110, Never, run{24401, 24428}, run{159, 162}, run{49, 50}, run{}},             // OpGroupNonUniformQuadAllKHR
+	{5111, Never, run{24428, 24455}, run{159, 162}, run{49, 50}, run{}},             // OpGroupNonUniformQuadAnyKHR
+	{5115, Never, run{24455, 24470}, run{322, 324}, run{93, 94}, run{}},             // OpTypeBufferEXT
+	{5119, Never, run{24470, 24488}, run{159, 162}, run{93, 94}, run{}},             // OpBufferPointerEXT
+	{5121, Never, run{24488, 24498}, run{1, 3}, run{258, 259}, run{}},               // OpAbortKHR
+	{5126, Never, run{24498, 24527}, run{214, 220}, run{93, 94}, run{}},             // OpUntypedImageTexelPointerEXT
+	{5127, Never, run{24527, 24548}, run{164, 167}, run{93, 94}, run{}},             // OpMemberDecorateIdEXT
+	{5129, Never, run{24548, 24567}, run{159, 162}, run{93, 94}, run{}},             // OpConstantSizeOfEXT
+	{5147, Never, run{24567, 24584}, run{415, 418}, run{94, 95}, run{}},             // OpConstantDataKHR
+	{5148, Never, run{24584, 24605}, run{415, 418}, run{94, 95}, run{}},             // OpSpecConstantDataKHR
+	{5158, Never, run{24605, 24616}, run{37, 39}, run{50, 51}, run{}},               // OpPoisonKHR
+	{5159, Never, run{24616, 24627}, run{159, 162}, run{50, 51}, run{}},             // OpFreezeKHR
+	{5249, Never, run{24627, 24655}, run{418, 432}, run{259, 261}, run{}},           // OpHitObjectRecordHitMotionNV
+	{5250, Never, run{24655, 24692}, run{432, 445}, run{259, 261}, run{}},           // OpHitObjectRecordHitWithIndexMotionNV
+	{5251, Never, run{24692, 24721}, run{445, 452}, run{259, 261}, run{}},           // OpHitObjectRecordMissMotionNV
+	{5252, Never, run{24721, 24750}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetWorldToObjectNV
+	{5253, Never, run{24750, 24779}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetObjectToWorldNV
+	{5254, Never, run{24779, 24813}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetObjectRayDirectionNV
+	{5255, Never, run{24813, 24844}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetObjectRayOriginNV
+	{5256, Never, run{24844, 24871}, run{432, 445}, run{259, 261}, run{}},           // OpHitObjectTraceRayMotionNV
+	{5257, Never, run{24871, 24911}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetShaderRecordBufferHandleNV
+	{5258, Never, run{24911, 24956}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetShaderBindingTableRecordIndexNV
+	{5259, Never, run{24956, 24980}, run{0, 1}, run{68, 69}, run{}},                 // OpHitObjectRecordEmptyNV
+	{5260, Never, run{24980, 25001}, run{452, 464}, run{68, 69}, run{}},             // OpHitObjectTraceRayNV
+	{5261, Never, run{25001, 25023}, run{432, 445}, run{68, 69}, run{}},             // OpHitObjectRecordHitNV
+	{5262, Never, run{25023, 25054}, run{452, 464}, run{68, 69}, run{}},             // OpHitObjectRecordHitWithIndexNV
+	{5263, Never, run{25054, 25077}, run{464, 470}, run{68, 69}, run{}},             // OpHitObjectRecordMissNV
+	{5264, Never, run{25077, 25103}, run{1, 3}, run{68, 69}, run{}},                 // OpHitObjectExecuteShaderNV
+	{5265, Never, run{25103, 25130}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetCurrentTimeNV
+	{5266, Never, run{25130, 25156}, run{1, 3}, run{68, 69}, run{}},                 // OpHitObjectGetAttributesNV
+	{5267, Never, run{25156, 25179}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetHitKindNV
+	{5268, Never, run{25179, 25209}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetPrimitiveIndexNV
+	{5269, Never, run{25209, 25238}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetGeometryIndexNV
+	{5270, Never, run{25238, 25264}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetInstanceIdNV
+	{5271, Never, run{25264, 25299}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetInstanceCustomIndexNV
+	{5272, Never, run{25299, 25332}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetWorldRayDirectionNV
+	{5273, Never, run{25332, 25362}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetWorldRayOriginNV
+	{5274, Never, run{25362, 25385}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetRayTMaxNV
+	{5275, Never, run{25385, 25408}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectGetRayTMinNV
+	{5276, Never, run{25408, 25428}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectIsEmptyNV
+	{5277, Never, run{25428, 25446}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectIsHitNV
+	{5278, Never, run{25446, 25465}, run{159, 162}, run{68, 69}, run{}},             // OpHitObjectIsMissNV
+	{5279, Never, run{25465, 25495}, run{470, 473}, run{68, 69}, run{}},             // OpReorderThreadWithHitObjectNV
+	{5280, Never, run{25495, 25520}, run{1, 3}, run{68, 69}, run{}},                 // OpReorderThreadWithHintNV
+	{5281, Never, run{25520, 25537}, run{67, 68}, run{68, 69}, run{}},               // OpTypeHitObjectNV
+	{5283, Never, run{25537, 25561}, run{473, 480}, run{261, 262}, run{97, 98}},     // OpImageSampleFootprintNV
+	{5288, Never, run{25561, 25578}, run{88, 91}, run{262, 264}, run{}},             // OpTypeVectorIdEXT
+	{5289, Never, run{25578, 25608}, run{480, 493}, run{264, 265}, run{}},           // OpCooperativeVectorMatrixMulNV
+	{5290, Never, run{25608, 25651}, run{493, 500}, run{265, 266}, run{}},           // OpCooperativeVectorOuterProductAccumulateNV
+	{5291, Never, run{25651, 25691}, run{7, 10}, run{265, 266}, run{}},              // OpCooperativeVectorReduceSumAccumulateNV
+	{5292, Never, run{25691, 25724}, run{500, 516}, run{264, 265}, run{}},           // OpCooperativeVectorMatrixMulAddNV
+	{5293, Never, run{25724, 25752}, run{159, 162}, run{266, 267}, run{}},           // OpCooperativeMatrixConvertNV
+	{5294, Never, run{25752, 25770}, run{516, 520}, run{23, 24}, run{}},             // OpEmitMeshTasksEXT
+	{5295, Never, run{25770, 25789}, run{1, 3}, run{23, 24}, run{}},                 // OpSetMeshOutputsEXT
+	{5296, Never, run{25789, 25818}, run{159, 162}, run{172, 173}, run{}},           // OpGroupNonUniformPartitionEXT
+	{5299, Never, run{25818, 25852}, run{1, 3}, run{20, 21}, run{32, 33}},           // OpWritePackedPrimitiveIndices4x8NV
+	{5300, Never, run{25852, 25888}, run{254, 261}, run{267, 268}, run{}},           // OpFetchMicroTriangleVertexPositionNV
+	{5301, Never, run{25888, 25927}, run{254, 261}, run{267, 268}, run{}},           // OpFetchMicroTriangleVertexBarycentricNV
+	{5302, Never, run{25927, 25952}, run{520, 525}, run{264, 265}, run{}},           // OpCooperativeVectorLoadNV
+	{5303, Never, run{25952, 25978}, run{525, 529}, run{264, 265}, run{}},           // OpCooperativeVectorStoreNV
+	{5304, Never, run{25978, 26007}, run{220, 224}, run{69, 70}, run{}},             // OpHitObjectRecordFromQueryEXT
+	{5305, Never, run{26007, 26031}, run{445, 452}, run{69, 70}, run{}},             // OpHitObjectRecordMissEXT
+	{5306, Never, run{26031, 26061}, run{407, 415}, run{268, 270}, run{}},           // OpHitObjectRecordMissMotionEXT
+	{5307, Never, run{26061, 26113}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetIntersectionTriangleVertexPositionsEXT
+	{5308, Never, run{26113, 26138}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetRayFlagsEXT
+	{5309, Never, run{26138, 26184}, run{1, 3}, run{69, 70}, run{}},                 // OpHitObjectSetShaderBindingTableRecordIndexEXT
+	{5310, Never, run{26184, 26218}, run{529, 533}, run{69, 70}, run{}},             // OpHitObjectReorderExecuteShaderEXT
+	{5311, Never, run{26218, 26251}, run{533, 547}, run{69, 70}, run{}},             // OpHitObjectTraceReorderExecuteEXT
+	{5312, Never, run{26251, 26290}, run{547, 562}, run{268, 270}, run{}},           // OpHitObjectTraceMotionReorderExecuteEXT
+	{5313, Never, run{26290, 26308}, run{67, 68}, run{69, 70}, run{}},               // OpTypeHitObjectEXT
+	{5314, Never, run{26308, 26334}, run{1, 3}, run{69, 70}, run{}},                 // OpReorderThreadWithHintEXT
+	{5315, Never, run{26334, 26365}, run{470, 473}, run{69, 70}, run{}},             // OpReorderThreadWithHitObjectEXT
+	{5316, Never, run{26365, 26387}, run{452, 464}, run{69, 70}, run{}},             // OpHitObjectTraceRayEXT
+	{5317, Never, run{26387, 26415}, run{432, 445}, run{268, 270}, run{}},           // OpHitObjectTraceRayMotionEXT
+	{5318, Never, run{26415, 26440}, run{0, 1}, run{69, 70}, run{}},                 // OpHitObjectRecordEmptyEXT
+	{5319, Never, run{26440, 26467}, run{1, 3}, run{69, 70}, run{}},                 // OpHitObjectExecuteShaderEXT
+	{5320, Never, run{26467, 26495}, run{159, 162}, run{268, 270}, run{}},           // OpHitObjectGetCurrentTimeEXT
+	{5321, Never, run{26495, 26522}, run{1, 3}, run{69, 70}, run{}},                 // OpHitObjectGetAttributesEXT
+	{5322, Never, run{26522, 26546}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetHitKindEXT
+	{5323, Never, run{26546, 26577}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetPrimitiveIndexEXT
+	{5324, Never, run{26577, 26607}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetGeometryIndexEXT
+	{5325, Never, run{26607, 26634}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetInstanceIdEXT
+	{5326, Never, run{26634, 26670}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetInstanceCustomIndexEXT
+	{5327, Never, run{26670, 26702}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetObjectRayOriginEXT
+	{5328, Never, run{26702, 26737}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetObjectRayDirectionEXT
+	{5329, Never, run{26737, 26771}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetWorldRayDirectionEXT
+	{5330, Never, run{26771, 26802}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetWorldRayOriginEXT
+	{5331, Never, run{26802, 26832}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetObjectToWorldEXT
+	{5332, Never, run{26832, 26862}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetWorldToObjectEXT
+	{5333, Never, run{26862, 26886}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetRayTMaxEXT
+	{5334, Never, run{26886, 26909}, run{171, 175}, run{21, 23}, run{20, 22}},       // OpReportIntersectionKHR
+	{5335, Never, run{26909, 26931}, run{}, run{158, 159}, run{53, 54}},             // OpIgnoreIntersectionNV
+	{5336, Never, run{26931, 26947}, run{}, run{158, 159}, run{53, 54}},             // OpTerminateRayNV
+	{5337, Never, run{26947, 26956}, run{362, 373}, run{158, 159}, run{53, 54}},     // OpTraceNV
+	{5338, Never, run{26956, 26971}, run{452, 464}, run{159, 160}, run{54, 55}},     // OpTraceMotionNV
+	{5339, Never, run{26971, 26989}, run{452, 464}, run{159, 160}, run{54, 55}},     // OpTraceRayMotionNV
+	{5340, Never, run{26989, 27040}, run{171, 175}, run{270, 271}, run{}},           // OpRayQueryGetIntersectionTriangleVertexPositionsKHR
+	{5341, Never, run{27040, 27070}, run{67, 68}, run{271, 275}, run{202, 206}},     // OpTypeAccelerationStructureKHR
+	{5344, Never, run{27070, 27089}, run{1, 3}, run{158, 159}, run{53, 54}},         // OpExecuteCallableNV
+	{5345, Never, run{27089, 27125}, run{171, 175}, run{166, 167}, run{}},           // OpRayQueryGetIntersectionClusterIdNV
+	{5346, Never, run{27125, 27150}, run{159, 162}, run{166, 167}, run{}},           // OpHitObjectGetClusterIdNV
+	{5347, Never, run{27150, 27174}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetRayTMinEXT
+	{5348, Never, run{27174, 27220}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetShaderBindingTableRecordIndexEXT
+	{5349, Never, run{27220, 27261}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectGetShaderRecordBufferHandleEXT
+	{5350, Never, run{27261, 27282}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectIsEmptyEXT
+	{5351, Never, run{27282, 27301}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectIsHitEXT
+	{5352, Never, run{27301, 27321}, run{159, 162}, run{69, 70}, run{}},             // OpHitObjectIsMissEXT
+	{5358, Never, run{27321, 27346}, run{562, 567}, run{275, 276}, run{101, 102}},   // OpTypeCooperativeMatrixNV
+	{5359, Never, run{27346, 27371}, run{567, 573}, run{275, 276}, run{101, 102}},   // OpCooperativeMatrixLoadNV
+	{5360, Never, run{27371, 27397}, run{573, 578}, run{275, 276}, run{101, 102}},   // OpCooperativeMatrixStoreNV
+	{5361, Never, run{27397, 27424}, run{129, 134}, run{275, 276}, run{101, 102}},   // OpCooperativeMatrixMulAddNV
+	{5362, Never, run{27424, 27451}, run{159, 162}, run{275, 276}, run{101, 102}},   // OpCooperativeMatrixLengthNV
+	{5364, Never, run{27451, 27480}, run{}, run{276, 279}, run{15, 16}},             // OpBeginInvocationInterlockEXT
+	{5365, Never, run{27480, 27507}, run{}, run{276, 279}, run{15, 16}},             // OpEndInvocationInterlockEXT
+	{5366, Never, run{27507, 27534}, run{578, 583}, run{279, 280}, run{}},           // OpCooperativeMatrixReduceNV
+	{5367, Never, run{27534, 27565}, run{583, 590}, run{209, 210}, run{}},           // OpCooperativeMatrixLoadTensorNV
+	{5368, Never, run{27565, 27597}, run{590, 595}, run{209, 210}, run{}},           // OpCooperativeMatrixStoreTensorNV
+	{5369, Never, run{27597, 27630}, run{150, 155}, run{280, 281}, run{}},           // OpCooperativeMatrixPerElementOpNV
+	{5370, Never, run{27630, 27650}, run{88, 91}, run{281, 282}, run{}},             // OpTypeTensorLayoutNV
+	{5371, Never, run{27650, 27668}, run{595, 599}, run{281, 282}, run{}},           // OpTypeTensorViewNV
+	{5372, Never, run{27668, 27690}, run{37, 39}, run{281, 282}, run{}},             // OpCreateTensorLayoutNV
+	{5373, Never, run{27690, 27718}, run{121, 125}, run{281, 282}, run{}},           // OpTensorLayoutSetDimensionNV
+	{5374, Never, run{27718, 27743}, run{121, 125}, run{281, 282}, run{}},           // OpTensorLayoutSetStrideNV
+	{5375, Never, run{27743, 27764}, run{121, 125}, run{281, 282}, run{}},           // OpTensorLayoutSliceNV
+	{5376, Never, run{27764, 27793}, run{171, 175}, run{281, 282}, run{}},           // OpTensorLayoutSetClampValueNV
+	{5377, Never, run{27793, 27813}, run{37, 39}, run{281, 282}, run{}},             // OpCreateTensorViewNV
+	{5378, Never, run{27813, 27839}, run{121, 125}, run{281, 282}, run{}},           // OpTensorViewSetDimensionNV
+	{5379, Never, run{27839, 27862}, run{121, 125}, run{281, 282}, run{}},           // OpTensorViewSetStrideNV
+	{5380, 0x10600, run{27862, 27888}, run{}, run{282, 283}, run{}},                 // OpDemoteToHelperInvocation
+	{5381, Never, run{27888, 27911}, run{37, 39}, run{282, 283}, run{102, 103}},     // OpIsHelperInvocationEXT
+	{5382, Never, run{27911, 27932}, run{254, 261}, run{281, 282}, run{}},           // OpTensorViewSetClipNV
+	{5384, Never, run{27932, 27960}, run{121, 125}, run{281, 282}, run{}},           // OpTensorLayoutSetBlockSizeNV
+	{5390, Never, run{27960, 27990}, run{159, 162}, run{266, 267}, run{}},           // OpCooperativeMatrixTransposeNV
+	{5391, Never, run{27990, 28009}, run{159, 162}, run{102, 103}, run{}},           // OpConvertUToImageNV
+	{5392, Never, run{28009, 28030}, run{159, 162}, run{102, 103}, run{}},           // OpConvertUToSamplerNV
+	{5393, Never, run{28030, 28049}, run{159, 162}, run{102, 103}, run{}},           // OpConvertImageToUNV
+	{5394, Never, run{28049, 28070}, run{159, 162}, run{102, 103}, run{}},           // OpConvertSamplerToUNV
+	{5395, Never, run{28070, 28096}, run{159, 162}, run{102, 103}, run{}},           // OpConvertUToSampledImageNV
+	{5396, Never, run{28096, 28122}, run{159, 162}, run{102, 103}, run{}},           // OpConvertSampledImageToUNV
+	{5397, Never, run{28122, 28152}, run{3, 4}, run{102, 103}, run{}},               // OpSamplerImageAddressingModeNV
+	{5398, Never, run{28152, 28170}, run{599, 606}, run{17, 18}, run{}},             // OpRawAccessChainNV
+	{5427, Never, run{28170, 28211}, run{171, 175}, run{163, 164}, run{}},           // OpRayQueryGetIntersectionSpherePositionNV
+	{5428, Never, run{28211, 28250}, run{171, 175}, run{163, 164}, run{}},           // OpRayQueryGetIntersectionSphereRadiusNV
+	{5429, Never, run{28250, 28289}, run{171, 175}, run{164, 165}, run{}},           // OpRayQueryGetIntersectionLSSPositionsNV
+	{5430, Never, run{28289, 28324}, run{171, 175}, run{164, 165}, run{}},           // OpRayQueryGetIntersectionLSSRadiiNV
+	{5431, Never, run{28324, 28362}, run{171, 175}, run{164, 165}, run{}},           // OpRayQueryGetIntersectionLSSHitValueNV
+	{5432, Never, run{28362, 28392}, run{159, 162}, run{163, 164}, run{}},           // OpHitObjectGetSpherePositionNV
+	{5433, Never, run{28392, 28420}, run{159, 162}, run{163, 164}, run{}},           // OpHitObjectGetSphereRadiusNV
+	{5434, Never, run{28420, 28448}, run{159, 162}, run{164, 165}, run{}},           // OpHitObjectGetLSSPositionsNV
+	{5435, Never, run{28448, 28472}, run{159, 162}, run{164, 165}, run{}},           // OpHitObjectGetLSSRadiiNV
+	{5436, Never, run{28472, 28496}, run{159, 162}, run{163, 164}, run{}},           // OpHitObjectIsSphereHitNV
+	{5437, Never, run{28496, 28517}, run{159, 162}, run{164, 165}, run{}},           // OpHitObjectIsLSSHitNV
+	{5438, Never, run{28517, 28540}, run{171, 175}, run{163, 164}, run{}},           // OpRayQueryIsSphereHitNV
+	{5439, Never, run{28540, 28560}, run{171, 175}, run{164, 165}, run{}},           // OpRayQueryIsLSSHitNV
+	{5571, Never, run{28560, 28582}, run{171, 175}, run{283, 284}, run{}},           // OpSubgroupShuffleINTEL
+	{5572, Never, run{28582, 28608}, run{129, 134}, run{283, 284}, run{}},           // OpSubgroupShuffleDownINTEL
+	{5573, Never, run{28608, 28632}, run{129, 134}, run{283, 284}, run{}},           // OpSubgroupShuffleUpINTEL
+	{5574, Never, run{28632, 28657}, run{171, 175}, run{283, 284}, run{}},           // OpSubgroupShuffleXorINTEL
+	{5575, Never, run{28657, 28681}, run{159, 162}, run{284, 285}, run{}},           // OpSubgroupBlockReadINTEL
+	{5576, Never, run{28681, 28706}, run{1, 3}, run{284, 285}, run{}},               // OpSubgroupBlockWriteINTEL
+	{5577, Never, run{28706, 28735}, run{171, 175}, run{285, 286}, run{}},           // OpSubgroupImageBlockReadINTEL
+	{5578, Never, run{28735, 28765}, run{7, 10}, run{285, 286}, run{}},              // OpSubgroupImageBlockWriteINTEL
+	{5580, Never, run{28765, 28799}, run{214, 220}, run{286, 287}, run{}},           // OpSubgroupImageMediaBlockReadINTEL
+	{5581, Never, run{28799, 28834}, run{261, 266}, run{286, 287}, run{}},           // OpSubgroupImageMediaBlockWriteINTEL
+	{5585, Never, run{28834, 28859}, run{159, 162}, run{287, 288}, run{}},           // OpUCountLeadingZerosINTEL
+	{5586, Never, run{28859, 28885}, run{159, 162}, run{287, 288}, run{}},           // OpUCountTrailingZerosINTEL
+	{5587, Never, run{28885, 28899}, run{171, 175}, run{287, 288}, run{}},           // OpAbsISubINTEL
+	{5588, Never, run{28899, 28913}, run{171, 175}, run{287, 288}, run{}},           // OpAbsUSubINTEL
+	{5589, Never, run{28913, 28927}, run{171, 175}, run{287, 288}, run{}},           // OpIAddSatINTEL
+	{5590, Never, run{28927, 28941}, run{171, 175}, run{287, 288}, run{}},           // OpUAddSatINTEL
+	{5591, Never, run{28941, 28956}, run{171, 175}, run{287, 288}, run{}},           // OpIAverageINTEL
+	{5592, Never, run{28956, 28971}, run{171, 175}, run{287, 288}, run{}},           // OpUAverageINTEL
+	{5593, Never, run{28971, 28993}, run{171, 175}, run{287, 288}, run{}},           // OpIAverageRoundedINTEL
+	{5594, Never, run{28993, 29015}, run{171, 175}, run{287, 288}, run{}},           // OpUAverageRoundedINTEL
+	{5595, Never, run{29015, 29029}, run{171, 175}, run{287, 288}, run{}},           // OpISubSatINTEL
+	{5596, Never, run{29029, 29043}, run{171, 175}, run{287, 288}, run{}},           // OpUSubSatINTEL
+	{5597, Never, run{29043, 29059}, run{171, 175}, run{287, 288}, run{}},           // OpIMul32x16INTEL
+	{5598, Never, run{29059, 29075}, run{171, 175}, run{287, 288}, run{}},           // OpUMul32x16INTEL
+	{5600, Never, run{29075, 29105}, run{159, 162}, run{70, 71}, run{23, 24}},       // OpConstantFunctionPointerINTEL
+	{5601, Never, run{29105, 29131}, run{106, 109}, run{70, 71}, run{23, 24}},       // OpFunctionPointerCallINTEL
+	{5609, Never, run{29131, 29147}, run{48, 50}, run{104, 105}, run{}},             // OpAsmTargetINTEL
+	{5610, Never, run{29147, 29157}, run{606, 612}, run{104, 105}, run{}},           // OpAsmINTEL
+	{5611, Never, run{29157, 29171}, run{121, 125}, run{104, 105}, run{}},           // OpAsmCallINTEL
+	{5614, Never, run{29171, 29186}, run{214, 220}, run{288, 292}, run{}},           // OpAtomicFMinEXT
+	{5615, Never, run{29186, 29201}, run{214, 220}, run{288, 292}, run{}},           // OpAtomicFMaxEXT
+	{5630, Never, run{29201, 29216}, run{0, 1}, run{292, 293}, run{123, 124}},       // OpAssumeTrueKHR
+	{5631, Never, run{29216, 29227}, run{171, 175}, run{292, 293}, run{123, 124}},   // OpExpectKHR
+	{5632, 0x10400, run{29227, 29243}, run{162, 164}, run{}, run{206, 208}},         // OpDecorateString
+	{5633, 0x10400, run{29243, 29265}, run{164, 167}, run{}, run{206, 208}},         // OpMemberDecorateString
+	{5699, Never, run{29265, 29280}, run{171, 175}, run{293, 294}, run{}},           // OpVmeImageINTEL
+	{5700, Never, run{29280, 29299}, run{86, 88}, run{293, 294}, run{}},             // OpTypeVmeImageINTEL
+	{5701, Never, run{29299, 29323}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcImePayloadINTEL
+	{5702, Never, run{29323, 29347}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcRefPayloadINTEL
+	{5703, Never, run{29347, 29371}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcSicPayloadINTEL
+	{5704, Never, run{29371, 29395}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcMcePayloadINTEL
+	{5705, Never, run{29395, 29418}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcMceResultINTEL
+	{5706, Never, run{29418, 29441}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcImeResultINTEL
+	{5707, Never, run{29441, 29488}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcImeResultSingleReferenceStreamoutINTEL
+	{5708, Never, run{29488, 29533}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcImeResultDualReferenceStreamoutINTEL
+	{5709, Never, run{29533, 29573}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcImeSingleReferenceStreaminINTEL
+	{5710, Never, run{29573, 29611}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcImeDualReferenceStreaminINTEL
+	{5711, Never, run{29611, 29634}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcRefResultINTEL
+	{5712, Never, run{29634, 29657}, run{67, 68}, run{293, 294}, run{}},             // OpTypeAvcSicResultINTEL
+	{5713, Never, run{29657, 29718}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL
+	{5714, Never, run{29718, 29772}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL
+	{5715, Never, run{29772, 29820}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL
+	{5716, Never, run{29820, 29861}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetInterShapePenaltyINTEL
+	{5717, Never, run{29861, 29913}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL
+	{5718, Never, run{29913, 29958}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetInterDirectionPenaltyINTEL
+	{5719, Never, run{29958, 30010}, run{171, 175}, run{294, 296}, run{}},           // OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL
+	{5720, Never, run{30010, 30067}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL
+	{5721, Never, run{30067, 30118}, run{37, 39}, run{293, 294}, run{}},             // OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL
+	{5722, Never, run{30118, 30171}, run{37, 39}, run{293, 294}, run{}},             // OpSubgroupAvcMceGetDefaultMediumPenaltyCostTableINTEL
+	{5723, Never, run{30171, 30221}, run{37, 39}, run{293, 294}, run{}},             // OpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL
+	{5724, Never, run{30221, 30269}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL
+	{5725, Never, run{30269, 30320}, run{171, 175}, run{294, 296}, run{}},           // OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL
+	{5726, Never, run{30320, 30372}, run{37, 39}, run{294, 296}, run{}},             // OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL
+	{5727, Never, run{30372, 30429}, run{37, 39}, run{296, 298}, run{}},             // OpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTEL
+	{5728, Never, run{30429, 30463}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetAcOnlyHaarINTEL
+	{5729, Never, run{30463, 30516}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL
+	{5730, Never, run{30516, 30578}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL
+	{5731, Never, run{30578, 30640}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL
+	{5732, Never, run{30640, 30680}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceConvertToImePayloadINTEL
+	{5733, Never, run{30680, 30719}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceConvertToImeResultINTEL
+	{5734, Never, run{30719, 30759}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceConvertToRefPayloadINTEL
+	{5735, Never, run{30759, 30798}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceConvertToRefResultINTEL
+	{5736, Never, run{30798, 30838}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceConvertToSicPayloadINTEL
+	{5737, Never, run{30838, 30877}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceConvertToSicResultINTEL
+	{5738, Never, run{30877, 30914}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetMotionVectorsINTEL
+	{5739, Never, run{30914, 30954}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterDistortionsINTEL
+	{5740, Never, run{30954, 30998}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetBestInterDistortionsINTEL
+	{5741, Never, run{30998, 31037}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterMajorShapeINTEL
+	{5742, Never, run{31037, 31076}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterMinorShapeINTEL
+	{5743, Never, run{31076, 31115}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterDirectionsINTEL
+	{5744, Never, run{31115, 31161}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterMotionVectorCountINTEL
+	{5745, Never, run{31161, 31202}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterReferenceIdsINTEL
+	{5746, Never, run{31202, 31265}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL
+	{5747, Never, run{31265, 31296}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeInitializeINTEL
+	{5748, Never, run{31296, 31335}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeSetSingleReferenceINTEL
+	{5749, Never, run{31335, 31372}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcImeSetDualReferenceINTEL
+	{5750, Never, run{31372, 31406}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeRefWindowSizeINTEL
+	{5751, Never, run{31406, 31442}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcImeAdjustRefOffsetINTEL
+	{5752, Never, run{31442, 31482}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeConvertToMcePayloadINTEL
+	{5753, Never, run{31482, 31526}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeSetMaxMotionVectorCountINTEL
+	{5754, Never, run{31526, 31574}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL
+	{5755, Never, run{31574, 31629}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL
+	{5756, Never, run{31629, 31664}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeSetWeightedSadINTEL
+	{5757, Never, run{31664, 31712}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL
+	{5758, Never, run{31712, 31758}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithDualReferenceINTEL
+	{5759, Never, run{31758, 31814}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL
+	{5760, Never, run{31814, 31868}, run{254, 261}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL
+	{5761, Never, run{31868, 31925}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL
+	{5762, Never, run{31925, 31980}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL
+	{5763, Never, run{31980, 32039}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL
+	{5764, Never, run{32039, 32096}, run{254, 261}, run{293, 294}, run{}},           // OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL
+	{5765, Never, run{32096, 32135}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeConvertToMceResultINTEL
+	{5766, Never, run{32135, 32182}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetSingleReferenceStreaminINTEL
+	{5767, Never, run{32182, 32227}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetDualReferenceStreaminINTEL
+	{5768, Never, run{32227, 32277}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeStripSingleReferenceStreamoutINTEL
+	{5769, Never, run{32277, 32325}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeStripDualReferenceStreamoutINTEL
+	{5770, Never, run{32325, 32396}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL
+	{5771, Never, run{32396, 32465}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL
+	{5772, Never, run{32465, 32535}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL
+	{5773, Never, run{32535, 32604}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL
+	{5774, Never, run{32604, 32671}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL
+	{5775, Never, run{32671, 32739}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL
+	{5776, Never, run{32739, 32776}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetBorderReachedINTEL
+	{5777, Never, run{32776, 32825}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL
+	{5778, Never, run{32825, 32885}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetUnidirectionalEarlySearchTerminationINTEL
+	{5779, Never, run{32885, 32944}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTEL
+	{5780, Never, run{32944, 33001}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL
+	{5781, Never, run{33001, 33032}, run{612, 621}, run{293, 294}, run{}},           // OpSubgroupAvcFmeInitializeINTEL
+	{5782, Never, run{33032, 33063}, run{621, 631}, run{293, 294}, run{}},           // OpSubgroupAvcBmeInitializeINTEL
+	{5783, Never, run{33063, 33103}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcRefConvertToMcePayloadINTEL
+	{5784, Never, run{33103, 33150}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcRefSetBidirectionalMixDisableINTEL
+	{5785, Never, run{33150, 33194}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcRefSetBilinearFilterEnableINTEL
+	{5786, Never, run{33194, 33242}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL
+	{5787, Never, run{33242, 33288}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcRefEvaluateWithDualReferenceINTEL
+	{5788, Never, run{33288, 33335}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL
+	{5789, Never, run{33335, 33392}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL
+	{5790, Never, run{33392, 33431}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcRefConvertToMceResultINTEL
+	{5791, Never, run{33431, 33462}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcSicInitializeINTEL
+	{5792, Never, run{33462, 33495}, run{224, 232}, run{293, 294}, run{}},           // OpSubgroupAvcSicConfigureSkcINTEL
+	{5793, Never, run{33495, 33532}, run{621, 631}, run{294, 296}, run{}},           // OpSubgroupAvcSicConfigureIpeLumaINTEL
+	{5794, Never, run{33532, 33575}, run{631, 644}, run{296, 298}, run{}},           // OpSubgroupAvcSicConfigureIpeLumaChromaINTEL
+	{5795, Never, run{33575, 33615}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcSicGetMotionVectorMaskINTEL
+	{5796, Never, run{33615, 33655}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcSicConvertToMcePayloadINTEL
+	{5797, Never, run{33655, 33700}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL
+	{5798, Never, run{33700, 33749}, run{214, 220}, run{294, 296}, run{}},           // OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL
+	{5799, Never, run{33749, 33800}, run{171, 175}, run{296, 298}, run{}},           // OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL
+	{5800, Never, run{33800, 33844}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcSicSetBilinearFilterEnableINTEL
+	{5801, Never, run{33844, 33893}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL
+	{5802, Never, run{33893, 33937}, run{171, 175}, run{293, 294}, run{}},           // OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL
+	{5803, Never, run{33937, 33969}, run{171, 175}, run{294, 296}, run{}},           // OpSubgroupAvcSicEvaluateIpeINTEL
+	{5804, Never, run{33969, 34017}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL
+	{5805, Never, run{34017, 34063}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcSicEvaluateWithDualReferenceINTEL
+	{5806, Never, run{34063, 34110}, run{129, 134}, run{293, 294}, run{}},           // OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL
+	{5807, Never, run{34110, 34167}, run{214, 220}, run{293, 294}, run{}},           // OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL
+	{5808, Never, run{34167, 34206}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcSicConvertToMceResultINTEL
+	{5809, Never, run{34206, 34242}, run{159, 162}, run{294, 296}, run{}},           // OpSubgroupAvcSicGetIpeLumaShapeINTEL
+	{5810, Never, run{34242, 34287}, run{159, 162}, run{294, 296}, run{}},           // OpSubgroupAvcSicGetBestIpeLumaDistortionINTEL
+	{5811, Never, run{34287, 34334}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcSicGetBestIpeChromaDistortionINTEL
+	{5812, Never, run{34334, 34376}, run{159, 162}, run{294, 296}, run{}},           // OpSubgroupAvcSicGetPackedIpeLumaModesINTEL
+	{5813, Never, run{34376, 34413}, run{159, 162}, run{296, 298}, run{}},           // OpSubgroupAvcSicGetIpeChromaModeINTEL
+	{5814, Never, run{34413, 34464}, run{159, 162}, run{294, 296}, run{}},           // OpSubgroupAvcSicGetPackedSkcLumaCountThresholdINTEL
+	{5815, Never, run{34464, 34513}, run{159, 162}, run{294, 296}, run{}},           // OpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTEL
+	{5816, Never, run{34513, 34549}, run{159, 162}, run{293, 294}, run{}},           // OpSubgroupAvcSicGetInterRawSadsINTEL
+	{5818, Never, run{34549, 34575}, run{159, 162}, run{298, 299}, run{}},           // OpVariableLengthArrayINTEL
+	{5819, Never, run{34575, 34592}, run{37, 39}, run{298, 299}, run{}},             // OpSaveMemoryINTEL
+	{5820, Never, run{34592, 34612}, run{0, 1}, run{298, 299}, run{}},               // OpRestoreMemoryINTEL
+	{5840, Never, run{34612, 34642}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatSinCosPiALTERA
+	{5841, Never, run{34642, 34668}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatCastALTERA
+	{5842, Never, run{34668, 34701}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatCastFromIntALTERA
+	{5843, Never, run{34701, 34732}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatCastToIntALTERA
+	{5846, Never, run{34732, 34757}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatAddALTERA
+	{5847, Never, run{34757, 34782}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatSubALTERA
+	{5848, Never, run{34782, 34807}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatMulALTERA
+	{5849, Never, run{34807, 34832}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatDivALTERA
+	{5850, Never, run{34832, 34856}, run{662, 668}, run{299, 300}, run{}},           // OpArbitraryFloatGTALTERA
+	{5851, Never, run{34856, 34880}, run{662, 668}, run{299, 300}, run{}},           // OpArbitraryFloatGEALTERA
+	{5852, Never, run{34880, 34904}, run{662, 668}, run{299, 300}, run{}},           // OpArbitraryFloatLTALTERA
+	{5853, Never, run{34904, 34928}, run{662, 668}, run{299, 300}, run{}},           // OpArbitraryFloatLEALTERA
+	{5854, Never, run{34928, 34952}, run{662, 668}, run{299, 300}, run{}},           // OpArbitraryFloatEQALTERA
+	{5855, Never, run{34952, 34979}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatRecipALTERA
+	{5856, Never, run{34979, 35006}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatRSqrtALTERA
+	{5857, Never, run{35006, 35032}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatCbrtALTERA
+	{5858, Never, run{35032, 35059}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatHypotALTERA
+	{5859, Never, run{35059, 35085}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatSqrtALTERA
+	{5860, Never, run{35085, 35109}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatLogINTEL
+	{5861, Never, run{35109, 35134}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatLog2INTEL
+	{5862, Never, run{35134, 35160}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatLog10INTEL
+	{5863, Never, run{35160, 35186}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatLog1pINTEL
+	{5864, Never, run{35186, 35210}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatExpINTEL
+	{5865, Never, run{35210, 35235}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatExp2INTEL
+	{5866, Never, run{35235, 35261}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatExp10INTEL
+	{5867, Never, run{35261, 35287}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatExpm1INTEL
+	{5868, Never, run{35287, 35311}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatSinINTEL
+	{5869, Never, run{35311, 35335}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatCosINTEL
+	{5870, Never, run{35335, 35362}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatSinCosINTEL
+	{5871, Never, run{35362, 35388}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatSinPiINTEL
+	{5872, Never, run{35388, 35414}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatCosPiINTEL
+	{5873, Never, run{35414, 35439}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatASinINTEL
+	{5874, Never, run{35439, 35466}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatASinPiINTEL
+	{5875, Never, run{35466, 35491}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatACosINTEL
+	{5876, Never, run{35491, 35518}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatACosPiINTEL
+	{5877, Never, run{35518, 35543}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatATanINTEL
+	{5878, Never, run{35543, 35570}, run{644, 652}, run{299, 300}, run{}},           // OpArbitraryFloatATanPiINTEL
+	{5879, Never, run{35570, 35596}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatATan2INTEL
+	{5880, Never, run{35596, 35620}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatPowINTEL
+	{5881, Never, run{35620, 35645}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatPowRINTEL
+	{5882, Never, run{35645, 35670}, run{652, 662}, run{299, 300}, run{}},           // OpArbitraryFloatPowNINTEL
+	{5887, Never, run{35670, 35688}, run{24, 25}, run{300, 301}, run{133, 134}},     // OpLoopControlINTEL
+	{5911, Never, run{35688, 35710}, run{668, 670}, run{10, 11}, run{1, 2}},         // OpAliasDomainDeclINTEL
+	{5912, Never, run{35710, 35731}, run{670, 673}, run{10, 11}, run{1, 2}},         // OpAliasScopeDeclINTEL
+	{5913, Never, run{35731, 35756}, run{91, 93}, run{10, 11}, run{1, 2}},           // OpAliasScopeListDeclINTEL
+	{5923, Never, run{35756, 35773}, run{644, 652}, run{79, 80}, run{}},             // OpFixedSqrtALTERA
+	{5924, Never, run{35773, 35791}, run{644, 652}, run{79, 80}, run{}},             // OpFixedRecipALTERA
+	{5925, Never, run{35791, 35809}, run{644, 652}, run{79, 80}, run{}},             // OpFixedRsqrtALTERA
+	{5926, Never, run{35809, 35825}, run{644, 652}, run{79, 80}, run{}},             // OpFixedSinALTERA
+	{5927, Never, run{35825, 35841}, run{644, 652}, run{79, 80}, run{}},             // OpFixedCosALTERA
+	{5928, Never, run{35841, 35860}, run{644, 652}, run{79, 80}, run{}},             // OpFixedSinCosALTERA
+	{5929, Never, run{35860, 35878}, run{644, 652}, run{79, 80}, run{}},             // OpFixedSinPiALTERA
+	{5930, Never, run{35878, 35896}, run{644, 652}, run{79, 80}, run{}},             // OpFixedCosPiALTERA
+	{5931, Never, run{35896, 35917}, run{644, 652}, run{79, 80}, run{}},             // OpFixedSinCosPiALTERA
+	{5932, Never, run{35917, 35933}, run{644, 652}, run{79, 80}, run{}},             // OpFixedLogALTERA
+	{5933, Never, run{35933, 35949}, run{644, 652}, run{79, 80}, run{}},             // OpFixedExpALTERA
+	{5934, Never, run{35949, 35980}, run{159, 162}, run{71, 72}, run{}},             // OpPtrCastToCrossWorkgroupALTERA
+	{5938, Never, run{35980, 36011}, run{159, 162}, run{71, 72}, run{}},             // OpCrossWorkgroupCastToPtrALTERA
+	{5946, Never, run{36011, 36035}, run{171, 175}, run{301, 302}, run{}},           // OpReadPipeBlockingALTERA
+	{5947, Never, run{36035, 36060}, run{171, 175}, run{301, 302}, run{}},           // OpWritePipeBlockingALTERA
+	{5949, Never, run{36060, 36075}, run{159, 162}, run{302, 303}, run{}},           // OpFPGARegALTERA
+	{6016, Never, run{36075, 36098}, run{159, 162}, run{207, 208}, run{73, 74}},     // OpRayQueryGetRayTMinKHR
+	{6017, Never, run{36098, 36122}, run{159, 162}, run{207, 208}, run{73, 74}},     // OpRayQueryGetRayFlagsKHR
+	{6018, Never, run{36122, 36151}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionTKHR
+	{6019, Never, run{36151, 36198}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionInstanceCustomIndexKHR
+	{6020, Never, run{36198, 36236}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionInstanceIdKHR
+	{6021, Never, run{36236, 36302}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
+	{6022, Never, run{36302, 36343}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionGeometryIndexKHR
+	{6023, Never, run{36343, 36385}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionPrimitiveIndexKHR
+	{6024, Never, run{36385, 36425}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionBarycentricsKHR
+	{6025, Never, run{36425, 36462}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionFrontFaceKHR
+	{6026, Never, run{36462, 36509}, run{159, 162}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionCandidateAABBOpaqueKHR
+	{6027, Never, run{36509, 36555}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionObjectRayDirectionKHR
+	{6028, Never, run{36555, 36598}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionObjectRayOriginKHR
+	{6029, Never, run{36598, 36631}, run{159, 162}, run{207, 208}, run{73, 74}},     // OpRayQueryGetWorldRayDirectionKHR
+	{6030, Never, run{36631, 36661}, run{159, 162}, run{207, 208}, run{73, 74}},     // OpRayQueryGetWorldRayOriginKHR
+	{6031, Never, run{36661, 36702}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionObjectToWorldKHR
+	{6032, Never, run{36702, 36743}, run{171, 175}, run{207, 208}, run{73, 74}},     // OpRayQueryGetIntersectionWorldToObjectKHR
+	{6035, Never, run{36743, 36758}, run{214, 220}, run{303, 307}, run{167, 168}},   // OpAtomicFAddEXT
+	{6086, Never, run{36758, 36782}, run{99, 101}, run{59, 60}, run{}},              // OpTypeBufferSurfaceINTEL
+	{6090, Never, run{36782, 36808}, run{673, 674}, run{307, 308}, run{}},           // OpTypeStructContinuedINTEL
+	{6091, Never, run{36808, 36841}, run{673, 674}, run{307, 308}, run{}},           // OpConstantCompositeContinuedINTEL
+	{6092, Never, run{36841, 36878}, run{673, 674}, run{307, 308}, run{}},           // OpSpecConstantCompositeContinuedINTEL
+	{6096, Never, run{36878, 36912}, run{106, 109}, run{307, 308}, run{}},           // OpCompositeConstructContinuedINTEL
+	{6116, Never, run{36912, 36933}, run{159, 162}, run{308, 309}, run{}},           // OpConvertFToBF16INTEL
+	{6117, Never, run{36933, 36954}, run{159, 162}, run{308, 309}, run{}},           // OpConvertBF16ToFINTEL
+	{6142, Never, run{36954, 36981}, run{7, 10}, run{309, 310}, run{}},              // OpControlBarrierArriveINTEL
+	{6143, Never, run{36981, 37006}, run{7, 10}, run{309, 310}, run{}},              // OpControlBarrierWaitINTEL
+	{6145, Never, run{37006, 37026}, run{159, 162}, run{310, 311}, run{}},           // OpArithmeticFenceEXT
+	{6163, Never, run{37026, 37052}, run{674, 681}, run{311, 312}, run{}},           // OpTaskSequenceCreateALTERA
+	{6164, Never, run{37052, 37077}, run{167, 169}, run{311, 312}, run{}},           // OpTaskSequenceAsyncALTERA
+	{6165, Never, run{37077, 37100}, run{159, 162}, run{311, 312}, run{}},           // OpTaskSequenceGetALTERA
+	{6166, Never, run{37100, 37127}, run{0, 1}, run{311, 312}, run{}},               // OpTaskSequenceReleaseALTERA
+	{6199, Never, run{37127, 37151}, run{67, 68}, run{311, 312}, run{}},             // OpTypeTaskSequenceALTERA
+	{6221, Never, run{37151, 37179}, run{138, 141}, run{312, 313}, run{}},           // OpSubgroupBlockPrefetchINTEL
+	{6231, Never, run{37179, 37205}, run{681, 691}, run{203, 204}, run{}},           // OpSubgroup2DBlockLoadINTEL
+	{6232, Never, run{37205, 37240}, run{681, 691}, run{313, 314}, run{}},           // OpSubgroup2DBlockLoadTransformINTEL
+	{6233, Never, run{37240, 37275}, run{681, 691}, run{314, 315}, run{}},           // OpSubgroup2DBlockLoadTransposeINTEL
+	{6234, Never, run{37275, 37305}, run{691, 700}, run{203, 204}, run{}},           // OpSubgroup2DBlockPrefetchINTEL
+	{6235, Never, run{37305, 37332}, run{681, 691}, run{203, 204}, run{}},           // OpSubgroup2DBlockStoreINTEL
+	{6237, Never, run{37332, 37371}, run{700, 707}, run{315, 316}, run{}},           // OpSubgroupMatrixMultiplyAccumulateINTEL
+	{6242, Never, run{37371, 37393}, run{214, 220}, run{316, 317}, run{}},           // OpBitwiseFunctionINTEL
+	{6244, Never, run{37393, 37426}, run{171, 175}, run{317, 318}, run{}},           // OpUntypedVariableLengthArrayINTEL
+	{6248, Never, run{37426, 37453}, run{43, 45}, run{118, 119}, run{}},             // OpConditionalExtensionINTEL
+	{6249, Never, run{37453, 37481}, run{707, 712}, run{118, 119}, run{}},           // OpConditionalEntryPointINTEL
+	{6250, Never, run{37481, 37509}, run{712, 714}, run{118, 119}, run{}},           // OpConditionalCapabilityINTEL
+	{6251, Never, run{37509, 37534}, run{714, 718}, run{318, 319}, run{}},           // OpSpecConstantTargetINTEL
+	{6252, Never, run{37534, 37565}, run{718, 724}, run{318, 319}, run{}},           // OpSpecConstantArchitectureINTEL
+	{6253, Never, run{37565, 37596}, run{724, 727}, run{318, 319}, run{}},           // OpSpecConstantCapabilitiesINTEL
+	{6254, Never, run{37596, 37624}, run{106, 109}, run{118, 119}, run{}},           // OpConditionalCopyObjectINTEL
+	{6401, Never, run{37624, 37638}, run{249, 254}, run{319, 320}, run{}},           // OpGroupIMulKHR
+	{6402, Never, run{37638, 37652}, run{249, 254}, run{319, 320}, run{}},           // OpGroupFMulKHR
+	{6403, Never, run{37652, 37672}, run{249, 254}, run{319, 320}, run{}},           // OpGroupBitwiseAndKHR
+	{6404, Never, run{37672, 37691}, run{249, 254}, run{319, 320}, run{}},           // OpGroupBitwiseOrKHR
+	{6405, Never, run{37691, 37711}, run{249, 254}, run{319, 320}, run{}},           // OpGroupBitwiseXorKHR
+	{6406, Never, run{37711, 37731}, run{249, 254}, run{319, 320}, run{}},           // OpGroupLogicalAndKHR
+	{6407, Never, run{37731, 37750}, run{249, 254}, run{319, 320}, run{}},           // OpGroupLogicalOrKHR
+	{6408, Never, run{37750, 37770}, run{249, 254}, run{319, 320}, run{}},           // OpGroupLogicalXorKHR
+	{6426, Never, run{37770, 37789}, run{159, 162}, run{320, 321}, run{}},           // OpRoundFToTF32INTEL
+	{6428, Never, run{37789, 37808}, run{727, 733}, run{321, 322}, run{}},           // OpMaskedGatherINTEL
+	{6429, Never, run{37808, 37828}, run{733, 737}, run{321, 322}, run{}},           // OpMaskedScatterINTEL
+	{6529, Never, run{37828, 37855}, run{159, 162}, run{322, 323}, run{}},           // OpConvertHandleToImageINTEL
+	{6530, Never, run{37855, 37884}, run{159, 162}, run{322, 323}, run{}},           // OpConvertHandleToSamplerINTEL
+	{6531, Never, run{37884, 37918}, run{159, 162}, run{322, 323}, run{}},           // OpConvertHandleToSampledImageINTEL
+	{6916, Never, run{37918, 37938}, run{129, 134}, run{323, 325}, run{}},           // OpFDot2MixAcc32VALVE
+	{6917, Never, run{37938, 37958}, run{129, 134}, run{325, 327}, run{}},           // OpFDot2MixAcc16VALVE
+	{6918, Never, run{37958, 37978}, run{129, 134}, run{327, 328}, run{}},           // OpFDot4MixAcc32VALVE
 }
 
 var shapes = [...]Shape{
@@ -3017,423 +3017,1389 @@ var shapes = [...]Shape{
 
 var extSets = [...]ExtSet{
 	{"GLSL.std.450", true, []Entry{
-		{"Round", 1, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"RoundEven", 2, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Trunc", 3, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FAbs", 4, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"SAbs", 5, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FSign", 6, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"SSign", 7, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Floor", 8, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Ceil", 9, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Fract", 10, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Radians", 11, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Degrees", 12, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Sin", 13, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Cos", 14, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Tan", 15, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Asin", 16, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Acos", 17, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Atan", 18, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Sinh", 19, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Cosh", 20, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Tanh", 21, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Asinh", 22, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Acosh", 23, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Atanh", 24, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Atan2", 25, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Pow", 26, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Exp", 27, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Log", 28, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Exp2", 29, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Log2", 30, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Sqrt", 31, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"InverseSqrt", 32, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Determinant", 33, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"MatrixInverse", 34, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Modf", 35, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"ModfStruct", 36, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FMin", 37, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"UMin", 38, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SMin", 39, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"FMax", 40, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"UMax", 41, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SMax", 42, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"FClamp", 43, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"UClamp", 44, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SClamp", 45, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"FMix", 46, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"IMix", 47, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Step", 48, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SmoothStep", 49, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Fma", 50, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Frexp", 51, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"FrexpStruct", 52, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Ldexp", 53, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"PackSnorm4x8", 54, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"PackUnorm4x8", 55, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"PackSnorm2x16", 56, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"PackUnorm2x16", 57, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"PackHalf2x16", 58, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"PackDouble2x32", 59, []Operand{{KindID, One}}, 0x10000, []uint32{10}, nil},
-		{"UnpackSnorm2x16", 60, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"UnpackUnorm2x16", 61, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"UnpackHalf2x16", 62, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"UnpackSnorm4x8", 63, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"UnpackUnorm4x8", 64, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"UnpackDouble2x32", 65, []Operand{{KindID, One}}, 0x10000, []uint32{10}, nil},
-		{"Length", 66, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"Distance", 67, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Cross", 68, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Normalize", 69, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FaceForward", 70, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Reflect", 71, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"Refract", 72, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"FindILsb", 73, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FindSMsb", 74, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FindUMsb", 75, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"InterpolateAtCentroid", 76, []Operand{{KindID, One}}, 0x10000, []uint32{52}, nil},
-		{"InterpolateAtSample", 77, []Operand{{KindID, One}, {KindID, One}}, 0x10000, []uint32{52}, nil},
-		{"InterpolateAtOffset", 78, []Operand{{KindID, One}, {KindID, One}}, 0x10000, []uint32{52}, nil},
-		{"NMin", 79, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"NMax", 80, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"NClamp", 81, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
+		{1, 0x10000, run{37978, 37983}, run{0, 1}, run{}, run{}},          // Round
+		{2, 0x10000, run{37983, 37992}, run{0, 1}, run{}, run{}},          // RoundEven
+		{3, 0x10000, run{37992, 37997}, run{0, 1}, run{}, run{}},          // Trunc
+		{4, 0x10000, run{37997, 38001}, run{0, 1}, run{}, run{}},          // FAbs
+		{5, 0x10000, run{38001, 38005}, run{0, 1}, run{}, run{}},          // SAbs
+		{6, 0x10000, run{38005, 38010}, run{0, 1}, run{}, run{}},          // FSign
+		{7, 0x10000, run{38010, 38015}, run{0, 1}, run{}, run{}},          // SSign
+		{8, 0x10000, run{38015, 38020}, run{0, 1}, run{}, run{}},          // Floor
+		{9, 0x10000, run{38020, 38024}, run{0, 1}, run{}, run{}},          // Ceil
+		{10, 0x10000, run{38024, 38029}, run{0, 1}, run{}, run{}},         // Fract
+		{11, 0x10000, run{38029, 38036}, run{0, 1}, run{}, run{}},         // Radians
+		{12, 0x10000, run{38036, 38043}, run{0, 1}, run{}, run{}},         // Degrees
+		{13, 0x10000, run{38043, 38046}, run{0, 1}, run{}, run{}},         // Sin
+		{14, 0x10000, run{38046, 38049}, run{0, 1}, run{}, run{}},         // Cos
+		{15, 0x10000, run{38049, 38052}, run{0, 1}, run{}, run{}},         // Tan
+		{16, 0x10000, run{38052, 38056}, run{0, 1}, run{}, run{}},         // Asin
+		{17, 0x10000, run{38056, 38060}, run{0, 1}, run{}, run{}},         // Acos
+		{18, 0x10000, run{38060, 38064}, run{0, 1}, run{}, run{}},         // Atan
+		{19, 0x10000, run{38064, 38068}, run{0, 1}, run{}, run{}},         // Sinh
+		{20, 0x10000, run{38068, 38072}, run{0, 1}, run{}, run{}},         // Cosh
+		{21, 0x10000, run{38072, 38076}, run{0, 1}, run{}, run{}},         // Tanh
+		{22, 0x10000, run{38076, 38081}, run{0, 1}, run{}, run{}},         // Asinh
+		{23, 0x10000, run{38081, 38086}, run{0, 1}, run{}, run{}},         // Acosh
+		{24, 0x10000, run{38086, 38091}, run{0, 1}, run{}, run{}},         // Atanh
+		{25, 0x10000, run{38091, 38096}, run{1, 3}, run{}, run{}},         // Atan2
+		{26, 0x10000, run{38096, 38099}, run{1, 3}, run{}, run{}},         // Pow
+		{27, 0x10000, run{38099, 38102}, run{0, 1}, run{}, run{}},         // Exp
+		{28, 0x10000, run{38102, 38105}, run{0, 1}, run{}, run{}},         // Log
+		{29, 0x10000, run{38105, 38109}, run{0, 1}, run{}, run{}},         // Exp2
+		{30, 0x10000, run{38109, 38113}, run{0, 1}, run{}, run{}},         // Log2
+		{31, 0x10000, run{38113, 38117}, run{0, 1}, run{}, run{}},         // Sqrt
+		{32, 0x10000, run{38117, 38128}, run{0, 1}, run{}, run{}},         // InverseSqrt
+		{33, 0x10000, run{38128, 38139}, run{0, 1}, run{}, run{}},         // Determinant
+		{34, 0x10000, run{38139, 38152}, run{0, 1}, run{}, run{}},         // MatrixInverse
+		{35, 0x10000, run{38152, 38156}, run{1, 3}, run{}, run{}},         // Modf
+		{36, 0x10000, run{38156, 38166}, run{0, 1}, run{}, run{}},         // ModfStruct
+		{37, 0x10000, run{38166, 38170}, run{1, 3}, run{}, run{}},         // FMin
+		{38, 0x10000, run{38170, 38174}, run{1, 3}, run{}, run{}},         // UMin
+		{39, 0x10000, run{38174, 38178}, run{1, 3}, run{}, run{}},         // SMin
+		{40, 0x10000, run{38178, 38182}, run{1, 3}, run{}, run{}},         // FMax
+		{41, 0x10000, run{38182, 38186}, run{1, 3}, run{}, run{}},         // UMax
+		{42, 0x10000, run{38186, 38190}, run{1, 3}, run{}, run{}},         // SMax
+		{43, 0x10000, run{38190, 38196}, run{7, 10}, run{}, run{}},        // FClamp
+		{44, 0x10000, run{38196, 38202}, run{7, 10}, run{}, run{}},        // UClamp
+		{45, 0x10000, run{38202, 38208}, run{7, 10}, run{}, run{}},        // SClamp
+		{46, 0x10000, run{38208, 38212}, run{7, 10}, run{}, run{}},        // FMix
+		{47, 0x10000, run{38212, 38216}, run{7, 10}, run{}, run{}},        // IMix
+		{48, 0x10000, run{38216, 38220}, run{1, 3}, run{}, run{}},         // Step
+		{49, 0x10000, run{38220, 38230}, run{7, 10}, run{}, run{}},        // SmoothStep
+		{50, 0x10000, run{38230, 38233}, run{7, 10}, run{}, run{}},        // Fma
+		{51, 0x10000, run{38233, 38238}, run{1, 3}, run{}, run{}},         // Frexp
+		{52, 0x10000, run{38238, 38249}, run{0, 1}, run{}, run{}},         // FrexpStruct
+		{53, 0x10000, run{38249, 38254}, run{1, 3}, run{}, run{}},         // Ldexp
+		{54, 0x10000, run{38254, 38266}, run{0, 1}, run{}, run{}},         // PackSnorm4x8
+		{55, 0x10000, run{38266, 38278}, run{0, 1}, run{}, run{}},         // PackUnorm4x8
+		{56, 0x10000, run{38278, 38291}, run{0, 1}, run{}, run{}},         // PackSnorm2x16
+		{57, 0x10000, run{38291, 38304}, run{0, 1}, run{}, run{}},         // PackUnorm2x16
+		{58, 0x10000, run{38304, 38316}, run{0, 1}, run{}, run{}},         // PackHalf2x16
+		{59, 0x10000, run{38316, 38330}, run{0, 1}, run{328, 329}, run{}}, // PackDouble2x32
+		{60, 0x10000, run{38330, 38345}, run{0, 1}, run{}, run{}},         // UnpackSnorm2x16
+		{61, 0x10000, run{38345, 38360}, run{0, 1}, run{}, run{}},         // UnpackUnorm2x16
+		{62, 0x10000, run{38360, 38374}, run{0, 1}, run{}, run{}},         // UnpackHalf2x16
+		{63, 0x10000, run{38374, 38388}, run{0, 1}, run{}, run{}},         // UnpackSnorm4x8
+		{64, 0x10000, run{38388, 38402}, run{0, 1}, run{}, run{}},         // UnpackUnorm4x8
+		{65, 0x10000, run{38402, 38418}, run{0, 1}, run{328, 329}, run{}}, // UnpackDouble2x32
+		{66, 0x10000, run{38418, 38424}, run{0, 1}, run{}, run{}},         // Length
+		{67, 0x10000, run{38424, 38432}, run{1, 3}, run{}, run{}},         // Distance
+		{68, 0x10000, run{38432, 38437}, run{1, 3}, run{}, run{}},         // Cross
+		{69, 0x10000, run{38437, 38446}, run{0, 1}, run{}, run{}},         // Normalize
+		{70, 0x10000, run{38446, 38457}, run{7, 10}, run{}, run{}},        // FaceForward
+		{71, 0x10000, run{38457, 38464}, run{1, 3}, run{}, run{}},         // Reflect
+		{72, 0x10000, run{38464, 38471}, run{7, 10}, run{}, run{}},        // Refract
+		{73, 0x10000, run{38471, 38479}, run{0, 1}, run{}, run{}},         // FindILsb
+		{74, 0x10000, run{38479, 38487}, run{0, 1}, run{}, run{}},         // FindSMsb
+		{75, 0x10000, run{38487, 38495}, run{0, 1}, run{}, run{}},         // FindUMsb
+		{76, 0x10000, run{38495, 38516}, run{0, 1}, run{329, 330}, run{}}, // InterpolateAtCentroid
+		{77, 0x10000, run{38516, 38535}, run{1, 3}, run{329, 330}, run{}}, // InterpolateAtSample
+		{78, 0x10000, run{38535, 38554}, run{1, 3}, run{329, 330}, run{}}, // InterpolateAtOffset
+		{79, 0x10000, run{38554, 38558}, run{1, 3}, run{}, run{}},         // NMin
+		{80, 0x10000, run{38558, 38562}, run{1, 3}, run{}, run{}},         // NMax
+		{81, 0x10000, run{38562, 38568}, run{7, 10}, run{}, run{}},        // NClamp
 	}},
 	{"OpenCL.std", false, []Entry{
-		{"acos", 0, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"acosh", 1, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"acospi", 2, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"asin", 3, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"asinh", 4, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"asinpi", 5, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"atan", 6, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"atan2", 7, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"atanh", 8, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"atanpi", 9, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"atan2pi", 10, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"cbrt", 11, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"ceil", 12, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"copysign", 13, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"cos", 14, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"cosh", 15, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"cospi", 16, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"erfc", 17, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"erf", 18, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"exp", 19, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"exp2", 20, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"exp10", 21, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"expm1", 22, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fabs", 23, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fdim", 24, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"floor", 25, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fma", 26, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"fmax", 27, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"fmin", 28, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"fmod", 29, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"fract", 30, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"frexp", 31, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"hypot", 32, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"ilogb", 33, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"ldexp", 34, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"lgamma", 35, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"lgamma_r", 36, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"log", 37, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"log2", 38, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"log10", 39, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"log1p", 40, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"logb", 41, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"mad", 42, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"maxmag", 43, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"minmag", 44, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"modf", 45, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"nan", 46, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"nextafter", 47, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"pow", 48, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"pown", 49, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"powr", 50, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"remainder", 51, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"remquo", 52, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"rint", 53, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"rootn", 54, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"round", 55, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"rsqrt", 56, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"sin", 57, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"sincos", 58, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"sinh", 59, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"sinpi", 60, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"sqrt", 61, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"tan", 62, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"tanh", 63, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"tanpi", 64, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"tgamma", 65, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"trunc", 66, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_cos", 67, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_divide", 68, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"half_exp", 69, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_exp2", 70, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_exp10", 71, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_log", 72, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_log2", 73, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_log10", 74, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_powr", 75, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"half_recip", 76, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_rsqrt", 77, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_sin", 78, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_sqrt", 79, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"half_tan", 80, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_cos", 81, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_divide", 82, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"native_exp", 83, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_exp2", 84, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_exp10", 85, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_log", 86, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_log2", 87, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_log10", 88, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_powr", 89, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"native_recip", 90, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_rsqrt", 91, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_sin", 92, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_sqrt", 93, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"native_tan", 94, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fclamp", 95, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"degrees", 96, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fmax_common", 97, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"fmin_common", 98, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"mix", 99, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"radians", 100, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"step", 101, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"smoothstep", 102, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"sign", 103, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"cross", 104, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"distance", 105, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"length", 106, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"normalize", 107, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fast_distance", 108, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"fast_length", 109, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"fast_normalize", 110, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"s_abs", 141, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"s_abs_diff", 142, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_add_sat", 143, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_add_sat", 144, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_hadd", 145, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_hadd", 146, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_rhadd", 147, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_rhadd", 148, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_clamp", 149, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_clamp", 150, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"clz", 151, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"ctz", 152, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"s_mad_hi", 153, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_mad_sat", 154, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_mad_sat", 155, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_max", 156, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_max", 157, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_min", 158, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_min", 159, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_mul_hi", 160, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"rotate", 161, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_sub_sat", 162, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_sub_sat", 163, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_upsample", 164, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_upsample", 165, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"popcount", 166, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"s_mad24", 167, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_mad24", 168, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"s_mul24", 169, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_mul24", 170, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"vloadn", 171, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"vstoren", 172, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"vload_half", 173, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"vload_halfn", 174, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"vstore_half", 175, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"vstore_half_r", 176, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindFPRoundingMode, One}}, 0x10000, nil, nil},
-		{"vstore_halfn", 177, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"vstore_halfn_r", 178, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindFPRoundingMode, One}}, 0x10000, nil, nil},
-		{"vloada_halfn", 179, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"vstorea_halfn", 180, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"vstorea_halfn_r", 181, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindFPRoundingMode, One}}, 0x10000, nil, nil},
-		{"shuffle", 182, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"shuffle2", 183, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"printf", 184, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"prefetch", 185, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"bitselect", 186, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"select", 187, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_abs", 201, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"u_abs_diff", 202, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_mul_hi", 203, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"u_mad_hi", 204, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
+		{0, 0x10000, run{38568, 38572}, run{0, 1}, run{}, run{}},       // acos
+		{1, 0x10000, run{38572, 38577}, run{0, 1}, run{}, run{}},       // acosh
+		{2, 0x10000, run{38577, 38583}, run{0, 1}, run{}, run{}},       // acospi
+		{3, 0x10000, run{38583, 38587}, run{0, 1}, run{}, run{}},       // asin
+		{4, 0x10000, run{38587, 38592}, run{0, 1}, run{}, run{}},       // asinh
+		{5, 0x10000, run{38592, 38598}, run{0, 1}, run{}, run{}},       // asinpi
+		{6, 0x10000, run{38598, 38602}, run{0, 1}, run{}, run{}},       // atan
+		{7, 0x10000, run{38602, 38607}, run{1, 3}, run{}, run{}},       // atan2
+		{8, 0x10000, run{38607, 38612}, run{0, 1}, run{}, run{}},       // atanh
+		{9, 0x10000, run{38612, 38618}, run{0, 1}, run{}, run{}},       // atanpi
+		{10, 0x10000, run{38618, 38625}, run{1, 3}, run{}, run{}},      // atan2pi
+		{11, 0x10000, run{38625, 38629}, run{0, 1}, run{}, run{}},      // cbrt
+		{12, 0x10000, run{38629, 38633}, run{0, 1}, run{}, run{}},      // ceil
+		{13, 0x10000, run{38633, 38641}, run{1, 3}, run{}, run{}},      // copysign
+		{14, 0x10000, run{38641, 38644}, run{0, 1}, run{}, run{}},      // cos
+		{15, 0x10000, run{38644, 38648}, run{0, 1}, run{}, run{}},      // cosh
+		{16, 0x10000, run{38648, 38653}, run{0, 1}, run{}, run{}},      // cospi
+		{17, 0x10000, run{38653, 38657}, run{0, 1}, run{}, run{}},      // erfc
+		{18, 0x10000, run{38657, 38660}, run{0, 1}, run{}, run{}},      // erf
+		{19, 0x10000, run{38660, 38663}, run{0, 1}, run{}, run{}},      // exp
+		{20, 0x10000, run{38663, 38667}, run{0, 1}, run{}, run{}},      // exp2
+		{21, 0x10000, run{38667, 38672}, run{0, 1}, run{}, run{}},      // exp10
+		{22, 0x10000, run{38672, 38677}, run{0, 1}, run{}, run{}},      // expm1
+		{23, 0x10000, run{38677, 38681}, run{0, 1}, run{}, run{}},      // fabs
+		{24, 0x10000, run{38681, 38685}, run{1, 3}, run{}, run{}},      // fdim
+		{25, 0x10000, run{38685, 38690}, run{0, 1}, run{}, run{}},      // floor
+		{26, 0x10000, run{38690, 38693}, run{7, 10}, run{}, run{}},     // fma
+		{27, 0x10000, run{38693, 38697}, run{1, 3}, run{}, run{}},      // fmax
+		{28, 0x10000, run{38697, 38701}, run{1, 3}, run{}, run{}},      // fmin
+		{29, 0x10000, run{38701, 38705}, run{1, 3}, run{}, run{}},      // fmod
+		{30, 0x10000, run{38705, 38710}, run{1, 3}, run{}, run{}},      // fract
+		{31, 0x10000, run{38710, 38715}, run{1, 3}, run{}, run{}},      // frexp
+		{32, 0x10000, run{38715, 38720}, run{1, 3}, run{}, run{}},      // hypot
+		{33, 0x10000, run{38720, 38725}, run{0, 1}, run{}, run{}},      // ilogb
+		{34, 0x10000, run{38725, 38730}, run{1, 3}, run{}, run{}},      // ldexp
+		{35, 0x10000, run{38730, 38736}, run{0, 1}, run{}, run{}},      // lgamma
+		{36, 0x10000, run{38736, 38744}, run{1, 3}, run{}, run{}},      // lgamma_r
+		{37, 0x10000, run{38744, 38747}, run{0, 1}, run{}, run{}},      // log
+		{38, 0x10000, run{38747, 38751}, run{0, 1}, run{}, run{}},      // log2
+		{39, 0x10000, run{38751, 38756}, run{0, 1}, run{}, run{}},      // log10
+		{40, 0x10000, run{38756, 38761}, run{0, 1}, run{}, run{}},      // log1p
+		{41, 0x10000, run{38761, 38765}, run{0, 1}, run{}, run{}},      // logb
+		{42, 0x10000, run{38765, 38768}, run{7, 10}, run{}, run{}},     // mad
+		{43, 0x10000, run{38768, 38774}, run{1, 3}, run{}, run{}},      // maxmag
+		{44, 0x10000, run{38774, 38780}, run{1, 3}, run{}, run{}},      // minmag
+		{45, 0x10000, run{38780, 38784}, run{1, 3}, run{}, run{}},      // modf
+		{46, 0x10000, run{38784, 38787}, run{0, 1}, run{}, run{}},      // nan
+		{47, 0x10000, run{38787, 38796}, run{1, 3}, run{}, run{}},      // nextafter
+		{48, 0x10000, run{38796, 38799}, run{1, 3}, run{}, run{}},      // pow
+		{49, 0x10000, run{38799, 38803}, run{1, 3}, run{}, run{}},      // pown
+		{50, 0x10000, run{38803, 38807}, run{1, 3}, run{}, run{}},      // powr
+		{51, 0x10000, run{38807, 38816}, run{1, 3}, run{}, run{}},      // remainder
+		{52, 0x10000, run{38816, 38822}, run{7, 10}, run{}, run{}},     // remquo
+		{53, 0x10000, run{38822, 38826}, run{0, 1}, run{}, run{}},      // rint
+		{54, 0x10000, run{38826, 38831}, run{1, 3}, run{}, run{}},      // rootn
+		{55, 0x10000, run{38831, 38836}, run{0, 1}, run{}, run{}},      // round
+		{56, 0x10000, run{38836, 38841}, run{0, 1}, run{}, run{}},      // rsqrt
+		{57, 0x10000, run{38841, 38844}, run{0, 1}, run{}, run{}},      // sin
+		{58, 0x10000, run{38844, 38850}, run{1, 3}, run{}, run{}},      // sincos
+		{59, 0x10000, run{38850, 38854}, run{0, 1}, run{}, run{}},      // sinh
+		{60, 0x10000, run{38854, 38859}, run{0, 1}, run{}, run{}},      // sinpi
+		{61, 0x10000, run{38859, 38863}, run{0, 1}, run{}, run{}},      // sqrt
+		{62, 0x10000, run{38863, 38866}, run{0, 1}, run{}, run{}},      // tan
+		{63, 0x10000, run{38866, 38870}, run{0, 1}, run{}, run{}},      // tanh
+		{64, 0x10000, run{38870, 38875}, run{0, 1}, run{}, run{}},      // tanpi
+		{65, 0x10000, run{38875, 38881}, run{0, 1}, run{}, run{}},      // tgamma
+		{66, 0x10000, run{38881, 38886}, run{0, 1}, run{}, run{}},      // trunc
+		{67, 0x10000, run{38886, 38894}, run{0, 1}, run{}, run{}},      // half_cos
+		{68, 0x10000, run{38894, 38905}, run{1, 3}, run{}, run{}},      // half_divide
+		{69, 0x10000, run{38905, 38913}, run{0, 1}, run{}, run{}},      // half_exp
+		{70, 0x10000, run{38913, 38922}, run{0, 1}, run{}, run{}},      // half_exp2
+		{71, 0x10000, run{38922, 38932}, run{0, 1}, run{}, run{}},      // half_exp10
+		{72, 0x10000, run{38932, 38940}, run{0, 1}, run{}, run{}},      // half_log
+		{73, 0x10000, run{38940, 38949}, run{0, 1}, run{}, run{}},      // half_log2
+		{74, 0x10000, run{38949, 38959}, run{0, 1}, run{}, run{}},      // half_log10
+		{75, 0x10000, run{38959, 38968}, run{1, 3}, run{}, run{}},      // half_powr
+		{76, 0x10000, run{38968, 38978}, run{0, 1}, run{}, run{}},      // half_recip
+		{77, 0x10000, run{38978, 38988}, run{0, 1}, run{}, run{}},      // half_rsqrt
+		{78, 0x10000, run{38988, 38996}, run{0, 1}, run{}, run{}},      // half_sin
+		{79, 0x10000, run{38996, 39005}, run{0, 1}, run{}, run{}},      // half_sqrt
+		{80, 0x10000, run{39005, 39013}, run{0, 1}, run{}, run{}},      // half_tan
+		{81, 0x10000, run{39013, 39023}, run{0, 1}, run{}, run{}},      // native_cos
+		{82, 0x10000, run{39023, 39036}, run{1, 3}, run{}, run{}},      // native_divide
+		{83, 0x10000, run{39036, 39046}, run{0, 1}, run{}, run{}},      // native_exp
+		{84, 0x10000, run{39046, 39057}, run{0, 1}, run{}, run{}},      // native_exp2
+		{85, 0x10000, run{39057, 39069}, run{0, 1}, run{}, run{}},      // native_exp10
+		{86, 0x10000, run{39069, 39079}, run{0, 1}, run{}, run{}},      // native_log
+		{87, 0x10000, run{39079, 39090}, run{0, 1}, run{}, run{}},      // native_log2
+		{88, 0x10000, run{39090, 39102}, run{0, 1}, run{}, run{}},      // native_log10
+		{89, 0x10000, run{39102, 39113}, run{1, 3}, run{}, run{}},      // native_powr
+		{90, 0x10000, run{39113, 39125}, run{0, 1}, run{}, run{}},      // native_recip
+		{91, 0x10000, run{39125, 39137}, run{0, 1}, run{}, run{}},      // native_rsqrt
+		{92, 0x10000, run{39137, 39147}, run{0, 1}, run{}, run{}},      // native_sin
+		{93, 0x10000, run{39147, 39158}, run{0, 1}, run{}, run{}},      // native_sqrt
+		{94, 0x10000, run{39158, 39168}, run{0, 1}, run{}, run{}},      // native_tan
+		{95, 0x10000, run{39168, 39174}, run{7, 10}, run{}, run{}},     // fclamp
+		{96, 0x10000, run{39174, 39181}, run{0, 1}, run{}, run{}},      // degrees
+		{97, 0x10000, run{39181, 39192}, run{1, 3}, run{}, run{}},      // fmax_common
+		{98, 0x10000, run{39192, 39203}, run{1, 3}, run{}, run{}},      // fmin_common
+		{99, 0x10000, run{39203, 39206}, run{7, 10}, run{}, run{}},     // mix
+		{100, 0x10000, run{39206, 39213}, run{0, 1}, run{}, run{}},     // radians
+		{101, 0x10000, run{39213, 39217}, run{1, 3}, run{}, run{}},     // step
+		{102, 0x10000, run{39217, 39227}, run{7, 10}, run{}, run{}},    // smoothstep
+		{103, 0x10000, run{39227, 39231}, run{0, 1}, run{}, run{}},     // sign
+		{104, 0x10000, run{39231, 39236}, run{1, 3}, run{}, run{}},     // cross
+		{105, 0x10000, run{39236, 39244}, run{1, 3}, run{}, run{}},     // distance
+		{106, 0x10000, run{39244, 39250}, run{0, 1}, run{}, run{}},     // length
+		{107, 0x10000, run{39250, 39259}, run{0, 1}, run{}, run{}},     // normalize
+		{108, 0x10000, run{39259, 39272}, run{1, 3}, run{}, run{}},     // fast_distance
+		{109, 0x10000, run{39272, 39283}, run{0, 1}, run{}, run{}},     // fast_length
+		{110, 0x10000, run{39283, 39297}, run{0, 1}, run{}, run{}},     // fast_normalize
+		{141, 0x10000, run{39297, 39302}, run{0, 1}, run{}, run{}},     // s_abs
+		{142, 0x10000, run{39302, 39312}, run{1, 3}, run{}, run{}},     // s_abs_diff
+		{143, 0x10000, run{39312, 39321}, run{1, 3}, run{}, run{}},     // s_add_sat
+		{144, 0x10000, run{39321, 39330}, run{1, 3}, run{}, run{}},     // u_add_sat
+		{145, 0x10000, run{39330, 39336}, run{1, 3}, run{}, run{}},     // s_hadd
+		{146, 0x10000, run{39336, 39342}, run{1, 3}, run{}, run{}},     // u_hadd
+		{147, 0x10000, run{39342, 39349}, run{1, 3}, run{}, run{}},     // s_rhadd
+		{148, 0x10000, run{39349, 39356}, run{1, 3}, run{}, run{}},     // u_rhadd
+		{149, 0x10000, run{39356, 39363}, run{7, 10}, run{}, run{}},    // s_clamp
+		{150, 0x10000, run{39363, 39370}, run{7, 10}, run{}, run{}},    // u_clamp
+		{151, 0x10000, run{39370, 39373}, run{0, 1}, run{}, run{}},     // clz
+		{152, 0x10000, run{39373, 39376}, run{0, 1}, run{}, run{}},     // ctz
+		{153, 0x10000, run{39376, 39384}, run{7, 10}, run{}, run{}},    // s_mad_hi
+		{154, 0x10000, run{39384, 39393}, run{7, 10}, run{}, run{}},    // u_mad_sat
+		{155, 0x10000, run{39393, 39402}, run{7, 10}, run{}, run{}},    // s_mad_sat
+		{156, 0x10000, run{39402, 39407}, run{1, 3}, run{}, run{}},     // s_max
+		{157, 0x10000, run{39407, 39412}, run{1, 3}, run{}, run{}},     // u_max
+		{158, 0x10000, run{39412, 39417}, run{1, 3}, run{}, run{}},     // s_min
+		{159, 0x10000, run{39417, 39422}, run{1, 3}, run{}, run{}},     // u_min
+		{160, 0x10000, run{39422, 39430}, run{1, 3}, run{}, run{}},     // s_mul_hi
+		{161, 0x10000, run{39430, 39436}, run{1, 3}, run{}, run{}},     // rotate
+		{162, 0x10000, run{39436, 39445}, run{1, 3}, run{}, run{}},     // s_sub_sat
+		{163, 0x10000, run{39445, 39454}, run{1, 3}, run{}, run{}},     // u_sub_sat
+		{164, 0x10000, run{39454, 39464}, run{1, 3}, run{}, run{}},     // u_upsample
+		{165, 0x10000, run{39464, 39474}, run{1, 3}, run{}, run{}},     // s_upsample
+		{166, 0x10000, run{39474, 39482}, run{0, 1}, run{}, run{}},     // popcount
+		{167, 0x10000, run{39482, 39489}, run{7, 10}, run{}, run{}},    // s_mad24
+		{168, 0x10000, run{39489, 39496}, run{7, 10}, run{}, run{}},    // u_mad24
+		{169, 0x10000, run{39496, 39503}, run{1, 3}, run{}, run{}},     // s_mul24
+		{170, 0x10000, run{39503, 39510}, run{1, 3}, run{}, run{}},     // u_mul24
+		{171, 0x10000, run{39510, 39516}, run{737, 740}, run{}, run{}}, // vloadn
+		{172, 0x10000, run{39516, 39523}, run{7, 10}, run{}, run{}},    // vstoren
+		{173, 0x10000, run{39523, 39533}, run{1, 3}, run{}, run{}},     // vload_half
+		{174, 0x10000, run{39533, 39544}, run{737, 740}, run{}, run{}}, // vload_halfn
+		{175, 0x10000, run{39544, 39555}, run{7, 10}, run{}, run{}},    // vstore_half
+		{176, 0x10000, run{39555, 39568}, run{740, 744}, run{}, run{}}, // vstore_half_r
+		{177, 0x10000, run{39568, 39580}, run{7, 10}, run{}, run{}},    // vstore_halfn
+		{178, 0x10000, run{39580, 39594}, run{740, 744}, run{}, run{}}, // vstore_halfn_r
+		{179, 0x10000, run{39594, 39606}, run{737, 740}, run{}, run{}}, // vloada_halfn
+		{180, 0x10000, run{39606, 39619}, run{7, 10}, run{}, run{}},    // vstorea_halfn
+		{181, 0x10000, run{39619, 39634}, run{740, 744}, run{}, run{}}, // vstorea_halfn_r
+		{182, 0x10000, run{39634, 39641}, run{1, 3}, run{}, run{}},     // shuffle
+		{183, 0x10000, run{39641, 39649}, run{7, 10}, run{}, run{}},    // shuffle2
+		{184, 0x10000, run{39649, 39655}, run{167, 169}, run{}, run{}}, // printf
+		{185, 0x10000, run{39655, 39663}, run{1, 3}, run{}, run{}},     // prefetch
+		{186, 0x10000, run{39663, 39672}, run{7, 10}, run{}, run{}},    // bitselect
+		{187, 0x10000, run{39672, 39678}, run{7, 10}, run{}, run{}},    // select
+		{201, 0x10000, run{39678, 39683}, run{0, 1}, run{}, run{}},     // u_abs
+		{202, 0x10000, run{39683, 39693}, run{1, 3}, run{}, run{}},     // u_abs_diff
+		{203, 0x10000, run{39693, 39701}, run{1, 3}, run{}, run{}},     // u_mul_hi
+		{204, 0x10000, run{39701, 39709}, run{7, 10}, run{}, run{}},    // u_mad_hi
 	}},
 	{"OpenCL.DebugInfo.100", false, []Entry{
-		{"DebugInfoNone", 0, nil, 0x10000, nil, nil},
-		{"DebugCompilationUnit", 1, []Operand{{KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindSourceLanguage, One}}, 0x10000, nil, nil},
-		{"DebugTypeBasic", 2, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypePointer", 3, []Operand{{KindID, One}, {KindStorageClass, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeQualifier", 4, []Operand{{KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeArray", 5, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeVector", 6, []Operand{{KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypedef", 7, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugTypeFunction", 8, []Operand{{KindLiteral, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeEnum", 9, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindPairIDID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeComposite", 10, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeMember", 11, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugTypeInheritance", 12, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypePtrToMember", 13, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugTypeTemplate", 14, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeTemplateParameter", 15, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeTemplateTemplateParameter", 16, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeTemplateParameterPack", 17, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugGlobalVariable", 18, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugFunctionDeclaration", 19, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugFunction", 20, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugLexicalBlock", 21, []Operand{{KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugLexicalBlockDiscriminator", 22, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugScope", 23, []Operand{{KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugNoScope", 24, nil, 0x10000, nil, nil},
-		{"DebugInlinedAt", 25, []Operand{{KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugLocalVariable", 26, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, Optional}}, 0x10000, nil, nil},
-		{"DebugInlinedVariable", 27, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugDeclare", 28, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugValue", 29, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugOperation", 30, []Operand{{KindLiteral, One}, {KindLiteral, Any}}, 0x10000, nil, nil},
-		{"DebugExpression", 31, []Operand{{KindID, Any}}, 0x10000, nil, nil},
-		{"DebugMacroDef", 32, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugMacroUndef", 33, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugImportedEntity", 34, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugSource", 35, []Operand{{KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugModuleINTEL", 36, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
+		{0, 0x10000, run{39709, 39722}, run{}, run{}, run{}},          // DebugInfoNone
+		{1, 0x10000, run{39722, 39742}, run{744, 748}, run{}, run{}},  // DebugCompilationUnit
+		{2, 0x10000, run{39742, 39756}, run{737, 740}, run{}, run{}},  // DebugTypeBasic
+		{3, 0x10000, run{39756, 39772}, run{748, 751}, run{}, run{}},  // DebugTypePointer
+		{4, 0x10000, run{39772, 39790}, run{247, 249}, run{}, run{}},  // DebugTypeQualifier
+		{5, 0x10000, run{39790, 39804}, run{167, 169}, run{}, run{}},  // DebugTypeArray
+		{6, 0x10000, run{39804, 39819}, run{247, 249}, run{}, run{}},  // DebugTypeVector
+		{7, 0x10000, run{39819, 39831}, run{751, 757}, run{}, run{}},  // DebugTypedef
+		{8, 0x10000, run{39831, 39848}, run{757, 760}, run{}, run{}},  // DebugTypeFunction
+		{9, 0x10000, run{39848, 39861}, run{760, 769}, run{}, run{}},  // DebugTypeEnum
+		{10, 0x10000, run{39861, 39879}, run{769, 779}, run{}, run{}}, // DebugTypeComposite
+		{11, 0x10000, run{39879, 39894}, run{779, 789}, run{}, run{}}, // DebugTypeMember
+		{12, 0x10000, run{39894, 39914}, run{789, 794}, run{}, run{}}, // DebugTypeInheritance
+		{13, 0x10000, run{39914, 39934}, run{1, 3}, run{}, run{}},     // DebugTypePtrToMember
+		{14, 0x10000, run{39934, 39951}, run{167, 169}, run{}, run{}}, // DebugTypeTemplate
+		{15, 0x10000, run{39951, 39977}, run{794, 800}, run{}, run{}}, // DebugTypeTemplateParameter
+		{16, 0x10000, run{39977, 40011}, run{800, 805}, run{}, run{}}, // DebugTypeTemplateTemplateParameter
+		{17, 0x10000, run{40011, 40041}, run{805, 810}, run{}, run{}}, // DebugTypeTemplateParameterPack
+		{18, 0x10000, run{40041, 40060}, run{779, 789}, run{}, run{}}, // DebugGlobalVariable
+		{19, 0x10000, run{40060, 40084}, run{810, 818}, run{}, run{}}, // DebugFunctionDeclaration
+		{20, 0x10000, run{40084, 40097}, run{818, 829}, run{}, run{}}, // DebugFunction
+		{21, 0x10000, run{40097, 40114}, run{829, 834}, run{}, run{}}, // DebugLexicalBlock
+		{22, 0x10000, run{40114, 40144}, run{834, 837}, run{}, run{}}, // DebugLexicalBlockDiscriminator
+		{23, 0x10000, run{40144, 40154}, run{837, 839}, run{}, run{}}, // DebugScope
+		{24, 0x10000, run{40154, 40166}, run{}, run{}, run{}},         // DebugNoScope
+		{25, 0x10000, run{40166, 40180}, run{839, 842}, run{}, run{}}, // DebugInlinedAt
+		{26, 0x10000, run{40180, 40198}, run{842, 850}, run{}, run{}}, // DebugLocalVariable
+		{27, 0x10000, run{40198, 40218}, run{1, 3}, run{}, run{}},     // DebugInlinedVariable
+		{28, 0x10000, run{40218, 40230}, run{7, 10}, run{}, run{}},    // DebugDeclare
+		{29, 0x10000, run{40230, 40240}, run{850, 854}, run{}, run{}}, // DebugValue
+		{30, 0x10000, run{40240, 40254}, run{854, 856}, run{}, run{}}, // DebugOperation
+		{31, 0x10000, run{40254, 40269}, run{673, 674}, run{}, run{}}, // DebugExpression
+		{32, 0x10000, run{40269, 40282}, run{856, 860}, run{}, run{}}, // DebugMacroDef
+		{33, 0x10000, run{40282, 40297}, run{834, 837}, run{}, run{}}, // DebugMacroUndef
+		{34, 0x10000, run{40297, 40316}, run{860, 867}, run{}, run{}}, // DebugImportedEntity
+		{35, 0x10000, run{40316, 40327}, run{837, 839}, run{}, run{}}, // DebugSource
+		{36, 0x10000, run{40327, 40343}, run{867, 875}, run{}, run{}}, // DebugModuleINTEL
 	}},
 	{"DebugInfo", false, []Entry{
-		{"DebugInfoNone", 0, nil, 0x10000, nil, nil},
-		{"DebugCompilationUnit", 1, []Operand{{KindID, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeBasic", 2, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypePointer", 3, []Operand{{KindID, One}, {KindStorageClass, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeQualifier", 4, []Operand{{KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeArray", 5, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeVector", 6, []Operand{{KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypedef", 7, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugTypeFunction", 8, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeEnum", 9, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindPairIDID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeComposite", 10, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeMember", 11, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugTypeInheritance", 12, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypePtrToMember", 13, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugTypeTemplate", 14, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugTypeTemplateParameter", 15, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeTemplateTemplateParameter", 16, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugTypeTemplateParameterPack", 17, []Operand{{KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugGlobalVariable", 18, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugFunctionDeclaration", 19, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}}, 0x10000, nil, nil},
-		{"DebugFunction", 20, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugLexicalBlock", 21, []Operand{{KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugLexicalBlockDiscriminator", 22, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugScope", 23, []Operand{{KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugNoScope", 24, nil, 0x10000, nil, nil},
-		{"DebugInlinedAt", 25, []Operand{{KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugLocalVariable", 26, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, Optional}}, 0x10000, nil, nil},
-		{"DebugInlinedVariable", 27, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugDeclare", 28, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DebugValue", 29, []Operand{{KindID, One}, {KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"DebugOperation", 30, []Operand{{KindLiteral, One}, {KindLiteral, Any}}, 0x10000, nil, nil},
-		{"DebugExpression", 31, []Operand{{KindID, Any}}, 0x10000, nil, nil},
-		{"DebugMacroDef", 32, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional}}, 0x10000, nil, nil},
-		{"DebugMacroUndef", 33, []Operand{{KindID, One}, {KindLiteral, One}, {KindID, One}}, 0x10000, nil, nil},
+		{0, 0x10000, run{39709, 39722}, run{}, run{}, run{}},          // DebugInfoNone
+		{1, 0x10000, run{39722, 39742}, run{50, 53}, run{}, run{}},    // DebugCompilationUnit
+		{2, 0x10000, run{39742, 39756}, run{737, 740}, run{}, run{}},  // DebugTypeBasic
+		{3, 0x10000, run{39756, 39772}, run{748, 751}, run{}, run{}},  // DebugTypePointer
+		{4, 0x10000, run{39772, 39790}, run{247, 249}, run{}, run{}},  // DebugTypeQualifier
+		{5, 0x10000, run{39790, 39804}, run{167, 169}, run{}, run{}},  // DebugTypeArray
+		{6, 0x10000, run{39804, 39819}, run{247, 249}, run{}, run{}},  // DebugTypeVector
+		{7, 0x10000, run{39819, 39831}, run{751, 757}, run{}, run{}},  // DebugTypedef
+		{8, 0x10000, run{39831, 39848}, run{167, 169}, run{}, run{}},  // DebugTypeFunction
+		{9, 0x10000, run{39848, 39861}, run{760, 769}, run{}, run{}},  // DebugTypeEnum
+		{10, 0x10000, run{39861, 39879}, run{875, 884}, run{}, run{}}, // DebugTypeComposite
+		{11, 0x10000, run{39879, 39894}, run{779, 789}, run{}, run{}}, // DebugTypeMember
+		{12, 0x10000, run{39894, 39914}, run{789, 794}, run{}, run{}}, // DebugTypeInheritance
+		{13, 0x10000, run{39914, 39934}, run{1, 3}, run{}, run{}},     // DebugTypePtrToMember
+		{14, 0x10000, run{39934, 39951}, run{167, 169}, run{}, run{}}, // DebugTypeTemplate
+		{15, 0x10000, run{39951, 39977}, run{794, 800}, run{}, run{}}, // DebugTypeTemplateParameter
+		{16, 0x10000, run{39977, 40011}, run{800, 805}, run{}, run{}}, // DebugTypeTemplateTemplateParameter
+		{17, 0x10000, run{40011, 40041}, run{805, 810}, run{}, run{}}, // DebugTypeTemplateParameterPack
+		{18, 0x10000, run{40041, 40060}, run{779, 789}, run{}, run{}}, // DebugGlobalVariable
+		{19, 0x10000, run{40060, 40084}, run{810, 818}, run{}, run{}}, // DebugFunctionDeclaration
+		{20, 0x10000, run{40084, 40097}, run{818, 829}, run{}, run{}}, // DebugFunction
+		{21, 0x10000, run{40097, 40114}, run{829, 834}, run{}, run{}}, // DebugLexicalBlock
+		{22, 0x10000, run{40114, 40144}, run{834, 837}, run{}, run{}}, // DebugLexicalBlockDiscriminator
+		{23, 0x10000, run{40144, 40154}, run{837, 839}, run{}, run{}}, // DebugScope
+		{24, 0x10000, run{40154, 40166}, run{}, run{}, run{}},         // DebugNoScope
+		{25, 0x10000, run{40166, 40180}, run{839, 842}, run{}, run{}}, // DebugInlinedAt
+		{26, 0x10000, run{40180, 40198}, run{884, 891}, run{}, run{}}, // DebugLocalVariable
+		{27, 0x10000, run{40198, 40218}, run{1, 3}, run{}, run{}},     // DebugInlinedVariable
+		{28, 0x10000, run{40218, 40230}, run{7, 10}, run{}, run{}},    // DebugDeclare
+		{29, 0x10000, run{40230, 40240}, run{316, 319}, run{}, run{}}, // DebugValue
+		{30, 0x10000, run{40240, 40254}, run{854, 856}, run{}, run{}}, // DebugOperation
+		{31, 0x10000, run{40254, 40269}, run{673, 674}, run{}, run{}}, // DebugExpression
+		{32, 0x10000, run{40269, 40282}, run{856, 860}, run{}, run{}}, // DebugMacroDef
+		{33, 0x10000, run{40282, 40297}, run{834, 837}, run{}, run{}}, // DebugMacroUndef
 	}},
 	{"SPV_AMD_gcn_shader", true, []Entry{
-		{"CubeFaceIndexAMD", 1, []Operand{{KindID, One}}, 0x10000, nil, []string{"SPV_AMD_gcn_shader"}},
-		{"CubeFaceCoordAMD", 2, []Operand{{KindID, One}}, 0x10000, nil, []string{"SPV_AMD_gcn_shader"}},
-		{"TimeAMD", 3, nil, 0x10000, nil, []string{"SPV_AMD_gcn_shader"}},
+		{1, 0x10000, run{40343, 40359}, run{0, 1}, run{}, run{208, 209}}, // CubeFaceIndexAMD
+		{2, 0x10000, run{40359, 40375}, run{0, 1}, run{}, run{208, 209}}, // CubeFaceCoordAMD
+		{3, 0x10000, run{40375, 40382}, run{}, run{}, run{208, 209}},     // TimeAMD
 	}},
 	{"SPV_AMD_shader_ballot", true, []Entry{
-		{"SwizzleInvocationsAMD", 1, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_ballot"}},
-		{"SwizzleInvocationsMaskedAMD", 2, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_ballot"}},
-		{"WriteInvocationAMD", 3, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_ballot"}},
-		{"MbcntAMD", 4, []Operand{{KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_ballot"}},
+		{1, 0x10000, run{40382, 40403}, run{1, 3}, run{}, run{60, 61}},  // SwizzleInvocationsAMD
+		{2, 0x10000, run{40403, 40430}, run{1, 3}, run{}, run{60, 61}},  // SwizzleInvocationsMaskedAMD
+		{3, 0x10000, run{40430, 40448}, run{7, 10}, run{}, run{60, 61}}, // WriteInvocationAMD
+		{4, 0x10000, run{40448, 40456}, run{0, 1}, run{}, run{60, 61}},  // MbcntAMD
 	}},
 	{"SPV_AMD_shader_explicit_vertex_parameter", true, []Entry{
-		{"InterpolateAtVertexAMD", 1, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_explicit_vertex_parameter"}},
+		{1, 0x10000, run{40456, 40478}, run{1, 3}, run{}, run{28, 29}}, // InterpolateAtVertexAMD
 	}},
 	{"SPV_AMD_shader_trinary_minmax", true, []Entry{
-		{"FMin3AMD", 1, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"UMin3AMD", 2, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"SMin3AMD", 3, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"FMax3AMD", 4, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"UMax3AMD", 5, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"SMax3AMD", 6, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"FMid3AMD", 7, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"UMid3AMD", 8, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
-		{"SMid3AMD", 9, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, []string{"SPV_AMD_shader_trinary_minmax"}},
+		{1, 0x10000, run{40478, 40486}, run{7, 10}, run{}, run{209, 210}}, // FMin3AMD
+		{2, 0x10000, run{40486, 40494}, run{7, 10}, run{}, run{209, 210}}, // UMin3AMD
+		{3, 0x10000, run{40494, 40502}, run{7, 10}, run{}, run{209, 210}}, // SMin3AMD
+		{4, 0x10000, run{40502, 40510}, run{7, 10}, run{}, run{209, 210}}, // FMax3AMD
+		{5, 0x10000, run{40510, 40518}, run{7, 10}, run{}, run{209, 210}}, // UMax3AMD
+		{6, 0x10000, run{40518, 40526}, run{7, 10}, run{}, run{209, 210}}, // SMax3AMD
+		{7, 0x10000, run{40526, 40534}, run{7, 10}, run{}, run{209, 210}}, // FMid3AMD
+		{8, 0x10000, run{40534, 40542}, run{7, 10}, run{}, run{209, 210}}, // UMid3AMD
+		{9, 0x10000, run{40542, 40550}, run{7, 10}, run{}, run{209, 210}}, // SMid3AMD
 	}},
 	{"TOSA.001000.1", true, []Entry{
-		{"ARGMAX", 0, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"AVG_POOL2D", 1, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"CONV2D", 2, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"CONV3D", 3, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"DEPTHWISE_CONV2D", 4, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"FFT2D", 5, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"MATMUL", 6, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"MAX_POOL2D", 7, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"RFFT2D", 8, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"TRANSPOSE_CONV2D", 9, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"CLAMP", 10, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"ERF", 11, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"SIGMOID", 12, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"TANH", 13, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"ADD", 14, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"ARITHMETIC_RIGHT_SHIFT", 15, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"BITWISE_AND", 16, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"BITWISE_OR", 17, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"BITWISE_XOR", 18, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"INTDIV", 19, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"LOGICAL_AND", 20, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"LOGICAL_LEFT_SHIFT", 21, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"LOGICAL_RIGHT_SHIFT", 22, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"LOGICAL_OR", 23, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"LOGICAL_XOR", 24, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"MAXIMUM", 25, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"MINIMUM", 26, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"MUL", 27, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"POW", 28, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SUB", 29, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"TABLE", 30, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"ABS", 31, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"BITWISE_NOT", 32, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"CEIL", 33, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"CLZ", 34, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"COS", 35, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"EXP", 36, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"FLOOR", 37, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"LOG", 38, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"LOGICAL_NOT", 39, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"NEGATE", 40, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"RECIPROCAL", 41, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"RSQRT", 42, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"SIN", 43, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"SELECT", 44, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"EQUAL", 45, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"GREATER", 46, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"GREATER_EQUAL", 47, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REDUCE_ALL", 48, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REDUCE_ANY", 49, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REDUCE_MAX", 50, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REDUCE_MIN", 51, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REDUCE_PRODUCT", 52, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REDUCE_SUM", 53, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"CONCAT", 54, []Operand{{KindID, One}, {KindID, Any}}, 0x10000, nil, nil},
-		{"PAD", 55, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"RESHAPE", 56, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"REVERSE", 57, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SLICE", 58, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"TILE", 59, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"TRANSPOSE", 60, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"GATHER", 61, []Operand{{KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"SCATTER", 62, []Operand{{KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"RESIZE", 63, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"CAST", 64, []Operand{{KindID, One}}, 0x10000, nil, nil},
-		{"RESCALE", 65, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
+		{0, 0x10000, run{40550, 40556}, run{7, 10}, run{}, run{}},     // ARGMAX
+		{1, 0x10000, run{40556, 40566}, run{445, 452}, run{}, run{}},  // AVG_POOL2D
+		{2, 0x10000, run{40566, 40572}, run{681, 691}, run{}, run{}},  // CONV2D
+		{3, 0x10000, run{40572, 40578}, run{681, 691}, run{}, run{}},  // CONV3D
+		{4, 0x10000, run{40578, 40594}, run{681, 691}, run{}, run{}},  // DEPTHWISE_CONV2D
+		{5, 0x10000, run{40594, 40599}, run{220, 224}, run{}, run{}},  // FFT2D
+		{6, 0x10000, run{40599, 40605}, run{220, 224}, run{}, run{}},  // MATMUL
+		{7, 0x10000, run{40605, 40615}, run{261, 266}, run{}, run{}},  // MAX_POOL2D
+		{8, 0x10000, run{40615, 40621}, run{1, 3}, run{}, run{}},      // RFFT2D
+		{9, 0x10000, run{40621, 40637}, run{691, 700}, run{}, run{}},  // TRANSPOSE_CONV2D
+		{10, 0x10000, run{40637, 40642}, run{220, 224}, run{}, run{}}, // CLAMP
+		{11, 0x10000, run{40642, 40645}, run{0, 1}, run{}, run{}},     // ERF
+		{12, 0x10000, run{40645, 40652}, run{0, 1}, run{}, run{}},     // SIGMOID
+		{13, 0x10000, run{40652, 40656}, run{0, 1}, run{}, run{}},     // TANH
+		{14, 0x10000, run{40656, 40659}, run{1, 3}, run{}, run{}},     // ADD
+		{15, 0x10000, run{40659, 40681}, run{7, 10}, run{}, run{}},    // ARITHMETIC_RIGHT_SHIFT
+		{16, 0x10000, run{40681, 40692}, run{1, 3}, run{}, run{}},     // BITWISE_AND
+		{17, 0x10000, run{40692, 40702}, run{1, 3}, run{}, run{}},     // BITWISE_OR
+		{18, 0x10000, run{40702, 40713}, run{1, 3}, run{}, run{}},     // BITWISE_XOR
+		{19, 0x10000, run{40713, 40719}, run{1, 3}, run{}, run{}},     // INTDIV
+		{20, 0x10000, run{40719, 40730}, run{1, 3}, run{}, run{}},     // LOGICAL_AND
+		{21, 0x10000, run{40730, 40748}, run{1, 3}, run{}, run{}},     // LOGICAL_LEFT_SHIFT
+		{22, 0x10000, run{40748, 40767}, run{1, 3}, run{}, run{}},     // LOGICAL_RIGHT_SHIFT
+		{23, 0x10000, run{40767, 40777}, run{1, 3}, run{}, run{}},     // LOGICAL_OR
+		{24, 0x10000, run{40777, 40788}, run{1, 3}, run{}, run{}},     // LOGICAL_XOR
+		{25, 0x10000, run{40788, 40795}, run{7, 10}, run{}, run{}},    // MAXIMUM
+		{26, 0x10000, run{40795, 40802}, run{7, 10}, run{}, run{}},    // MINIMUM
+		{27, 0x10000, run{40802, 40805}, run{7, 10}, run{}, run{}},    // MUL
+		{28, 0x10000, run{40805, 40808}, run{1, 3}, run{}, run{}},     // POW
+		{29, 0x10000, run{40808, 40811}, run{1, 3}, run{}, run{}},     // SUB
+		{30, 0x10000, run{40811, 40816}, run{1, 3}, run{}, run{}},     // TABLE
+		{31, 0x10000, run{40816, 40819}, run{0, 1}, run{}, run{}},     // ABS
+		{32, 0x10000, run{40819, 40830}, run{0, 1}, run{}, run{}},     // BITWISE_NOT
+		{33, 0x10000, run{40830, 40834}, run{0, 1}, run{}, run{}},     // CEIL
+		{34, 0x10000, run{40834, 40837}, run{0, 1}, run{}, run{}},     // CLZ
+		{35, 0x10000, run{40837, 40840}, run{0, 1}, run{}, run{}},     // COS
+		{36, 0x10000, run{40840, 40843}, run{0, 1}, run{}, run{}},     // EXP
+		{37, 0x10000, run{40843, 40848}, run{0, 1}, run{}, run{}},     // FLOOR
+		{38, 0x10000, run{40848, 40851}, run{0, 1}, run{}, run{}},     // LOG
+		{39, 0x10000, run{40851, 40862}, run{0, 1}, run{}, run{}},     // LOGICAL_NOT
+		{40, 0x10000, run{40862, 40868}, run{7, 10}, run{}, run{}},    // NEGATE
+		{41, 0x10000, run{40868, 40878}, run{0, 1}, run{}, run{}},     // RECIPROCAL
+		{42, 0x10000, run{40878, 40883}, run{0, 1}, run{}, run{}},     // RSQRT
+		{43, 0x10000, run{40883, 40886}, run{0, 1}, run{}, run{}},     // SIN
+		{44, 0x10000, run{40886, 40892}, run{7, 10}, run{}, run{}},    // SELECT
+		{45, 0x10000, run{40892, 40897}, run{1, 3}, run{}, run{}},     // EQUAL
+		{46, 0x10000, run{40897, 40904}, run{1, 3}, run{}, run{}},     // GREATER
+		{47, 0x10000, run{40904, 40917}, run{1, 3}, run{}, run{}},     // GREATER_EQUAL
+		{48, 0x10000, run{40917, 40927}, run{1, 3}, run{}, run{}},     // REDUCE_ALL
+		{49, 0x10000, run{40927, 40937}, run{1, 3}, run{}, run{}},     // REDUCE_ANY
+		{50, 0x10000, run{40937, 40947}, run{7, 10}, run{}, run{}},    // REDUCE_MAX
+		{51, 0x10000, run{40947, 40957}, run{7, 10}, run{}, run{}},    // REDUCE_MIN
+		{52, 0x10000, run{40957, 40971}, run{1, 3}, run{}, run{}},     // REDUCE_PRODUCT
+		{53, 0x10000, run{40971, 40981}, run{1, 3}, run{}, run{}},     // REDUCE_SUM
+		{54, 0x10000, run{40981, 40987}, run{167, 169}, run{}, run{}}, // CONCAT
+		{55, 0x10000, run{40987, 40990}, run{7, 10}, run{}, run{}},    // PAD
+		{56, 0x10000, run{40990, 40997}, run{1, 3}, run{}, run{}},     // RESHAPE
+		{57, 0x10000, run{40997, 41004}, run{1, 3}, run{}, run{}},     // REVERSE
+		{58, 0x10000, run{41004, 41009}, run{7, 10}, run{}, run{}},    // SLICE
+		{59, 0x10000, run{41009, 41013}, run{1, 3}, run{}, run{}},     // TILE
+		{60, 0x10000, run{41013, 41022}, run{1, 3}, run{}, run{}},     // TRANSPOSE
+		{61, 0x10000, run{41022, 41028}, run{1, 3}, run{}, run{}},     // GATHER
+		{62, 0x10000, run{41028, 41035}, run{7, 10}, run{}, run{}},    // SCATTER
+		{63, 0x10000, run{41035, 41041}, run{261, 266}, run{}, run{}}, // RESIZE
+		{64, 0x10000, run{41041, 41045}, run{0, 1}, run{}, run{}},     // CAST
+		{65, 0x10000, run{41045, 41052}, run{681, 691}, run{}, run{}}, // RESCALE
 	}},
 	{"Arm.MotionEngine.100", true, []Entry{
-		{"MIN_SAD", 0, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"MIN_SAD_COST", 1, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
-		{"RAW_SAD", 2, []Operand{{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}}, 0x10000, nil, nil},
+		{0, 0x10000, run{41052, 41059}, run{691, 700}, run{}, run{}}, // MIN_SAD
+		{1, 0x10000, run{41059, 41071}, run{691, 700}, run{}, run{}}, // MIN_SAD_COST
+		{2, 0x10000, run{41071, 41078}, run{407, 415}, run{}, run{}}, // RAW_SAD
 	}},
 }
+
+var allOperands = [...]Operand{
+	{KindID, One},
+	{KindID, One}, {KindID, One},
+	{KindLiteral, One},
+	{KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One},
+	{KindNamedMaximumNumberOfRegisters, One},
+	{KindBuiltIn, One},
+	{KindFunctionParameterAttribute, One},
+	{KindFPRoundingMode, One},
+	{KindFPFastMathMode, One},
+	{KindString, One}, {KindLinkageType, One},
+	{KindString, One},
+	{KindLiteral, One}, {KindFPRoundingMode, One},
+	{KindLiteral, One}, {KindFPDenormMode, One},
+	{KindString, One}, {KindString, One},
+	{KindLiteral, Any},
+	{KindLiteral, One}, {KindLiteral, One},
+	{KindLiteral, One}, {KindFPOperationMode, One},
+	{KindAccessQualifier, One},
+	{KindHostAccessQualifier, One}, {KindString, One},
+	{KindInitializationModeQualifier, One},
+	{KindLiteral, One}, {KindLoadCacheControl, One},
+	{KindLiteral, One}, {KindStoreCacheControl, One},
+	{KindResultType, One}, {KindResult, One},
+	{KindSourceLanguage, One}, {KindLiteral, One}, {KindID, Optional}, {KindString, Optional},
+	{KindID, One}, {KindString, One},
+	{KindID, One}, {KindLiteral, One}, {KindString, One},
+	{KindResult, One}, {KindString, One},
+	{KindID, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindExtInst, One}, {KindID, Any},
+	{KindAddressingModel, One}, {KindMemoryModel, One},
+	{KindExecutionModel, One}, {KindID, One}, {KindString, One}, {KindID, Any},
+	{KindID, One}, {KindExecutionMode, One},
+	{KindCapability, One},
+	{KindResult, One},
+	{KindResult, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindResult, One}, {KindLiteral, One}, {KindFPEncoding, Optional},
+	{KindResult, One}, {KindID, One}, {KindLiteral, One},
+	{KindResult, One}, {KindID, One}, {KindDim, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindImageFormat, One}, {KindAccessQualifier, Optional},
+	{KindResult, One}, {KindID, One},
+	{KindResult, One}, {KindID, One}, {KindID, One},
+	{KindResult, One}, {KindID, Any},
+	{KindResult, One}, {KindStorageClass, One}, {KindID, One},
+	{KindResult, One}, {KindID, One}, {KindID, Any},
+	{KindResult, One}, {KindAccessQualifier, One},
+	{KindID, One}, {KindStorageClass, One},
+	{KindResultType, One}, {KindResult, One}, {KindNumber, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindSamplerAddressingMode, One}, {KindLiteral, One}, {KindSamplerFilterMode, One},
+	{KindResultType, One}, {KindResult, One}, {KindSpecOp, One},
+	{KindResultType, One}, {KindResult, One}, {KindFunctionControl, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindStorageClass, One}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}, {KindMemoryAccess, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One},
+	{KindID, One}, {KindDecoration, One},
+	{KindID, One}, {KindLiteral, One}, {KindDecoration, One},
+	{KindID, One}, {KindID, Any},
+	{KindID, One}, {KindPairIDLiteral, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindLiteral, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindStorageClass, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindPairIDID, Any},
+	{KindID, One}, {KindID, One}, {KindLoopControl, One},
+	{KindID, One}, {KindSelectionControl, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, Any},
+	{KindID, One}, {KindID, One}, {KindPairLiteralID, Any},
+	{KindID, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindGroupOperation, One}, {KindID, One}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, Optional},
+	{KindResult, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindTensorOperands, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindTensorOperands, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindLiteral, One},
+	{KindID, One}, {KindString, One}, {KindID, Any},
+	{KindID, One}, {KindID, One}, {KindID, Any},
+	{KindResult, One}, {KindLiteral, One}, {KindID, Any},
+	{KindResult, One}, {KindStorageClass, One},
+	{KindResultType, One}, {KindResult, One}, {KindStorageClass, One}, {KindID, Optional}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindPackedVectorFormat, Optional},
+	{KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindMemoryAccess, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindCooperativeMatrixOperands, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindLiteral, Any},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, Optional}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindImageOperands, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindCooperativeMatrixOperands, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindCooperativeMatrixOperands, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, Optional}, {KindID, Optional},
+	{KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindCooperativeMatrixReduce, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, One}, {KindTensorAddressingOperands, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindMemoryAccess, One}, {KindTensorAddressingOperands, One},
+	{KindResult, One}, {KindID, One}, {KindID, One}, {KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindRawAccessChainOperands, Optional},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindString, One}, {KindString, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One},
+	{KindResult, One}, {KindID, Optional},
+	{KindResult, One}, {KindID, One}, {KindID, Optional},
+	{KindID, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindMatrixMultiplyAccumulateOperands, Optional},
+	{KindID, One}, {KindExecutionModel, One}, {KindID, One}, {KindString, One}, {KindID, Any},
+	{KindID, One}, {KindCapability, One},
+	{KindResultType, One}, {KindResult, One}, {KindLiteral, One}, {KindLiteral, Any},
+	{KindResultType, One}, {KindResult, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindResultType, One}, {KindResult, One}, {KindCapability, Any},
+	{KindResultType, One}, {KindResult, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindFPRoundingMode, One},
+	{KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindSourceLanguage, One},
+	{KindID, One}, {KindStorageClass, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One},
+	{KindLiteral, One}, {KindID, One}, {KindID, Any},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindPairIDID, Any},
+	{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Any},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, Any},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional},
+	{KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional},
+	{KindID, One}, {KindLiteral, One}, {KindID, One},
+	{KindID, One}, {KindID, Optional},
+	{KindLiteral, One}, {KindID, One}, {KindID, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, Optional},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindID, Any},
+	{KindLiteral, One}, {KindLiteral, Any},
+	{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, Optional},
+	{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One},
+	{KindID, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindID, Any},
+	{KindID, One}, {KindID, One}, {KindID, One}, {KindLiteral, One}, {KindLiteral, One}, {KindID, One}, {KindLiteral, Optional},
+}
+
+var allCapabilities = [...]uint32{
+	1,
+	25,
+	42,
+	5345,
+	6029, 5837,
+	6029,
+	5888,
+	6094,
+	21,
+	5910,
+	6,
+	4472, 4479,
+	4478,
+	5381,
+	4422,
+	5414,
+	3,
+	2,
+	5266,
+	5340, 4479,
+	5283,
+	4,
+	5347,
+	53,
+	2, 3,
+	2, 3, 5266, 5283,
+	2, 5266, 5283,
+	58,
+	4166,
+	4167,
+	4168,
+	4447,
+	4464,
+	4465,
+	4466,
+	4467,
+	4468,
+	4495,
+	5013,
+	5067,
+	5087,
+	5156,
+	5266, 5283,
+	5288,
+	5350,
+	5378,
+	5363,
+	5372,
+	5426,
+	5617,
+	5582,
+	5892,
+	5897,
+	6161,
+	6460,
+	1, 5617,
+	38,
+	5383,
+	5388,
+	5603,
+	5935,
+	43,
+	37,
+	46,
+	40,
+	49,
+	5016,
+	5821,
+	5922,
+	5,
+	6187,
+	5939,
+	1, 6,
+	0,
+	35,
+	1, 71,
+	54,
+	6, 6029,
+	4212,
+	5128,
+	5146,
+	5249,
+	5251,
+	5255,
+	5259,
+	5284,
+	5301,
+	5423,
+	5390,
+	5604,
+	5606,
+	5824,
+	5898,
+	5904,
+	5906,
+	5908,
+	5916,
+	5920,
+	5943,
+	6150,
+	6169,
+	6171,
+	6174,
+	6189,
+	6245,
+	6441,
+	32,
+	33,
+	2, 3, 5340, 4479, 5266, 5283,
+	2, 69, 5254, 5266, 5283,
+	57, 70, 5254, 5266, 5283,
+	6, 61, 4423,
+	6, 61,
+	4165,
+	4423, 64,
+	4427,
+	4427, 5266, 5283,
+	4437,
+	4439,
+	5255, 5266,
+	5260, 5266,
+	5265,
+	5291,
+	5340,
+	5341,
+	5336,
+	5409,
+	4479,
+	5418,
+	5419,
+	5373,
+	5437,
+	6020,
+	6, 63, 64,
+	67,
+	5297,
+	11,
+	13,
+	45,
+	19,
+	17,
+	61,
+	4212, 6022,
+	4428,
+	4433,
+	4441,
+	4448,
+	6022,
+	5112, 6022,
+	5116,
+	5116, 6022,
+	4473,
+	57,
+	5254,
+	47,
+	40, 5301,
+	46, 5301,
+	47, 5301,
+	5619,
+	39,
+	6228,
+	5817, 4473,
+	9,
+	4472,
+	4201,
+	5433,
+	5434,
+	4174,
+	4, 5347,
+	20,
+	4, 4473,
+	4, 4442, 4441, 5347,
+	6, 50,
+	50,
+	1, 6025,
+	51,
+	18,
+	41,
+	60,
+	59,
+	62,
+	64,
+	65,
+	66,
+	63, 67, 5297,
+	68,
+	4, 4442, 4441,
+	4191,
+	4423,
+	6030,
+	4431,
+	6026,
+	4479, 4472,
+	6019,
+	6024,
+	4484,
+	4485,
+	4486,
+	4496,
+	4498,
+	5010,
+	5055,
+	5120,
+	5383, 5341,
+	5282,
+	5394, 5425,
+	5394,
+	5435,
+	5431,
+	5380,
+	5388, 5341,
+	5391,
+	5340, 4479, 4472, 5380,
+	5357,
+	5363, 5378, 5372,
+	5430,
+	5432,
+	5439,
+	5379,
+	5568,
+	5569,
+	5570,
+	5579,
+	5584,
+	5616, 5612, 5613, 5404,
+	5629,
+	5696,
+	5696, 5697,
+	5696, 5698,
+	5817,
+	5845,
+	5886,
+	5945,
+	5948,
+	6095, 6033, 6034, 5404,
+	6089,
+	6115,
+	6141,
+	6144,
+	6162,
+	6220,
+	6229,
+	6230,
+	6236,
+	6241,
+	6243,
+	6246,
+	6400,
+	6425,
+	6427,
+	6528,
+	6912, 6914,
+	6913, 6914,
+	6915,
+	10,
+	52,
+}
+
+var allExtensions = [...]string{
+	"SPV_KHR_vulkan_memory_model",
+	"SPV_INTEL_memory_access_aliasing",
+	"SPV_EXT_physical_storage_buffer", "SPV_KHR_physical_storage_buffer",
+	"SPV_KHR_subgroup_uniform_control_flow",
+	"SPV_KHR_post_depth_coverage",
+	"SPV_KHR_float_controls",
+	"SPV_AMD_shader_early_and_late_fragment_tests",
+	"SPV_EXT_shader_stencil_export",
+	"SPV_AMD_shader_early_and_late_fragment_tests", "SPV_EXT_shader_stencil_export",
+	"SPV_NV_mesh_shader", "SPV_EXT_mesh_shader",
+	"SPV_NV_compute_shader_derivatives", "SPV_KHR_compute_shader_derivatives",
+	"SPV_EXT_fragment_shader_interlock",
+	"SPV_INTEL_kernel_attributes",
+	"SPV_KHR_maximal_reconvergence",
+	"SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers",
+	"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing",
+	"SPV_EXT_mesh_shader",
+	"SPV_INTEL_function_pointers",
+	"SPV_KHR_linkonce_odr",
+	"SPV_KHR_no_integer_wrap_decoration",
+	"SPV_QCOM_image_processing",
+	"SPV_QCOM_image_processing2",
+	"SPV_AMD_shader_explicit_vertex_parameter",
+	"SPV_NV_sample_mask_override_coverage",
+	"SPV_NV_geometry_shader_passthrough",
+	"SPV_NV_stereo_view_rendering",
+	"SPV_NV_mesh_shader",
+	"SPV_NV_fragment_shader_barycentric", "SPV_KHR_fragment_shader_barycentric",
+	"SPV_EXT_descriptor_indexing",
+	"SPV_GOOGLE_hlsl_functionality1",
+	"SPV_GOOGLE_user_type",
+	"SPV_KHR_shader_ballot",
+	"SPV_KHR_shader_draw_parameters",
+	"SPV_KHR_shader_draw_parameters", "SPV_NV_mesh_shader", "SPV_EXT_mesh_shader",
+	"SPV_KHR_fragment_shading_rate",
+	"SPV_KHR_device_group",
+	"SPV_KHR_multiview",
+	"SPV_NV_viewport_array2", "SPV_NV_mesh_shader",
+	"SPV_NVX_multiview_per_view_attributes", "SPV_NV_mesh_shader",
+	"SPV_EXT_fragment_fully_covered",
+	"SPV_EXT_fragment_invocation_density", "SPV_NV_shading_rate",
+	"SPV_NV_ray_tracing",
+	"SPV_NV_ray_tracing_motion_blur",
+	"SPV_KHR_ray_tracing",
+	"SPV_NV_linear_swept_spheres",
+	"SPV_NV_shader_sm_builtins",
+	"SPV_NV_cluster_acceleration_structure",
+	"SPV_KHR_ray_cull_mask",
+	"SPV_AMD_shader_ballot",
+	"SPV_ARM_core_builtins",
+	"SPV_EXT_shader_tile_image",
+	"SPV_ARM_tensors",
+	"SPV_ARM_graph",
+	"SPV_ARM_cooperative_matrix_layouts",
+	"SPV_EXT_float8",
+	"SPV_KHR_workgroup_memory_explicit_layout",
+	"SPV_KHR_subgroup_vote",
+	"SPV_KHR_16bit_storage",
+	"SPV_KHR_variable_pointers",
+	"SPV_KHR_shader_atomic_counter_ops",
+	"SPV_KHR_8bit_storage",
+	"SPV_KHR_ray_query",
+	"SPV_KHR_untyped_pointers",
+	"SPV_KHR_ray_query", "SPV_KHR_ray_tracing",
+	"SPV_QCOM_tile_shading",
+	"SPV_QCOM_cooperative_matrix_conversion",
+	"SPV_AMD_gpu_shader_half_float_fetch",
+	"SPV_AMD_texture_gather_bias_lod",
+	"SPV_AMD_shader_fragment_mask",
+	"SPV_AMD_shader_image_load_store_lod",
+	"SPV_EXT_shader_image_int64",
+	"SPV_KHR_shader_clock",
+	"SPV_AMDX_shader_enqueue",
+	"SPV_KHR_quad_control",
+	"SPV_INTEL_int4",
+	"SPV_KHR_bfloat16",
+	"SPV_KHR_abort",
+	"SPV_EXT_descriptor_heap",
+	"SPV_KHR_constant_data",
+	"SPV_KHR_poison_freeze",
+	"SPV_EXT_shader_viewport_index_layer", "SPV_NV_viewport_array2",
+	"SPV_NV_viewport_array2",
+	"SPV_NVX_multiview_per_view_attributes",
+	"SPV_NV_shader_image_footprint",
+	"SPV_NV_shader_subgroup_partitioned", "SPV_EXT_shader_subgroup_partitioned",
+	"SPV_KHR_ray_tracing_position_fetch",
+	"SPV_NV_cooperative_matrix",
+	"SPV_EXT_demote_to_helper_invocation",
+	"SPV_NV_displacement_micromap",
+	"SPV_EXT_opacity_micromap",
+	"SPV_NV_shader_invocation_reorder",
+	"SPV_EXT_shader_invocation_reorder",
+	"SPV_NV_bindless_texture",
+	"SPV_NV_cooperative_vector",
+	"SPV_NV_shader_atomic_fp16_vector",
+	"SPV_NV_raw_access_chains",
+	"SPV_NV_push_constant_bank",
+	"SPV_EXT_long_vector",
+	"SPV_EXT_shader_64bit_indexing",
+	"SPV_NV_cooperative_matrix2",
+	"SPV_NV_tensor_addressing",
+	"SPV_INTEL_subgroups",
+	"SPV_INTEL_media_block_io",
+	"SPV_INTEL_float_controls2",
+	"SPV_INTEL_shader_integer_functions2",
+	"SPV_INTEL_inline_assembly",
+	"SPV_EXT_shader_atomic_float_min_max",
+	"SPV_INTEL_vector_compute",
+	"SPV_KHR_expect_assume",
+	"SPV_INTEL_device_side_avc_motion_estimation",
+	"SPV_INTEL_variable_length_array",
+	"SPV_ALTERA_fpga_memory_attributes", "SPV_INTEL_fpga_memory_attributes",
+	"SPV_INTEL_fp_fast_math_mode",
+	"SPV_ALTERA_arbitrary_precision_integers", "SPV_INTEL_arbitrary_precision_integers",
+	"SPV_ALTERA_arbitrary_precision_floating_point", "SPV_INTEL_arbitrary_precision_floating_point",
+	"SPV_INTEL_unstructured_loop_controls",
+	"SPV_ALTERA_fpga_loop_controls", "SPV_INTEL_fpga_loop_controls",
+	"SPV_ALTERA_fpga_memory_accesses", "SPV_INTEL_fpga_memory_accesses",
+	"SPV_ALTERA_fpga_cluster_attributes", "SPV_INTEL_fpga_cluster_attributes",
+	"SPV_ALTERA_loop_fuse", "SPV_INTEL_loop_fuse",
+	"SPV_ALTERA_fpga_dsp_control", "SPV_INTEL_fpga_dsp_control",
+	"SPV_ALTERA_fpga_invocation_pipelining_attributes", "SPV_INTEL_fpga_invocation_pipelining_attributes",
+	"SPV_ALTERA_fpga_buffer_location", "SPV_INTEL_fpga_buffer_location",
+	"SPV_ALTERA_arbitrary_precision_fixed_point", "SPV_INTEL_arbitrary_precision_fixed_point",
+	"SPV_ALTERA_usm_storage_classes", "SPV_INTEL_usm_storage_classes",
+	"SPV_ALTERA_runtime_aligned", "SPV_INTEL_runtime_aligned",
+	"SPV_ALTERA_io_pipes", "SPV_INTEL_io_pipes",
+	"SPV_ALTERA_blocking_pipes", "SPV_INTEL_blocking_pipes",
+	"SPV_ALTERA_fpga_reg", "SPV_INTEL_fpga_reg",
+	"SPV_KHR_integer_dot_product",
+	"SPV_KHR_cooperative_matrix",
+	"SPV_EXT_replicated_composites",
+	"SPV_KHR_bit_instructions",
+	"SPV_KHR_subgroup_rotate",
+	"SPV_KHR_float_controls2",
+	"SPV_KHR_fma",
+	"SPV_EXT_shader_atomic_float_add",
+	"SPV_INTEL_long_composites",
+	"SPV_EXT_optnone", "SPV_INTEL_optnone",
+	"SPV_EXT_shader_atomic_float16_add",
+	"SPV_INTEL_debug_module",
+	"SPV_INTEL_bfloat16_conversion",
+	"SPV_INTEL_split_barrier",
+	"SPV_EXT_arithmetic_fence",
+	"SPV_ALTERA_task_sequence", "SPV_INTEL_task_sequence",
+	"SPV_INTEL_fp_max_error",
+	"SPV_ALTERA_fpga_latency_control", "SPV_INTEL_fpga_latency_control",
+	"SPV_ALTERA_fpga_argument_interfaces", "SPV_INTEL_fpga_argument_interfaces",
+	"SPV_INTEL_global_variable_host_access",
+	"SPV_ALTERA_global_variable_fpga_decorations", "SPV_INTEL_global_variable_fpga_decorations",
+	"SPV_INTEL_subgroup_buffer_prefetch",
+	"SPV_INTEL_2d_block_io",
+	"SPV_INTEL_subgroup_matrix_multiply_accumulate",
+	"SPV_INTEL_ternary_bitwise_function",
+	"SPV_INTEL_function_variants",
+	"SPV_KHR_uniform_group_instructions",
+	"SPV_INTEL_tensor_float32_conversion",
+	"SPV_INTEL_masked_gather_scatter",
+	"SPV_INTEL_cache_controls",
+	"SPV_INTEL_maximum_registers",
+	"SPV_INTEL_bindless_images",
+	"SPV_VALVE_mixed_float_dot_product",
+	"SPV_KHR_terminate_invocation",
+	"SPV_KHR_relaxed_extended_instruction",
+	"SPV_KHR_ray_tracing", "SPV_KHR_ray_query",
+	"SPV_NV_ray_tracing", "SPV_KHR_ray_tracing", "SPV_KHR_ray_query", "SPV_NV_displacement_micromap",
+	"SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1",
+	"SPV_AMD_gcn_shader",
+	"SPV_AMD_shader_trinary_minmax",
+}
+
+const allNames = "" +
+	"NoneBiasLodGradConstOffsetOffsetConstOffsetsSampleMinLodMakeTexelAvailableMakeTexelVisibleNonPrivateTexelVolatileTexelSi" +
+	"gnExtendZeroExtendNontemporalOffsetsNotNaNNotInfNSZAllowRecipFastAllowContractAllowReassocAllowTransformFlattenDontFlatt" +
+	"enUnrollDontUnrollDependencyInfiniteDependencyLengthMinIterationsMaxIterationsIterationMultiplePeelCountPartialCountInit" +
+	"iationIntervalALTERAMaxConcurrencyALTERADependencyArrayALTERAPipelineEnableALTERALoopCoalesceALTERAMaxInterleavingALTERA" +
+	"SpeculatedIterationsALTERANoFusionALTERALoopCountALTERAMaxReinvocationDelayALTERAInlineDontInlinePureConstOptNoneEXTRela" +
+	"xedAcquireReleaseAcquireReleaseSequentiallyConsistentUniformMemorySubgroupMemoryWorkgroupMemoryCrossWorkgroupMemoryAtomi" +
+	"cCounterMemoryImageMemoryOutputMemoryMakeAvailableMakeVisibleVolatileAlignedMakePointerAvailableMakePointerVisibleNonPri" +
+	"vatePointerAliasScopeINTELMaskNoAliasINTELMaskCmdExecTimeNoneKHROpaqueKHRNoOpaqueKHRTerminateOnFirstHitKHRSkipClosestHit" +
+	"ShaderKHRCullBackFacingTrianglesKHRCullFrontFacingTrianglesKHRCullOpaqueKHRCullNoOpaqueKHRSkipTrianglesKHRSkipAABBsKHRFo" +
+	"rceOpacityMicromap2StateEXTVertical2PixelsVertical4PixelsHorizontal2PixelsHorizontal4PixelsRobustnessPerComponentNVRobus" +
+	"tnessPerElementNVUnknownESSLGLSLOpenCL_COpenCL_CPPHLSLCPP_for_OpenCLSYCLHERO_CNZSLWGSLSlangZigRustVertexTessellationCont" +
+	"rolTessellationEvaluationGeometryFragmentGLComputeKernelTaskNVMeshNVRayGenerationKHRIntersectionKHRAnyHitKHRClosestHitKH" +
+	"RMissKHRCallableKHRTaskEXTMeshEXTLogicalPhysical32Physical64PhysicalStorageBuffer64SimpleGLSL450OpenCLVulkanInvocationsS" +
+	"pacingEqualSpacingFractionalEvenSpacingFractionalOddVertexOrderCwVertexOrderCcwPixelCenterIntegerOriginUpperLeftOriginLo" +
+	"werLeftEarlyFragmentTestsPointModeXfbDepthReplacingDepthGreaterDepthLessDepthUnchangedLocalSizeLocalSizeHintInputPointsI" +
+	"nputLinesInputLinesAdjacencyTrianglesInputTrianglesAdjacencyQuadsIsolinesOutputVerticesOutputPointsOutputLineStripOutput" +
+	"TriangleStripVecTypeHintContractionOffInitializerFinalizerSubgroupSizeSubgroupsPerWorkgroupSubgroupsPerWorkgroupIdLocalS" +
+	"izeIdLocalSizeHintIdNonCoherentColorAttachmentReadEXTNonCoherentDepthAttachmentReadEXTNonCoherentStencilAttachmentReadEX" +
+	"TSubgroupUniformControlFlowKHRPostDepthCoverageDenormPreserveDenormFlushToZeroSignedZeroInfNanPreserveRoundingModeRTERou" +
+	"ndingModeRTZNonCoherentTileAttachmentReadQCOMTileShadingRateQCOMEarlyAndLateFragmentTestsAMDStencilRefReplacingEXTCoales" +
+	"cingAMDXIsApiEntryAMDXMaxNodeRecursionAMDXStaticNumWorkgroupsAMDXShaderIndexAMDXMaxNumWorkgroupsAMDXStencilRefUnchangedF" +
+	"rontAMDStencilRefGreaterFrontAMDStencilRefLessFrontAMDStencilRefUnchangedBackAMDStencilRefGreaterBackAMDStencilRefLessBa" +
+	"ckAMDQuadDerivativesKHRRequireFullQuadsKHRSharesInputWithAMDXArithmeticPoisonKHROutputLinesEXTOutputPrimitivesEXTDerivat" +
+	"iveGroupQuadsKHRDerivativeGroupLinearKHROutputTrianglesEXTPixelInterlockOrderedEXTPixelInterlockUnorderedEXTSampleInterl" +
+	"ockOrderedEXTSampleInterlockUnorderedEXTShadingRateInterlockOrderedEXTShadingRateInterlockUnorderedEXTShader64BitIndexin" +
+	"gEXTSharedLocalMemorySizeINTELRoundingModeRTPINTELRoundingModeRTNINTELFloatingPointModeALTINTELFloatingPointModeIEEEINTE" +
+	"LMaxWorkgroupSizeINTELMaxWorkDimINTELNoGlobalOffsetINTELNumSIMDWorkitemsINTELSchedulerTargetFmaxMhzINTELMaximallyReconve" +
+	"rgesKHRFPFastMathDefaultStreamingInterfaceINTELRegisterMapInterfaceINTELNamedBarrierCountINTELMaximumRegistersINTELMaxim" +
+	"umRegistersIdINTELNamedMaximumRegistersINTELUniformConstantInputUniformOutputWorkgroupCrossWorkgroupPrivateFunctionGener" +
+	"icPushConstantAtomicCounterImageStorageBufferTileImageEXTTileAttachmentQCOMNodePayloadAMDXCallableDataKHRIncomingCallabl" +
+	"eDataKHRRayPayloadKHRHitAttributeKHRIncomingRayPayloadKHRShaderRecordBufferKHRPhysicalStorageBufferHitObjectAttributeNVT" +
+	"askPayloadWorkgroupEXTHitObjectAttributeEXTCodeSectionINTELDeviceOnlyALTERAHostOnlyALTERA1D2D3DCubeRectBufferSubpassData" +
+	"TileImageDataEXTClampToEdgeClampRepeatRepeatMirroredNearestLinearRgba32fRgba16fR32fRgba8Rgba8SnormRg32fRg16fR11fG11fB10f" +
+	"R16fRgba16Rgb10A2Rg16Rg8R16R8Rgba16SnormRg16SnormRg8SnormR16SnormR8SnormRgba32iRgba16iRgba8iR32iRg32iRg16iRg8iR16iR8iRgb" +
+	"a32uiRgba16uiRgba8uiR32uiRgb10a2uiRg32uiRg16uiRg8uiR16uiR8uiR64uiR64iRARGRARGBRGBABGRAARGBIntensityLuminanceRxRGxRGBxDep" +
+	"thDepthStencilsRGBsRGBxsRGBAsBGRAABGRSnormInt8SnormInt16UnormInt8UnormInt16UnormShort565UnormShort555UnormInt101010Signe" +
+	"dInt8SignedInt16SignedInt32UnsignedInt8UnsignedInt16UnsignedInt32HalfFloatFloatUnormInt24UnormInt101010_2UnormInt10X6EXT" +
+	"UnsignedIntRaw10EXTUnsignedIntRaw12EXTUnormInt2_101010EXTUnsignedInt10X6EXTUnsignedInt12X4EXTUnsignedInt14X2EXTUnormInt1" +
+	"2X4EXTUnormInt14X2EXTRTERTZRTPRTNPreserveFlushToZeroTRNTRN_ZERORNDRND_ZERORND_INFRND_MIN_INFRND_CONVRND_CONV_ODDIEEEALTW" +
+	"RAPSATSAT_ZEROSAT_SYMExportImportLinkOnceODRReadOnlyWriteOnlyReadWriteNoneINTELReadINTELWriteINTELReadWriteINTELZextSext" +
+	"ByValSretNoAliasNoCaptureNoWriteNoReadWriteRuntimeAlignedALTERARelaxedPrecisionSpecIdBlockBufferBlockRowMajorColMajorArr" +
+	"ayStrideMatrixStrideGLSLSharedGLSLPackedCPackedBuiltInNoPerspectiveFlatPatchCentroidInvariantRestrictAliasedConstantCohe" +
+	"rentNonWritableNonReadableUniformIdSaturatedConversionStreamLocationComponentIndexBindingDescriptorSetXfbBufferXfbStride" +
+	"FuncParamAttrFPRoundingModeFPFastMathModeLinkageAttributesNoContractionInputAttachmentIndexAlignmentMaxByteOffsetAlignme" +
+	"ntIdMaxByteOffsetIdSaturatedToLargestFloat8NormalConversionEXTNoSignedWrapNoUnsignedWrapWeightTextureQCOMBlockMatchTextu" +
+	"reQCOMBlockMatchSamplerQCOMExplicitInterpAMDNodeSharesPayloadLimitsWithAMDXNodeMaxPayloadsAMDXTrackFinishWritingAMDXPayl" +
+	"oadNodeNameAMDXPayloadNodeBaseIndexAMDXPayloadNodeSparseArrayAMDXPayloadNodeArraySizeAMDXPayloadDispatchIndirectAMDXArra" +
+	"yStrideIdEXTOffsetIdEXTUTFEncodedKHROverrideCoverageNVPassthroughNVViewportRelativeNVSecondaryViewportRelativeNVPerPrimi" +
+	"tiveEXTPerViewNVPerTaskNVPerVertexKHRNonUniformRestrictPointerAliasedPointerMemberOffsetNVHitObjectShaderRecordBufferNVH" +
+	"itObjectShaderRecordBufferEXTBankNVBindlessSamplerNVBindlessImageNVBoundSamplerNVBoundImageNVSIMTCallINTELReferencedIndi" +
+	"rectlyINTELClobberINTELSideEffectsINTELVectorComputeVariableINTELFuncParamIOKindINTELVectorComputeFunctionINTELStackCall" +
+	"INTELGlobalVariableOffsetINTELCounterBufferUserSemanticUserTypeGOOGLEFunctionRoundingModeINTELFunctionDenormModeINTELReg" +
+	"isterALTERAMemoryALTERANumbanksALTERABankwidthALTERAMaxPrivateCopiesALTERASinglepumpALTERADoublepumpALTERAMaxReplicatesA" +
+	"LTERASimpleDualPortALTERAMergeALTERABankBitsALTERAForcePow2DepthALTERAStridesizeALTERAWordsizeALTERATrueDualPortALTERABu" +
+	"rstCoalesceALTERACacheSizeALTERADontStaticallyCoalesceALTERAPrefetchALTERAStallEnableALTERAFuseLoopsInFunctionALTERAMath" +
+	"OpDSPModeALTERAAliasScopeINTELNoAliasINTELBufferLocationALTERAIOPipeStorageALTERAFunctionFloatingPointModeINTELSingleEle" +
+	"mentVectorINTELVectorComputeCallableFunctionINTELMediaBlockIOINTELStallFreeALTERAFPMaxErrorDecorationINTELLatencyControl" +
+	"LabelALTERALatencyControlConstraintALTERAConduitKernelArgumentALTERARegisterMapKernelArgumentALTERAMMHostInterfaceAddres" +
+	"sWidthALTERAMMHostInterfaceDataWidthALTERAMMHostInterfaceLatencyALTERAMMHostInterfaceReadWriteModeALTERAMMHostInterfaceM" +
+	"axBurstALTERAMMHostInterfaceWaitRequestALTERAStableKernelArgumentALTERAHostAccessINTELInitModeALTERAImplementInRegisterM" +
+	"apALTERAConditionalINTELCacheControlLoadINTELCacheControlStoreINTELPositionPointSizeClipDistanceCullDistanceVertexIdInst" +
+	"anceIdPrimitiveIdInvocationIdLayerViewportIndexTessLevelOuterTessLevelInnerTessCoordPatchVerticesFragCoordPointCoordFron" +
+	"tFacingSampleIdSamplePositionSampleMaskFragDepthHelperInvocationNumWorkgroupsWorkgroupSizeWorkgroupIdLocalInvocationIdGl" +
+	"obalInvocationIdLocalInvocationIndexWorkDimGlobalSizeEnqueuedWorkgroupSizeGlobalOffsetGlobalLinearIdSubgroupMaxSizeNumSu" +
+	"bgroupsNumEnqueuedSubgroupsSubgroupIdSubgroupLocalInvocationIdVertexIndexInstanceIndexCoreIDARMCoreCountARMCoreMaxIDARMW" +
+	"arpIDARMWarpMaxIDARMSubgroupEqMaskSubgroupGeMaskSubgroupGtMaskSubgroupLeMaskSubgroupLtMaskBaseVertexBaseInstanceDrawInde" +
+	"xPrimitiveShadingRateKHRDeviceIndexViewIndexShadingRateKHRTileOffsetQCOMTileDimensionQCOMTileApronSizeQCOMBaryCoordNoPer" +
+	"spAMDBaryCoordNoPerspCentroidAMDBaryCoordNoPerspSampleAMDBaryCoordSmoothAMDBaryCoordSmoothCentroidAMDBaryCoordSmoothSamp" +
+	"leAMDBaryCoordPullModelAMDFragStencilRefEXTRemainingRecursionLevelsAMDXSamplerHeapEXTResourceHeapEXTViewportMaskNVSecond" +
+	"aryPositionNVSecondaryViewportMaskNVPositionPerViewNVViewportMaskPerViewNVFullyCoveredEXTTaskCountNVPrimitiveCountNVPrim" +
+	"itiveIndicesNVClipDistancePerViewNVCullDistancePerViewNVLayerPerViewNVMeshViewCountNVMeshViewIndicesNVBaryCoordKHRBaryCo" +
+	"ordNoPerspKHRFragSizeEXTFragInvocationCountEXTPrimitivePointIndicesEXTPrimitiveLineIndicesEXTPrimitiveTriangleIndicesEXT" +
+	"CullPrimitiveEXTLaunchIdKHRLaunchSizeKHRWorldRayOriginKHRWorldRayDirectionKHRObjectRayOriginKHRObjectRayDirectionKHRRayT" +
+	"minKHRRayTmaxKHRInstanceCustomIndexKHRObjectToWorldKHRWorldToObjectKHRHitTNVHitKindKHRCurrentRayTimeNVHitTriangleVertexP" +
+	"ositionsKHRHitMicroTriangleVertexPositionsNVHitMicroTriangleVertexBarycentricsNVIncomingRayFlagsKHRRayGeometryIndexKHRHi" +
+	"tIsSphereNVHitIsLSSNVHitSpherePositionNVWarpsPerSMNVSMCountNVWarpIDNVSMIDNVHitLSSPositionsNVHitKindFrontFacingMicroTrian" +
+	"gleNVHitKindBackFacingMicroTriangleNVHitSphereRadiusNVHitLSSRadiiNVClusterIDNVCullMaskKHRCrossDeviceDeviceSubgroupInvoca" +
+	"tionQueueFamilyShaderCallKHRReduceInclusiveScanExclusiveScanClusteredReducePartitionedReduceEXTPartitionedInclusiveScanE" +
+	"XTPartitionedExclusiveScanEXTNoWaitWaitKernelWaitWorkGroupMatrixShaderTessellationAddressesLinkageVector16Float16BufferF" +
+	"loat16Float64Int64Int64AtomicsImageBasicImageReadWriteImageMipmapPipesGroupsDeviceEnqueueLiteralSamplerAtomicStorageInt1" +
+	"6TessellationPointSizeGeometryPointSizeImageGatherExtendedStorageImageMultisampleUniformBufferArrayDynamicIndexingSample" +
+	"dImageArrayDynamicIndexingStorageBufferArrayDynamicIndexingStorageImageArrayDynamicIndexingImageCubeArraySampleRateShadi" +
+	"ngImageRectSampledRectGenericPointerInt8InputAttachmentSparseResidencySampled1DImage1DSampledCubeArraySampledBufferImage" +
+	"BufferImageMSArrayStorageImageExtendedFormatsImageQueryDerivativeControlInterpolationFunctionTransformFeedbackGeometrySt" +
+	"reamsStorageImageReadWithoutFormatStorageImageWriteWithoutFormatMultiViewportSubgroupDispatchNamedBarrierPipeStorageGrou" +
+	"pNonUniformGroupNonUniformVoteGroupNonUniformArithmeticGroupNonUniformBallotGroupNonUniformShuffleGroupNonUniformShuffle" +
+	"RelativeGroupNonUniformClusteredGroupNonUniformQuadShaderLayerShaderViewportIndexUniformDecorationCoreBuiltinsARMTileIma" +
+	"geColorReadAccessEXTTileImageDepthReadAccessEXTTileImageStencilReadAccessEXTTensorsARMStorageTensorArrayDynamicIndexingA" +
+	"RMStorageTensorArrayNonUniformIndexingARMGraphARMCooperativeMatrixLayoutsARMFloat8EXTFloat8CooperativeMatrixEXTFragmentS" +
+	"hadingRateKHRSubgroupBallotKHRDrawParametersWorkgroupMemoryExplicitLayoutKHRWorkgroupMemoryExplicitLayout8BitAccessKHRWo" +
+	"rkgroupMemoryExplicitLayout16BitAccessKHRSubgroupVoteKHRStorageBuffer16BitAccessUniformAndStorageBuffer16BitAccessStorag" +
+	"ePushConstant16StorageInputOutput16DeviceGroupMultiViewVariablePointersStorageBufferVariablePointersAtomicStorageOpsSamp" +
+	"leMaskPostDepthCoverageStorageBuffer8BitAccessUniformAndStorageBuffer8BitAccessStoragePushConstant8RayQueryProvisionalKH" +
+	"RRayQueryKHRUntypedPointersKHRRayTraversalPrimitiveCullingKHRRayTracingKHRTextureSampleWeightedQCOMTextureBoxFilterQCOMT" +
+	"extureBlockMatchQCOMTileShadingQCOMCooperativeMatrixConversionQCOMTextureBlockMatch2QCOMFloat16ImageAMDImageGatherBiasLo" +
+	"dAMDFragmentMaskAMDStencilExportEXTImageReadWriteLodAMDInt64ImageEXTShaderClockKHRShaderEnqueueAMDXQuadControlKHRInt4Typ" +
+	"eINTELInt4CooperativeMatrixINTELBFloat16TypeKHRBFloat16DotProductKHRBFloat16CooperativeMatrixKHRAbortKHRDescriptorHeapEX" +
+	"TConstantDataKHRPoisonFreezeKHRSampleMaskOverrideCoverageNVGeometryShaderPassthroughNVShaderViewportIndexLayerEXTShaderV" +
+	"iewportMaskNVShaderStereoViewNVPerViewAttributesNVFragmentFullyCoveredEXTMeshShadingNVImageFootprintNVMeshShadingEXTFrag" +
+	"mentBarycentricKHRComputeDerivativeGroupQuadsKHRFragmentDensityEXTGroupNonUniformPartitionedEXTShaderNonUniformRuntimeDe" +
+	"scriptorArrayInputAttachmentArrayDynamicIndexingUniformTexelBufferArrayDynamicIndexingStorageTexelBufferArrayDynamicInde" +
+	"xingUniformBufferArrayNonUniformIndexingSampledImageArrayNonUniformIndexingStorageBufferArrayNonUniformIndexingStorageIm" +
+	"ageArrayNonUniformIndexingInputAttachmentArrayNonUniformIndexingUniformTexelBufferArrayNonUniformIndexingStorageTexelBuf" +
+	"ferArrayNonUniformIndexingRayTracingPositionFetchKHRRayTracingNVRayTracingMotionBlurNVVulkanMemoryModelVulkanMemoryModel" +
+	"DeviceScopePhysicalStorageBufferAddressesComputeDerivativeGroupLinearKHRRayTracingProvisionalKHRCooperativeMatrixNVFragm" +
+	"entShaderSampleInterlockEXTFragmentShaderShadingRateInterlockEXTShaderSMBuiltinsNVFragmentShaderPixelInterlockEXTDemoteT" +
+	"oHelperInvocationDisplacementMicromapNVRayTracingOpacityMicromapEXTShaderInvocationReorderNVShaderInvocationReorderEXTBi" +
+	"ndlessTextureNVRayQueryPositionFetchKHRCooperativeVectorNVAtomicFloat16VectorNVRayTracingDisplacementMicromapNVRawAccess" +
+	"ChainsNVRayTracingSpheresGeometryNVRayTracingLinearSweptSpheresGeometryNVPushConstantBanksNVLongVectorEXTCooperativeMatr" +
+	"ixReductionsNVCooperativeMatrixConversionsNVCooperativeMatrixPerElementOperationsNVCooperativeMatrixTensorAddressingNVCo" +
+	"operativeMatrixBlockLoadsNVCooperativeVectorTrainingNVRayTracingClusterAccelerationStructureNVTensorAddressingNVSubgroup" +
+	"ShuffleINTELSubgroupBufferBlockIOINTELSubgroupImageBlockIOINTELSubgroupImageMediaBlockIOINTELRoundToInfinityINTELFloatin" +
+	"gPointModeINTELIntegerFunctions2INTELFunctionPointersINTELIndirectReferencesINTELAsmINTELAtomicFloat32MinMaxEXTAtomicFlo" +
+	"at64MinMaxEXTAtomicFloat16MinMaxEXTVectorComputeINTELVectorAnyINTELExpectAssumeKHRSubgroupAvcMotionEstimationINTELSubgro" +
+	"upAvcMotionEstimationIntraINTELSubgroupAvcMotionEstimationChromaINTELVariableLengthArrayINTELFunctionFloatControlINTELFP" +
+	"GAMemoryAttributesALTERAFPFastMathModeINTELArbitraryPrecisionIntegersALTERAArbitraryPrecisionFloatingPointALTERAUnstruct" +
+	"uredLoopControlsINTELFPGALoopControlsALTERAKernelAttributesINTELFPGAKernelAttributesINTELFPGAMemoryAccessesALTERAFPGAClu" +
+	"sterAttributesALTERALoopFuseALTERAFPGADSPControlALTERAMemoryAccessAliasingINTELFPGAInvocationPipeliningAttributesALTERAF" +
+	"PGABufferLocationALTERAArbitraryPrecisionFixedPointALTERAUSMStorageClassesALTERARuntimeAlignedAttributeALTERAIOPipesALTE" +
+	"RABlockingPipesALTERAFPGARegALTERADotProductInputAllDotProductInput4x8BitDotProductInput4x8BitPackedDotProductRayCullMas" +
+	"kKHRCooperativeMatrixKHRReplicatedCompositesEXTBitInstructionsGroupNonUniformRotateKHRFloatControls2FMAKHRAtomicFloat32A" +
+	"ddEXTAtomicFloat64AddEXTLongCompositesINTELAtomicFloat16AddEXTDebugInfoModuleINTELBFloat16ConversionINTELSplitBarrierINT" +
+	"ELArithmeticFenceEXTFPGAClusterAttributesV2ALTERAFPGAKernelAttributesv2INTELTaskSequenceALTERAFPMaxErrorINTELFPGALatency" +
+	"ControlALTERAFPGAArgumentInterfacesALTERAGlobalVariableHostAccessINTELGlobalVariableFPGADecorationsALTERASubgroupBufferP" +
+	"refetchINTELSubgroup2DBlockIOINTELSubgroup2DBlockTransformINTELSubgroup2DBlockTransposeINTELSubgroupMatrixMultiplyAccumu" +
+	"lateINTELTernaryBitwiseFunctionINTELUntypedVariableLengthArrayINTELSpecConditionalINTELFunctionVariantsINTELGroupUniform" +
+	"ArithmeticKHRTensorFloat32RoundingINTELMaskedGatherScatterINTELCacheControlsINTELRegisterLimitsINTELBindlessImagesINTELD" +
+	"otProductFloat16AccFloat32VALVEDotProductFloat16AccFloat16VALVEDotProductBFloat16AccVALVEDotProductFloat8AccFloat32VALVE" +
+	"RayQueryCandidateIntersectionKHRRayQueryCommittedIntersectionKHRRayQueryCommittedIntersectionNoneKHRRayQueryCommittedInt" +
+	"ersectionTriangleKHRRayQueryCommittedIntersectionGeneratedKHRRayQueryCandidateIntersectionTriangleKHRRayQueryCandidateIn" +
+	"tersectionAABBKHRPackedVectorFormat4x8BitMatrixASignedComponentsKHRMatrixBSignedComponentsKHRMatrixCSignedComponentsKHRM" +
+	"atrixResultSignedComponentsKHRSaturatingAccumulationKHRRowMajorKHRColumnMajorKHRRowBlockedInterleavedARMColumnBlockedInt" +
+	"erleavedARMMatrixAKHRMatrixBKHRMatrixAccumulatorKHRRowColumn2x2UndefinedTensorViewDecodeFuncInitOnDeviceReprogramALTERAI" +
+	"nitOnDeviceResetALTERAUncachedINTELCachedINTELStreamingINTELInvalidateAfterReadINTELConstCachedINTELWriteThroughINTELWri" +
+	"teBackINTELAutoINTELMatrixASignedComponentsINTELMatrixBSignedComponentsINTELMatrixCBFloat16INTELMatrixResultBFloat16INTE" +
+	"LMatrixAPackedInt8INTELMatrixBPackedInt8INTELMatrixAPackedInt4INTELMatrixBPackedInt4INTELMatrixATF32INTELMatrixBTF32INTE" +
+	"LMatrixAPackedFloat16INTELMatrixBPackedFloat16INTELMatrixAPackedBFloat16INTELMatrixBPackedBFloat16INTELBFloat16KHRFloat8" +
+	"E4M3EXTFloat8E5M2EXTRowMajorNVColumnMajorNVInferencingOptimalNVTrainingOptimalNVFloat16NVFloat32NVFloat64NVSignedInt8NVS" +
+	"ignedInt16NVSignedInt32NVSignedInt64NVUnsignedInt8NVUnsignedInt16NVUnsignedInt32NVUnsignedInt64NVSignedInt8PackedNVUnsig" +
+	"nedInt8PackedNVFloatE4M3NVFloatE5M2NVNoneARMNontemporalARMOutOfBoundsValueARMMakeElementAvailableARMMakeElementVisibleAR" +
+	"MNonPrivateElementARMOpNopOpUndefOpSourceContinuedOpSourceOpSourceExtensionOpNameOpMemberNameOpStringOpLineOpExtensionOp" +
+	"ExtInstImportOpExtInstOpMemoryModelOpEntryPointOpExecutionModeOpCapabilityOpTypeVoidOpTypeBoolOpTypeIntOpTypeFloatOpType" +
+	"VectorOpTypeMatrixOpTypeImageOpTypeSamplerOpTypeSampledImageOpTypeArrayOpTypeRuntimeArrayOpTypeStructOpTypeOpaqueOpTypeP" +
+	"ointerOpTypeFunctionOpTypeEventOpTypeDeviceEventOpTypeReserveIdOpTypeQueueOpTypePipeOpTypeForwardPointerOpConstantTrueOp" +
+	"ConstantFalseOpConstantOpConstantCompositeOpConstantSamplerOpConstantNullOpSpecConstantTrueOpSpecConstantFalseOpSpecCons" +
+	"tantOpSpecConstantCompositeOpSpecConstantOpOpFunctionOpFunctionParameterOpFunctionEndOpFunctionCallOpVariableOpImageTexe" +
+	"lPointerOpLoadOpStoreOpCopyMemoryOpCopyMemorySizedOpAccessChainOpInBoundsAccessChainOpPtrAccessChainOpArrayLengthOpGener" +
+	"icPtrMemSemanticsOpInBoundsPtrAccessChainOpDecorateOpMemberDecorateOpDecorationGroupOpGroupDecorateOpGroupMemberDecorate" +
+	"OpVectorExtractDynamicOpVectorInsertDynamicOpVectorShuffleOpCompositeConstructOpCompositeExtractOpCompositeInsertOpCopyO" +
+	"bjectOpTransposeOpSampledImageOpImageSampleImplicitLodOpImageSampleExplicitLodOpImageSampleDrefImplicitLodOpImageSampleD" +
+	"refExplicitLodOpImageSampleProjImplicitLodOpImageSampleProjExplicitLodOpImageSampleProjDrefImplicitLodOpImageSampleProjD" +
+	"refExplicitLodOpImageFetchOpImageGatherOpImageDrefGatherOpImageReadOpImageWriteOpImageOpImageQueryFormatOpImageQueryOrde" +
+	"rOpImageQuerySizeLodOpImageQuerySizeOpImageQueryLodOpImageQueryLevelsOpImageQuerySamplesOpConvertFToUOpConvertFToSOpConv" +
+	"ertSToFOpConvertUToFOpUConvertOpSConvertOpFConvertOpQuantizeToF16OpConvertPtrToUOpSatConvertSToUOpSatConvertUToSOpConver" +
+	"tUToPtrOpPtrCastToGenericOpGenericCastToPtrOpGenericCastToPtrExplicitOpBitcastOpSNegateOpFNegateOpIAddOpFAddOpISubOpFSub" +
+	"OpIMulOpFMulOpUDivOpSDivOpFDivOpUModOpSRemOpSModOpFRemOpFModOpVectorTimesScalarOpMatrixTimesScalarOpVectorTimesMatrixOpM" +
+	"atrixTimesVectorOpMatrixTimesMatrixOpOuterProductOpDotOpIAddCarryOpISubBorrowOpUMulExtendedOpSMulExtendedOpAnyOpAllOpIsN" +
+	"anOpIsInfOpIsFiniteOpIsNormalOpSignBitSetOpLessOrGreaterOpOrderedOpUnorderedOpLogicalEqualOpLogicalNotEqualOpLogicalOrOp" +
+	"LogicalAndOpLogicalNotOpSelectOpIEqualOpINotEqualOpUGreaterThanOpSGreaterThanOpUGreaterThanEqualOpSGreaterThanEqualOpULe" +
+	"ssThanOpSLessThanOpULessThanEqualOpSLessThanEqualOpFOrdEqualOpFUnordEqualOpFOrdNotEqualOpFUnordNotEqualOpFOrdLessThanOpF" +
+	"UnordLessThanOpFOrdGreaterThanOpFUnordGreaterThanOpFOrdLessThanEqualOpFUnordLessThanEqualOpFOrdGreaterThanEqualOpFUnordG" +
+	"reaterThanEqualOpShiftRightLogicalOpShiftRightArithmeticOpShiftLeftLogicalOpBitwiseOrOpBitwiseXorOpBitwiseAndOpNotOpBitF" +
+	"ieldInsertOpBitFieldSExtractOpBitFieldUExtractOpBitReverseOpBitCountOpDPdxOpDPdyOpFwidthOpDPdxFineOpDPdyFineOpFwidthFine" +
+	"OpDPdxCoarseOpDPdyCoarseOpFwidthCoarseOpEmitVertexOpEndPrimitiveOpEmitStreamVertexOpEndStreamPrimitiveOpControlBarrierOp" +
+	"MemoryBarrierOpAtomicLoadOpAtomicStoreOpAtomicExchangeOpAtomicCompareExchangeOpAtomicCompareExchangeWeakOpAtomicIIncreme" +
+	"ntOpAtomicIDecrementOpAtomicIAddOpAtomicISubOpAtomicSMinOpAtomicUMinOpAtomicSMaxOpAtomicUMaxOpAtomicAndOpAtomicOrOpAtomi" +
+	"cXorOpPhiOpLoopMergeOpSelectionMergeOpLabelOpBranchOpBranchConditionalOpSwitchOpKillOpReturnOpReturnValueOpUnreachableOp" +
+	"LifetimeStartOpLifetimeStopOpGroupAsyncCopyOpGroupWaitEventsOpGroupAllOpGroupAnyOpGroupBroadcastOpGroupIAddOpGroupFAddOp" +
+	"GroupFMinOpGroupUMinOpGroupSMinOpGroupFMaxOpGroupUMaxOpGroupSMaxOpReadPipeOpWritePipeOpReservedReadPipeOpReservedWritePi" +
+	"peOpReserveReadPipePacketsOpReserveWritePipePacketsOpCommitReadPipeOpCommitWritePipeOpIsValidReserveIdOpGetNumPipePacket" +
+	"sOpGetMaxPipePacketsOpGroupReserveReadPipePacketsOpGroupReserveWritePipePacketsOpGroupCommitReadPipeOpGroupCommitWritePi" +
+	"peOpEnqueueMarkerOpEnqueueKernelOpGetKernelNDrangeSubGroupCountOpGetKernelNDrangeMaxSubGroupSizeOpGetKernelWorkGroupSize" +
+	"OpGetKernelPreferredWorkGroupSizeMultipleOpRetainEventOpReleaseEventOpCreateUserEventOpIsValidEventOpSetUserEventStatusO" +
+	"pCaptureEventProfilingInfoOpGetDefaultQueueOpBuildNDRangeOpImageSparseSampleImplicitLodOpImageSparseSampleExplicitLodOpI" +
+	"mageSparseSampleDrefImplicitLodOpImageSparseSampleDrefExplicitLodOpImageSparseSampleProjImplicitLodOpImageSparseSamplePr" +
+	"ojExplicitLodOpImageSparseSampleProjDrefImplicitLodOpImageSparseSampleProjDrefExplicitLodOpImageSparseFetchOpImageSparse" +
+	"GatherOpImageSparseDrefGatherOpImageSparseTexelsResidentOpNoLineOpAtomicFlagTestAndSetOpAtomicFlagClearOpImageSparseRead" +
+	"OpSizeOfOpTypePipeStorageOpConstantPipeStorageOpCreatePipeFromPipeStorageOpGetKernelLocalSizeForSubgroupCountOpGetKernel" +
+	"MaxNumSubgroupsOpTypeNamedBarrierOpNamedBarrierInitializeOpMemoryNamedBarrierOpModuleProcessedOpExecutionModeIdOpDecorat" +
+	"eIdOpGroupNonUniformElectOpGroupNonUniformAllOpGroupNonUniformAnyOpGroupNonUniformAllEqualOpGroupNonUniformBroadcastOpGr" +
+	"oupNonUniformBroadcastFirstOpGroupNonUniformBallotOpGroupNonUniformInverseBallotOpGroupNonUniformBallotBitExtractOpGroup" +
+	"NonUniformBallotBitCountOpGroupNonUniformBallotFindLSBOpGroupNonUniformBallotFindMSBOpGroupNonUniformShuffleOpGroupNonUn" +
+	"iformShuffleXorOpGroupNonUniformShuffleUpOpGroupNonUniformShuffleDownOpGroupNonUniformIAddOpGroupNonUniformFAddOpGroupNo" +
+	"nUniformIMulOpGroupNonUniformFMulOpGroupNonUniformSMinOpGroupNonUniformUMinOpGroupNonUniformFMinOpGroupNonUniformSMaxOpG" +
+	"roupNonUniformUMaxOpGroupNonUniformFMaxOpGroupNonUniformBitwiseAndOpGroupNonUniformBitwiseOrOpGroupNonUniformBitwiseXorO" +
+	"pGroupNonUniformLogicalAndOpGroupNonUniformLogicalOrOpGroupNonUniformLogicalXorOpGroupNonUniformQuadBroadcastOpGroupNonU" +
+	"niformQuadSwapOpCopyLogicalOpPtrEqualOpPtrNotEqualOpPtrDiffOpColorAttachmentReadEXTOpDepthAttachmentReadEXTOpStencilAtta" +
+	"chmentReadEXTOpTypeTensorARMOpTensorReadARMOpTensorWriteARMOpTensorQuerySizeARMOpGraphConstantARMOpGraphEntryPointARMOpG" +
+	"raphARMOpGraphInputARMOpGraphSetOutputARMOpGraphEndARMOpTypeGraphARMOpTerminateInvocationOpTypeUntypedPointerKHROpUntype" +
+	"dVariableKHROpUntypedAccessChainKHROpUntypedInBoundsAccessChainKHROpSubgroupBallotKHROpSubgroupFirstInvocationKHROpUntyp" +
+	"edPtrAccessChainKHROpUntypedInBoundsPtrAccessChainKHROpUntypedArrayLengthKHROpUntypedPrefetchKHROpFmaKHROpSubgroupAllKHR" +
+	"OpSubgroupAnyKHROpSubgroupAllEqualKHROpGroupNonUniformRotateKHROpSubgroupReadInvocationKHROpExtInstWithForwardRefsKHROpU" +
+	"ntypedGroupAsyncCopyKHROpTraceRayKHROpExecuteCallableKHROpConvertUToAccelerationStructureKHROpIgnoreIntersectionKHROpTer" +
+	"minateRayKHROpSDotOpUDotOpSUDotOpSDotAccSatOpUDotAccSatOpSUDotAccSatOpTypeCooperativeMatrixKHROpCooperativeMatrixLoadKHR" +
+	"OpCooperativeMatrixStoreKHROpCooperativeMatrixMulAddKHROpCooperativeMatrixLengthKHROpConstantCompositeReplicateEXTOpSpec" +
+	"ConstantCompositeReplicateEXTOpCompositeConstructReplicateEXTOpTypeRayQueryKHROpRayQueryInitializeKHROpRayQueryTerminate" +
+	"KHROpRayQueryGenerateIntersectionKHROpRayQueryConfirmIntersectionKHROpRayQueryProceedKHROpRayQueryGetIntersectionTypeKHR" +
+	"OpImageSampleWeightedQCOMOpImageBoxFilterQCOMOpImageBlockMatchSSDQCOMOpImageBlockMatchSADQCOMOpBitCastArrayQCOMOpImageBl" +
+	"ockMatchWindowSSDQCOMOpImageBlockMatchWindowSADQCOMOpImageBlockMatchGatherSSDQCOMOpImageBlockMatchGatherSADQCOMOpComposi" +
+	"teConstructCoopMatQCOMOpCompositeExtractCoopMatQCOMOpExtractSubArrayQCOMOpGroupIAddNonUniformAMDOpGroupFAddNonUniformAMD" +
+	"OpGroupFMinNonUniformAMDOpGroupUMinNonUniformAMDOpGroupSMinNonUniformAMDOpGroupFMaxNonUniformAMDOpGroupUMaxNonUniformAMD" +
+	"OpGroupSMaxNonUniformAMDOpFragmentMaskFetchAMDOpFragmentFetchAMDOpReadClockKHROpAllocateNodePayloadsAMDXOpEnqueueNodePay" +
+	"loadsAMDXOpTypeNodePayloadArrayAMDXOpFinishWritingNodePayloadAMDXOpNodePayloadArrayLengthAMDXOpIsNodePayloadValidAMDXOpC" +
+	"onstantStringAMDXOpSpecConstantStringAMDXOpGroupNonUniformQuadAllKHROpGroupNonUniformQuadAnyKHROpTypeBufferEXTOpBufferPo" +
+	"interEXTOpAbortKHROpUntypedImageTexelPointerEXTOpMemberDecorateIdEXTOpConstantSizeOfEXTOpConstantDataKHROpSpecConstantDa" +
+	"taKHROpPoisonKHROpFreezeKHROpHitObjectRecordHitMotionNVOpHitObjectRecordHitWithIndexMotionNVOpHitObjectRecordMissMotionN" +
+	"VOpHitObjectGetWorldToObjectNVOpHitObjectGetObjectToWorldNVOpHitObjectGetObjectRayDirectionNVOpHitObjectGetObjectRayOrig" +
+	"inNVOpHitObjectTraceRayMotionNVOpHitObjectGetShaderRecordBufferHandleNVOpHitObjectGetShaderBindingTableRecordIndexNVOpHi" +
+	"tObjectRecordEmptyNVOpHitObjectTraceRayNVOpHitObjectRecordHitNVOpHitObjectRecordHitWithIndexNVOpHitObjectRecordMissNVOpH" +
+	"itObjectExecuteShaderNVOpHitObjectGetCurrentTimeNVOpHitObjectGetAttributesNVOpHitObjectGetHitKindNVOpHitObjectGetPrimiti" +
+	"veIndexNVOpHitObjectGetGeometryIndexNVOpHitObjectGetInstanceIdNVOpHitObjectGetInstanceCustomIndexNVOpHitObjectGetWorldRa" +
+	"yDirectionNVOpHitObjectGetWorldRayOriginNVOpHitObjectGetRayTMaxNVOpHitObjectGetRayTMinNVOpHitObjectIsEmptyNVOpHitObjectI" +
+	"sHitNVOpHitObjectIsMissNVOpReorderThreadWithHitObjectNVOpReorderThreadWithHintNVOpTypeHitObjectNVOpImageSampleFootprintN" +
+	"VOpTypeVectorIdEXTOpCooperativeVectorMatrixMulNVOpCooperativeVectorOuterProductAccumulateNVOpCooperativeVectorReduceSumA" +
+	"ccumulateNVOpCooperativeVectorMatrixMulAddNVOpCooperativeMatrixConvertNVOpEmitMeshTasksEXTOpSetMeshOutputsEXTOpGroupNonU" +
+	"niformPartitionEXTOpWritePackedPrimitiveIndices4x8NVOpFetchMicroTriangleVertexPositionNVOpFetchMicroTriangleVertexBaryce" +
+	"ntricNVOpCooperativeVectorLoadNVOpCooperativeVectorStoreNVOpHitObjectRecordFromQueryEXTOpHitObjectRecordMissEXTOpHitObje" +
+	"ctRecordMissMotionEXTOpHitObjectGetIntersectionTriangleVertexPositionsEXTOpHitObjectGetRayFlagsEXTOpHitObjectSetShaderBi" +
+	"ndingTableRecordIndexEXTOpHitObjectReorderExecuteShaderEXTOpHitObjectTraceReorderExecuteEXTOpHitObjectTraceMotionReorder" +
+	"ExecuteEXTOpTypeHitObjectEXTOpReorderThreadWithHintEXTOpReorderThreadWithHitObjectEXTOpHitObjectTraceRayEXTOpHitObjectTr" +
+	"aceRayMotionEXTOpHitObjectRecordEmptyEXTOpHitObjectExecuteShaderEXTOpHitObjectGetCurrentTimeEXTOpHitObjectGetAttributesE" +
+	"XTOpHitObjectGetHitKindEXTOpHitObjectGetPrimitiveIndexEXTOpHitObjectGetGeometryIndexEXTOpHitObjectGetInstanceIdEXTOpHitO" +
+	"bjectGetInstanceCustomIndexEXTOpHitObjectGetObjectRayOriginEXTOpHitObjectGetObjectRayDirectionEXTOpHitObjectGetWorldRayD" +
+	"irectionEXTOpHitObjectGetWorldRayOriginEXTOpHitObjectGetObjectToWorldEXTOpHitObjectGetWorldToObjectEXTOpHitObjectGetRayT" +
+	"MaxEXTOpReportIntersectionKHROpIgnoreIntersectionNVOpTerminateRayNVOpTraceNVOpTraceMotionNVOpTraceRayMotionNVOpRayQueryG" +
+	"etIntersectionTriangleVertexPositionsKHROpTypeAccelerationStructureKHROpExecuteCallableNVOpRayQueryGetIntersectionCluste" +
+	"rIdNVOpHitObjectGetClusterIdNVOpHitObjectGetRayTMinEXTOpHitObjectGetShaderBindingTableRecordIndexEXTOpHitObjectGetShader" +
+	"RecordBufferHandleEXTOpHitObjectIsEmptyEXTOpHitObjectIsHitEXTOpHitObjectIsMissEXTOpTypeCooperativeMatrixNVOpCooperativeM" +
+	"atrixLoadNVOpCooperativeMatrixStoreNVOpCooperativeMatrixMulAddNVOpCooperativeMatrixLengthNVOpBeginInvocationInterlockEXT" +
+	"OpEndInvocationInterlockEXTOpCooperativeMatrixReduceNVOpCooperativeMatrixLoadTensorNVOpCooperativeMatrixStoreTensorNVOpC" +
+	"ooperativeMatrixPerElementOpNVOpTypeTensorLayoutNVOpTypeTensorViewNVOpCreateTensorLayoutNVOpTensorLayoutSetDimensionNVOp" +
+	"TensorLayoutSetStrideNVOpTensorLayoutSliceNVOpTensorLayoutSetClampValueNVOpCreateTensorViewNVOpTensorViewSetDimensionNVO" +
+	"pTensorViewSetStrideNVOpDemoteToHelperInvocationOpIsHelperInvocationEXTOpTensorViewSetClipNVOpTensorLayoutSetBlockSizeNV" +
+	"OpCooperativeMatrixTransposeNVOpConvertUToImageNVOpConvertUToSamplerNVOpConvertImageToUNVOpConvertSamplerToUNVOpConvertU" +
+	"ToSampledImageNVOpConvertSampledImageToUNVOpSamplerImageAddressingModeNVOpRawAccessChainNVOpRayQueryGetIntersectionSpher" +
+	"ePositionNVOpRayQueryGetIntersectionSphereRadiusNVOpRayQueryGetIntersectionLSSPositionsNVOpRayQueryGetIntersectionLSSRad" +
+	"iiNVOpRayQueryGetIntersectionLSSHitValueNVOpHitObjectGetSpherePositionNVOpHitObjectGetSphereRadiusNVOpHitObjectGetLSSPos" +
+	"itionsNVOpHitObjectGetLSSRadiiNVOpHitObjectIsSphereHitNVOpHitObjectIsLSSHitNVOpRayQueryIsSphereHitNVOpRayQueryIsLSSHitNV" +
+	"OpSubgroupShuffleINTELOpSubgroupShuffleDownINTELOpSubgroupShuffleUpINTELOpSubgroupShuffleXorINTELOpSubgroupBlockReadINTE" +
+	"LOpSubgroupBlockWriteINTELOpSubgroupImageBlockReadINTELOpSubgroupImageBlockWriteINTELOpSubgroupImageMediaBlockReadINTELO" +
+	"pSubgroupImageMediaBlockWriteINTELOpUCountLeadingZerosINTELOpUCountTrailingZerosINTELOpAbsISubINTELOpAbsUSubINTELOpIAddS" +
+	"atINTELOpUAddSatINTELOpIAverageINTELOpUAverageINTELOpIAverageRoundedINTELOpUAverageRoundedINTELOpISubSatINTELOpUSubSatIN" +
+	"TELOpIMul32x16INTELOpUMul32x16INTELOpConstantFunctionPointerINTELOpFunctionPointerCallINTELOpAsmTargetINTELOpAsmINTELOpA" +
+	"smCallINTELOpAtomicFMinEXTOpAtomicFMaxEXTOpAssumeTrueKHROpExpectKHROpDecorateStringOpMemberDecorateStringOpVmeImageINTEL" +
+	"OpTypeVmeImageINTELOpTypeAvcImePayloadINTELOpTypeAvcRefPayloadINTELOpTypeAvcSicPayloadINTELOpTypeAvcMcePayloadINTELOpTyp" +
+	"eAvcMceResultINTELOpTypeAvcImeResultINTELOpTypeAvcImeResultSingleReferenceStreamoutINTELOpTypeAvcImeResultDualReferenceS" +
+	"treamoutINTELOpTypeAvcImeSingleReferenceStreaminINTELOpTypeAvcImeDualReferenceStreaminINTELOpTypeAvcRefResultINTELOpType" +
+	"AvcSicResultINTELOpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTELOpSubgroupAvcMceSetInterBaseMultiReference" +
+	"PenaltyINTELOpSubgroupAvcMceGetDefaultInterShapePenaltyINTELOpSubgroupAvcMceSetInterShapePenaltyINTELOpSubgroupAvcMceGet" +
+	"DefaultInterDirectionPenaltyINTELOpSubgroupAvcMceSetInterDirectionPenaltyINTELOpSubgroupAvcMceGetDefaultIntraLumaShapePe" +
+	"naltyINTELOpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTELOpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTELOp" +
+	"SubgroupAvcMceGetDefaultMediumPenaltyCostTableINTELOpSubgroupAvcMceGetDefaultLowPenaltyCostTableINTELOpSubgroupAvcMceSet" +
+	"MotionVectorCostFunctionINTELOpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTELOpSubgroupAvcMceGetDefaultNonDcLumaIntra" +
+	"PenaltyINTELOpSubgroupAvcMceGetDefaultIntraChromaModeBasePenaltyINTELOpSubgroupAvcMceSetAcOnlyHaarINTELOpSubgroupAvcMceS" +
+	"etSourceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTELOpSubgroupAvcMceSetDua" +
+	"lReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcMceConvertToImePayloadINTELOpSubgroupAvcMceConvertToImeResultINTELO" +
+	"pSubgroupAvcMceConvertToRefPayloadINTELOpSubgroupAvcMceConvertToRefResultINTELOpSubgroupAvcMceConvertToSicPayloadINTELOp" +
+	"SubgroupAvcMceConvertToSicResultINTELOpSubgroupAvcMceGetMotionVectorsINTELOpSubgroupAvcMceGetInterDistortionsINTELOpSubg" +
+	"roupAvcMceGetBestInterDistortionsINTELOpSubgroupAvcMceGetInterMajorShapeINTELOpSubgroupAvcMceGetInterMinorShapeINTELOpSu" +
+	"bgroupAvcMceGetInterDirectionsINTELOpSubgroupAvcMceGetInterMotionVectorCountINTELOpSubgroupAvcMceGetInterReferenceIdsINT" +
+	"ELOpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTELOpSubgroupAvcImeInitializeINTELOpSubgroupAvcImeSetSingl" +
+	"eReferenceINTELOpSubgroupAvcImeSetDualReferenceINTELOpSubgroupAvcImeRefWindowSizeINTELOpSubgroupAvcImeAdjustRefOffsetINT" +
+	"ELOpSubgroupAvcImeConvertToMcePayloadINTELOpSubgroupAvcImeSetMaxMotionVectorCountINTELOpSubgroupAvcImeSetUnidirectionalM" +
+	"ixDisableINTELOpSubgroupAvcImeSetEarlySearchTerminationThresholdINTELOpSubgroupAvcImeSetWeightedSadINTELOpSubgroupAvcIme" +
+	"EvaluateWithSingleReferenceINTELOpSubgroupAvcImeEvaluateWithDualReferenceINTELOpSubgroupAvcImeEvaluateWithSingleReferenc" +
+	"eStreaminINTELOpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreamout" +
+	"INTELOpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTELOpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTELO" +
+	"pSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTELOpSubgroupAvcImeConvertToMceResultINTELOpSubgroupAvcImeGetSingle" +
+	"ReferenceStreaminINTELOpSubgroupAvcImeGetDualReferenceStreaminINTELOpSubgroupAvcImeStripSingleReferenceStreamoutINTELOpS" +
+	"ubgroupAvcImeStripDualReferenceStreamoutINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTELOpSu" +
+	"bgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeRe" +
+	"ferenceIdsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTELOpSubgroupAvcImeGetStreamoutDualRefe" +
+	"renceMajorShapeDistortionsINTELOpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTELOpSubgroupAvcImeGetBo" +
+	"rderReachedINTELOpSubgroupAvcImeGetTruncatedSearchIndicationINTELOpSubgroupAvcImeGetUnidirectionalEarlySearchTermination" +
+	"INTELOpSubgroupAvcImeGetWeightingPatternMinimumMotionVectorINTELOpSubgroupAvcImeGetWeightingPatternMinimumDistortionINTE" +
+	"LOpSubgroupAvcFmeInitializeINTELOpSubgroupAvcBmeInitializeINTELOpSubgroupAvcRefConvertToMcePayloadINTELOpSubgroupAvcRefS" +
+	"etBidirectionalMixDisableINTELOpSubgroupAvcRefSetBilinearFilterEnableINTELOpSubgroupAvcRefEvaluateWithSingleReferenceINT" +
+	"ELOpSubgroupAvcRefEvaluateWithDualReferenceINTELOpSubgroupAvcRefEvaluateWithMultiReferenceINTELOpSubgroupAvcRefEvaluateW" +
+	"ithMultiReferenceInterlacedINTELOpSubgroupAvcRefConvertToMceResultINTELOpSubgroupAvcSicInitializeINTELOpSubgroupAvcSicCo" +
+	"nfigureSkcINTELOpSubgroupAvcSicConfigureIpeLumaINTELOpSubgroupAvcSicConfigureIpeLumaChromaINTELOpSubgroupAvcSicGetMotion" +
+	"VectorMaskINTELOpSubgroupAvcSicConvertToMcePayloadINTELOpSubgroupAvcSicSetIntraLumaShapePenaltyINTELOpSubgroupAvcSicSetI" +
+	"ntraLumaModeCostFunctionINTELOpSubgroupAvcSicSetIntraChromaModeCostFunctionINTELOpSubgroupAvcSicSetBilinearFilterEnableI" +
+	"NTELOpSubgroupAvcSicSetSkcForwardTransformEnableINTELOpSubgroupAvcSicSetBlockBasedRawSkipSadINTELOpSubgroupAvcSicEvaluat" +
+	"eIpeINTELOpSubgroupAvcSicEvaluateWithSingleReferenceINTELOpSubgroupAvcSicEvaluateWithDualReferenceINTELOpSubgroupAvcSicE" +
+	"valuateWithMultiReferenceINTELOpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTELOpSubgroupAvcSicConvertToMceResul" +
+	"tINTELOpSubgroupAvcSicGetIpeLumaShapeINTELOpSubgroupAvcSicGetBestIpeLumaDistortionINTELOpSubgroupAvcSicGetBestIpeChromaD" +
+	"istortionINTELOpSubgroupAvcSicGetPackedIpeLumaModesINTELOpSubgroupAvcSicGetIpeChromaModeINTELOpSubgroupAvcSicGetPackedSk" +
+	"cLumaCountThresholdINTELOpSubgroupAvcSicGetPackedSkcLumaSumThresholdINTELOpSubgroupAvcSicGetInterRawSadsINTELOpVariableL" +
+	"engthArrayINTELOpSaveMemoryINTELOpRestoreMemoryINTELOpArbitraryFloatSinCosPiALTERAOpArbitraryFloatCastALTERAOpArbitraryF" +
+	"loatCastFromIntALTERAOpArbitraryFloatCastToIntALTERAOpArbitraryFloatAddALTERAOpArbitraryFloatSubALTERAOpArbitraryFloatMu" +
+	"lALTERAOpArbitraryFloatDivALTERAOpArbitraryFloatGTALTERAOpArbitraryFloatGEALTERAOpArbitraryFloatLTALTERAOpArbitraryFloat" +
+	"LEALTERAOpArbitraryFloatEQALTERAOpArbitraryFloatRecipALTERAOpArbitraryFloatRSqrtALTERAOpArbitraryFloatCbrtALTERAOpArbitr" +
+	"aryFloatHypotALTERAOpArbitraryFloatSqrtALTERAOpArbitraryFloatLogINTELOpArbitraryFloatLog2INTELOpArbitraryFloatLog10INTEL" +
+	"OpArbitraryFloatLog1pINTELOpArbitraryFloatExpINTELOpArbitraryFloatExp2INTELOpArbitraryFloatExp10INTELOpArbitraryFloatExp" +
+	"m1INTELOpArbitraryFloatSinINTELOpArbitraryFloatCosINTELOpArbitraryFloatSinCosINTELOpArbitraryFloatSinPiINTELOpArbitraryF" +
+	"loatCosPiINTELOpArbitraryFloatASinINTELOpArbitraryFloatASinPiINTELOpArbitraryFloatACosINTELOpArbitraryFloatACosPiINTELOp" +
+	"ArbitraryFloatATanINTELOpArbitraryFloatATanPiINTELOpArbitraryFloatATan2INTELOpArbitraryFloatPowINTELOpArbitraryFloatPowR" +
+	"INTELOpArbitraryFloatPowNINTELOpLoopControlINTELOpAliasDomainDeclINTELOpAliasScopeDeclINTELOpAliasScopeListDeclINTELOpFi" +
+	"xedSqrtALTERAOpFixedRecipALTERAOpFixedRsqrtALTERAOpFixedSinALTERAOpFixedCosALTERAOpFixedSinCosALTERAOpFixedSinPiALTERAOp" +
+	"FixedCosPiALTERAOpFixedSinCosPiALTERAOpFixedLogALTERAOpFixedExpALTERAOpPtrCastToCrossWorkgroupALTERAOpCrossWorkgroupCast" +
+	"ToPtrALTERAOpReadPipeBlockingALTERAOpWritePipeBlockingALTERAOpFPGARegALTERAOpRayQueryGetRayTMinKHROpRayQueryGetRayFlagsK" +
+	"HROpRayQueryGetIntersectionTKHROpRayQueryGetIntersectionInstanceCustomIndexKHROpRayQueryGetIntersectionInstanceIdKHROpRa" +
+	"yQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHROpRayQueryGetIntersectionGeometryIndexKHROpRayQueryGetInte" +
+	"rsectionPrimitiveIndexKHROpRayQueryGetIntersectionBarycentricsKHROpRayQueryGetIntersectionFrontFaceKHROpRayQueryGetInter" +
+	"sectionCandidateAABBOpaqueKHROpRayQueryGetIntersectionObjectRayDirectionKHROpRayQueryGetIntersectionObjectRayOriginKHROp" +
+	"RayQueryGetWorldRayDirectionKHROpRayQueryGetWorldRayOriginKHROpRayQueryGetIntersectionObjectToWorldKHROpRayQueryGetInter" +
+	"sectionWorldToObjectKHROpAtomicFAddEXTOpTypeBufferSurfaceINTELOpTypeStructContinuedINTELOpConstantCompositeContinuedINTE" +
+	"LOpSpecConstantCompositeContinuedINTELOpCompositeConstructContinuedINTELOpConvertFToBF16INTELOpConvertBF16ToFINTELOpCont" +
+	"rolBarrierArriveINTELOpControlBarrierWaitINTELOpArithmeticFenceEXTOpTaskSequenceCreateALTERAOpTaskSequenceAsyncALTERAOpT" +
+	"askSequenceGetALTERAOpTaskSequenceReleaseALTERAOpTypeTaskSequenceALTERAOpSubgroupBlockPrefetchINTELOpSubgroup2DBlockLoad" +
+	"INTELOpSubgroup2DBlockLoadTransformINTELOpSubgroup2DBlockLoadTransposeINTELOpSubgroup2DBlockPrefetchINTELOpSubgroup2DBlo" +
+	"ckStoreINTELOpSubgroupMatrixMultiplyAccumulateINTELOpBitwiseFunctionINTELOpUntypedVariableLengthArrayINTELOpConditionalE" +
+	"xtensionINTELOpConditionalEntryPointINTELOpConditionalCapabilityINTELOpSpecConstantTargetINTELOpSpecConstantArchitecture" +
+	"INTELOpSpecConstantCapabilitiesINTELOpConditionalCopyObjectINTELOpGroupIMulKHROpGroupFMulKHROpGroupBitwiseAndKHROpGroupB" +
+	"itwiseOrKHROpGroupBitwiseXorKHROpGroupLogicalAndKHROpGroupLogicalOrKHROpGroupLogicalXorKHROpRoundFToTF32INTELOpMaskedGat" +
+	"herINTELOpMaskedScatterINTELOpConvertHandleToImageINTELOpConvertHandleToSamplerINTELOpConvertHandleToSampledImageINTELOp" +
+	"FDot2MixAcc32VALVEOpFDot2MixAcc16VALVEOpFDot4MixAcc32VALVERoundRoundEvenTruncFAbsSAbsFSignSSignFloorCeilFractRadiansDegr" +
+	"eesSinCosTanAsinAcosAtanSinhCoshTanhAsinhAcoshAtanhAtan2PowExpLogExp2Log2SqrtInverseSqrtDeterminantMatrixInverseModfModf" +
+	"StructFMinUMinSMinFMaxUMaxSMaxFClampUClampSClampFMixIMixStepSmoothStepFmaFrexpFrexpStructLdexpPackSnorm4x8PackUnorm4x8Pa" +
+	"ckSnorm2x16PackUnorm2x16PackHalf2x16PackDouble2x32UnpackSnorm2x16UnpackUnorm2x16UnpackHalf2x16UnpackSnorm4x8UnpackUnorm4" +
+	"x8UnpackDouble2x32LengthDistanceCrossNormalizeFaceForwardReflectRefractFindILsbFindSMsbFindUMsbInterpolateAtCentroidInte" +
+	"rpolateAtSampleInterpolateAtOffsetNMinNMaxNClampacosacoshacospiasinasinhasinpiatanatan2atanhatanpiatan2picbrtceilcopysig" +
+	"ncoscoshcospierfcerfexpexp2exp10expm1fabsfdimfloorfmafmaxfminfmodfractfrexphypotilogbldexplgammalgamma_rloglog2log10log1" +
+	"plogbmadmaxmagminmagmodfnannextafterpowpownpowrremainderremquorintrootnroundrsqrtsinsincossinhsinpisqrttantanhtanpitgamm" +
+	"atrunchalf_coshalf_dividehalf_exphalf_exp2half_exp10half_loghalf_log2half_log10half_powrhalf_reciphalf_rsqrthalf_sinhalf" +
+	"_sqrthalf_tannative_cosnative_dividenative_expnative_exp2native_exp10native_lognative_log2native_log10native_powrnative_" +
+	"recipnative_rsqrtnative_sinnative_sqrtnative_tanfclampdegreesfmax_commonfmin_commonmixradiansstepsmoothstepsigncrossdist" +
+	"ancelengthnormalizefast_distancefast_lengthfast_normalizes_abss_abs_diffs_add_satu_add_sats_haddu_hadds_rhaddu_rhadds_cl" +
+	"ampu_clampclzctzs_mad_hiu_mad_sats_mad_sats_maxu_maxs_minu_mins_mul_hirotates_sub_satu_sub_satu_upsamples_upsamplepopcou" +
+	"nts_mad24u_mad24s_mul24u_mul24vloadnvstorenvload_halfvload_halfnvstore_halfvstore_half_rvstore_halfnvstore_halfn_rvloada" +
+	"_halfnvstorea_halfnvstorea_halfn_rshuffleshuffle2printfprefetchbitselectselectu_absu_abs_diffu_mul_hiu_mad_hiDebugInfoNo" +
+	"neDebugCompilationUnitDebugTypeBasicDebugTypePointerDebugTypeQualifierDebugTypeArrayDebugTypeVectorDebugTypedefDebugType" +
+	"FunctionDebugTypeEnumDebugTypeCompositeDebugTypeMemberDebugTypeInheritanceDebugTypePtrToMemberDebugTypeTemplateDebugType" +
+	"TemplateParameterDebugTypeTemplateTemplateParameterDebugTypeTemplateParameterPackDebugGlobalVariableDebugFunctionDeclara" +
+	"tionDebugFunctionDebugLexicalBlockDebugLexicalBlockDiscriminatorDebugScopeDebugNoScopeDebugInlinedAtDebugLocalVariableDe" +
+	"bugInlinedVariableDebugDeclareDebugValueDebugOperationDebugExpressionDebugMacroDefDebugMacroUndefDebugImportedEntityDebu" +
+	"gSourceDebugModuleINTELCubeFaceIndexAMDCubeFaceCoordAMDTimeAMDSwizzleInvocationsAMDSwizzleInvocationsMaskedAMDWriteInvoc" +
+	"ationAMDMbcntAMDInterpolateAtVertexAMDFMin3AMDUMin3AMDSMin3AMDFMax3AMDUMax3AMDSMax3AMDFMid3AMDUMid3AMDSMid3AMDARGMAXAVG_" +
+	"POOL2DCONV2DCONV3DDEPTHWISE_CONV2DFFT2DMATMULMAX_POOL2DRFFT2DTRANSPOSE_CONV2DCLAMPERFSIGMOIDTANHADDARITHMETIC_RIGHT_SHIF" +
+	"TBITWISE_ANDBITWISE_ORBITWISE_XORINTDIVLOGICAL_ANDLOGICAL_LEFT_SHIFTLOGICAL_RIGHT_SHIFTLOGICAL_ORLOGICAL_XORMAXIMUMMINIM" +
+	"UMMULPOWSUBTABLEABSBITWISE_NOTCEILCLZCOSEXPFLOORLOGLOGICAL_NOTNEGATERECIPROCALRSQRTSINSELECTEQUALGREATERGREATER_EQUALRED" +
+	"UCE_ALLREDUCE_ANYREDUCE_MAXREDUCE_MINREDUCE_PRODUCTREDUCE_SUMCONCATPADRESHAPEREVERSESLICETILETRANSPOSEGATHERSCATTERRESIZ" +
+	"ECASTRESCALEMIN_SADMIN_SAD_COSTRAW_SAD" +
+	""

@@ -22,7 +22,7 @@ func Walk(inst []uint32, ctx Context, visit func(kind Kind, at, n int)) error {
 		return fmt.Errorf("unknown opcode %d", uint16(inst[0]))
 	}
 	w := walker{inst: inst, at: 1, ctx: ctx}
-	if err := w.list(entry.Operands, visit); err != nil {
+	if err := w.list(entry.Operands(), visit); err != nil {
 		return err
 	}
 	if extra := len(inst) - w.at; extra > 0 {
@@ -111,7 +111,7 @@ func (w *walker) extended(number uint32, visit func(Kind, int, int)) error {
 	if entry == nil {
 		return fmt.Errorf("%s has no instruction %d", set.Name, number)
 	}
-	return w.list(entry.Operands, visit)
+	return w.list(entry.Operands(), visit)
 }
 
 func (w *walker) specOp(opcode uint32, visit func(Kind, int, int)) error {
@@ -119,7 +119,7 @@ func (w *walker) specOp(opcode uint32, visit func(Kind, int, int)) error {
 	if entry == nil || shapes[opcode].Result != 2 || shapes[opcode].Place != Functions {
 		return fmt.Errorf("opcode %d cannot compute a constant", opcode)
 	}
-	return w.list(entry.Operands[2:], visit)
+	return w.list(entry.Operands()[2:], visit)
 }
 
 // parameters walks the operands that an enumerant brings with it. A mask's
@@ -140,7 +140,7 @@ func (w *walker) parameters(kind Kind, value uint32, visit func(Kind, int, int))
 		if entry == nil {
 			return fmt.Errorf("unknown %s %d", kind, one)
 		}
-		if err := w.list(entry.Operands, visit); err != nil || one == value {
+		if err := w.list(entry.Operands(), visit); err != nil || one == value {
 			return err
 		}
 		value -= one

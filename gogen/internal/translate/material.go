@@ -115,7 +115,12 @@ func (m materialTypes) build(r reflected) *goType {
 
 // decode returns a literal for the value at the start of a block's bytes.
 func decode(t *goType, data []byte) *goir.Expr {
-	from := func(offset int) []byte { return data[min(offset, len(data)):] }
+	from := func(offset int) []byte {
+		if offset < 0 {
+			fail("a member of the block %s has no offset", t.name)
+		}
+		return data[min(offset, len(data)):]
+	}
 	var parts []*goir.Expr
 	if t.numeric() {
 		for i := range t.count() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -33,10 +34,12 @@ type tables struct {
 	*source
 	enums        map[string]kind
 	capabilities map[string]uint32
+
+	names, operands, enabling, extensions *pool
 }
 
 func writeTables(core *grammar, headers string) *source {
-	t := tables{newSource("grammar", core), map[string]kind{}, map[string]uint32{}}
+	t := tables{newSource("grammar", core), map[string]kind{}, map[string]uint32{}, new(pool), new(pool), new(pool), new(pool)}
 	enums := slices.DeleteFunc(slices.Clone(core.Kinds), func(k kind) bool { return !k.isEnum() })
 	t.line("// The enum kinds.\nconst (")
 	for i, k := range enums {
@@ -79,6 +82,14 @@ func writeTables(core *grammar, headers string) *source {
 		t.line("}},")
 	}
 	t.line("}")
+	t.array("allOperands", "Operand", t.operands)
+	t.array("allCapabilities", "uint32", t.enabling)
+	t.array("allExtensions", "string", t.extensions)
+	t.line("\nconst allNames = \"\" +")
+	for letters := range slices.Chunk(t.names.items, 120) {
+		t.line("%q +", strings.Join(letters, ""))
+	}
+	t.line(`""`)
 	return t.source
 }
 
@@ -104,19 +115,41 @@ func (t tables) entries(entries []entry, local []kind) {
 			}
 			capabilities = append(capabilities, fmt.Sprint(value))
 		}
-		extensions := "nil"
-		if len(e.Extensions) > 0 {
-			extensions = fmt.Sprintf("%#v", e.Extensions)
+		var extensions []string
+		for _, name := range e.Extensions {
+			extensions = append(extensions, strconv.Quote(name))
 		}
-		t.line("{%q, %d, %s, %s, %s, %s},", e.name(), e.value(), list("Operand", operands), version(e.Version), list("uint32", capabilities), extensions)
+		t.line("{%d, %s, %s, %s, %s, %s}, // %s", e.value(), version(e.Version), t.names.add(strings.Split(e.name(), "")),
+			t.operands.add(operands), t.enabling.add(capabilities), t.extensions.add(extensions), e.name())
 	}
 }
 
-func list(elem string, items []string) string {
-	if len(items) == 0 {
-		return "nil"
+// pool is a table whose runs the entries share.
+type pool struct {
+	items []string
+	runs  [][]string // each distinct one, in order
+	known map[string]string
+}
+
+// add returns the source of a run that holds items.
+func (p *pool) add(items []string) string {
+	key := strings.Join(items, " ")
+	if p.known == nil {
+		p.known = map[string]string{"": "run{}"}
 	}
-	return "[]" + elem + "{" + strings.Join(items, ", ") + "}"
+	if p.known[key] == "" {
+		p.known[key] = fmt.Sprintf("run{%d, %d}", len(p.items), len(p.items)+len(items))
+		p.items, p.runs = append(p.items, items...), append(p.runs, items)
+	}
+	return p.known[key]
+}
+
+func (t tables) array(name, elem string, p *pool) {
+	t.line("\nvar %s = [...]%s{", name, elem)
+	for _, items := range p.runs {
+		t.line("%s,", strings.Join(items, ", "))
+	}
+	t.line("}")
 }
 
 func version(text string) string {

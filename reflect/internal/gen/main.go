@@ -132,7 +132,7 @@ func requirement(cause string, ways []string) string {
 // enumerant finds a SPIR-V enumerant by the one name that the grammar tables keep.
 func enumerant(kind grammar.Kind, name string) *grammar.Entry {
 	entries := kind.Enumerants()
-	if i := slices.IndexFunc(entries, func(e grammar.Entry) bool { return e.Name == name }); i >= 0 {
+	if i := slices.IndexFunc(entries, func(e grammar.Entry) bool { return e.Name() == name }); i >= 0 {
 		return &entries[i]
 	}
 	return nil
@@ -149,7 +149,7 @@ func (r *registry) writeNeeds(b *bytes.Buffer) {
 	}
 	b.WriteString("var capabilityNeeds = [...]capabilityNeed{\n")
 	for _, value := range slices.Sorted(maps.Keys(ways)) {
-		fmt.Fprintf(b, "{%d, %s},\n", value, requirement("capability "+grammar.KindCapability.Enumerant(value).Name, ways[value]))
+		fmt.Fprintf(b, "{%d, %s},\n", value, requirement("capability "+grammar.KindCapability.Enumerant(value).Name(), ways[value]))
 	}
 	b.WriteString("}\n\nvar extensionNeeds = [...]extensionNeed{\n")
 	slices.SortFunc(r.Extensions, func(a, b enabled) int { return strings.Compare(a.Name, b.Name) })
@@ -170,7 +170,7 @@ func (r *registry) writeFormats(b *bytes.Buffer) {
 	b.WriteString("}\n\n// imageFormats is indexed by spirv.ImageFormat.\nvar imageFormats = [...]Format{\n")
 	for _, f := range r.Formats {
 		if e := enumerant(grammar.KindImageFormat, f.Image.Name); e != nil {
-			fmt.Fprintf(b, "%d: %d, // %s\n", e.Value, r.values[f.Name], e.Name)
+			fmt.Fprintf(b, "%d: %d, // %s\n", e.Value, r.values[f.Name], e.Name())
 		}
 	}
 	b.WriteString("}\n\n// plainFormats is indexed by width, by SINT, UINT or SFLOAT, and by components less one.\n")
