@@ -11,11 +11,12 @@ import (
 // Pipeline is a graphics, compute or ray-tracing VkPipeline. Any number of
 // goroutines may create pipelines and bind them at once.
 type Pipeline struct {
-	object
+	// What binding reads comes first, on one cache line.
 	handle uint64
+	shared *pipelineLayout // that of layout
 	point  uint32
+	object
 	layout *PipelineLayout
-	shared *pipelineLayout // that of layout, a cache miss nearer
 
 	// table is the shader binding table of a ray-tracing pipeline, and regions its
 	// ray-generation, miss, hit and callable parts.

@@ -103,6 +103,14 @@ func (r *Recorder) BindSet(index int, set *DescriptorSet, offsets ...uint32) {
 // BindRawSet is [Recorder.BindSet] for a VkDescriptorSet of the host's.
 func (r *Recorder) BindRawSet(index int, set uint64, offsets ...uint32) {
 	s := &r.scratch
+	if len(offsets) == 1 && uint(index) < trackedSets && len(s.offsets) > 0 && r.sets[index].compatibility == r.layout.compatibility[index] {
+		// The next instance of a material, as most binds are.
+		if last := &r.sets[index]; last.offsets != uint64(offsets[0]) || last.handle != set {
+			last.handle, last.offsets, s.handle, s.offsets[0] = set, uint64(offsets[0]), set, offsets[0]
+			r.vk.CmdBindDescriptorSets(r.cmd, r.point, r.layout.handle, uint32(index), 1, &s.handle, 1, &s.offsets[0])
+		}
+		return
+	}
 	if len(offsets) > len(s.offsets) {
 		s.offsets = make([]uint32, len(offsets))
 	}
