@@ -9,6 +9,7 @@ import (
 
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"
@@ -72,3 +73,18 @@ func _(device *vulkan.Device, frame, completed uint64, commandBuffer uintptr) er
 	err = device.RecordUploads(commandBuffer)
 	return err
 }
+
+func _(data []byte, vertex *reflect.EntryPoint) {
+	m, err := spirv.Parse("lit.frag.spv", data)
+	use(err)
+	r, err := reflect.Of(m)
+	use(err)
+	fragment, err := r.EntryPoint("main", reflect.StageFragment)
+	use(err)
+	layout, err := reflect.Merge(vertex, fragment)
+	use(err)
+	attributes, err := vertex.Attributes()
+	use(layout, attributes, err)
+}
+
+func use(...any) {}
