@@ -26,7 +26,7 @@ GPU_PACKAGES = $$(go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.X
 test-variants:
 	@scripts/setup test
 	VK_ICD_FILENAMES=$$(ls $(SINTER_TOOLS)/share/vulkan/icd.d/lvp_icd.*.json) \
-		VK_LAYER_PATH=$(SINTER_TOOLS)/share/vulkan/explicit_layer.d LD_LIBRARY_PATH=$(SINTER_TOOLS)/lib \
+		VK_LAYER_PATH=$(SINTER_TOOLS)/share/sinter/layers \
 		go test -count=1 -timeout 30m $(GPU_PACKAGES)
 	GOEXPERIMENT=cgocheck2 SINTER_TEST_WORST_LIMITS=1 go test -count=1 -timeout 30m $(GPU_PACKAGES)
 

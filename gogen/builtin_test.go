@@ -51,12 +51,22 @@ func builtIn(t testing.TB, name string) *spirv.Module {
 	return m
 }
 
-// withoutDerivatives makes each derivative a negation, so that compute can run the rest.
+// withoutDerivatives makes each derivative in y a cosine and the others a negation, so that
+// compute can run the rest. Were both the same, a surface's area would be rounding error.
 func withoutDerivatives(t *testing.T, m *spirv.Module) *spirv.Module {
-	words := slices.Clone(m.Words())
-	for at, in := range m.Insts(m.All()) {
-		if spirv.OpDPdx <= in.Op() && in.Op() <= spirv.OpFwidthCoarse {
-			words[at] += uint32(spirv.OpFNegate) - uint32(in.Op())
+	words := slices.Clone(m.Words()[:spirv.HeaderWords])
+	var glsl uint32
+	for _, in := range m.Insts(m.All()) {
+		switch name, _ := in.Text(2); {
+		case in.Op() == spirv.OpDPdy:
+			words = spirv.AppendInst(words, spirv.OpExtInst, in[1], in[2], glsl, uint32(spirv.GLSLCos), in[3])
+		case spirv.OpDPdx <= in.Op() && in.Op() <= spirv.OpFwidthCoarse:
+			words = spirv.AppendInst(words, spirv.OpFNegate, in[1:]...)
+		case in.Op() == spirv.OpExtInstImport && name == spirv.GLSLSet:
+			glsl = in[1]
+			fallthrough
+		default:
+			words = append(words, in...)
 		}
 	}
 	m, err := spirv.FromWords(m.Name(), words)
