@@ -18,7 +18,7 @@ edit:
 
 test:
 	@scripts/setup test
-	go test -race -timeout 60m ./...
+	go test -race -count=1 -timeout 60m ./...
 
 # The tests that reach a driver again: on the newer lavapipe, and then with
 # cgo's full pointer checks and the worst limits that Vulkan allows.
