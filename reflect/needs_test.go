@@ -95,6 +95,9 @@ func TestLayoutFeaturesAgreeWithTheValidator(t *testing.T) {
 				want = rule[1]
 			}
 		}
+		if strings.Contains(tc[0], "reference") {
+			want = "scalarBlockLayout" // a stride of 12 needs it; older validators do not look behind a reference
+		}
 		got := slices.DeleteFunc(features(of(t, m).Needs), func(name string) bool { return !strings.HasSuffix(name, "Layout") })
 		equal(t, tc[0]+" "+tc[1], strings.Join(got, " "), want)
 		seen[want] = true
