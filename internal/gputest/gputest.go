@@ -169,8 +169,6 @@ func newerDriver(t testing.TB) []string {
 	}
 	return []string{
 		"VK_ICD_FILENAMES=" + drivers[0], "VK_DRIVER_FILES=" + drivers[0], "SINTER_DEVICE=",
-		"VK_LAYER_PATH=" + filepath.Join(tools, "share/vulkan/explicit_layer.d"),
-		// The layer's manifest names its library without a folder, which would find the system's.
-		"LD_LIBRARY_PATH=" + filepath.Join(tools, "lib"),
+		"VK_LAYER_PATH=" + filepath.Join(tools, "share/sinter/layers"), // scripts/setup writes it
 	}
 }
