@@ -80,6 +80,20 @@ func TestBuilderInternsAndInfers(t *testing.T) {
 	}
 }
 
+func TestBuilderConstantsAndMemoryModel(t *testing.T) {
+	b := spirv.NewBuilder(spirv.Version1_5)
+	b.MemoryModel(spirv.AddressingModelLogical, spirv.MemoryModelVulkan)
+	mat2 := b.Matrix(b.Vector(b.Float(32), 2), 2)
+	main := b.Function(b.Void())
+	main.Do(spirv.OpStore, main.Local(mat2), b.ConstNull(mat2))
+	main.Value(spirv.OpSelect, b.Uint(32), b.ConstBool(true), b.SpecConst(3, b.Uint(32), 7), b.ConstUint(1))
+	main.Value(spirv.OpLogicalNot, b.Bool(), b.ConstBool(false))
+	main.Do(spirv.OpReturn)
+	b.EntryPoint(spirv.ExecutionModelVertex, main, "main")
+	oracle.Validate(t, build(t, b, "OpCapability VulkanMemoryModel", "Logical Vulkan", "OpTypeMatrix %v2float 2",
+		"OpConstantNull", "OpTypeBool", "OpConstantTrue", "OpConstantFalse", "SpecId 3", "OpSpecConstant %uint 7"))
+}
+
 func TestBuilderWritesImports(t *testing.T) {
 	b := spirv.NewBuilder(spirv.Version1_3)
 	caller, callee := b.Function(b.Float(32)), b.Function(b.Float(32), b.Float(32))
