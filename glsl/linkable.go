@@ -88,10 +88,6 @@ func (e *editor) decorations(d spirv.Decoration) map[spirv.ID]uint32 {
 	return values
 }
 
-func isVariable(in spirv.Inst) bool {
-	return in.Op() == spirv.OpVariable || in.Op() == spirv.OpUntypedVariableKHR
-}
-
 func decorates(in spirv.Inst, d spirv.Decoration) bool {
 	return in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == d
 }
@@ -246,7 +242,7 @@ func (e *editor) markGlobals() {
 	var offsets []int
 	for at, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		id := in.Result()
-		if _, specialised := e.specIDs[id]; specialised || isVariable(in) && !e.isStandIn(id) {
+		if _, specialised := e.specIDs[id]; specialised || in.Op().IsVariable() && !e.isStandIn(id) {
 			e.live[id] = true
 		}
 		if id != 0 {

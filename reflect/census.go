@@ -28,7 +28,7 @@ var classes = func() (table [spirv.OpVariable + 2]uint8) {
 
 func classOf(in spirv.Inst) uint8 {
 	switch op := in.Op(); {
-	case isVariable(op):
+	case op.IsVariable():
 		return classVariable
 	case op == spirv.OpTypePointer || op == spirv.OpTypeUntypedPointerKHR:
 		if spirv.StorageClass(in[2]) == spirv.StorageClassPhysicalStorageBuffer {

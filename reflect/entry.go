@@ -87,7 +87,7 @@ func (r *reflector) modes(e *EntryPoint) error {
 
 // workgroup finds the size. The WorkgroupSize built-in wins over either mode.
 func (r *reflector) workgroup(e *EntryPoint) error {
-	if op := r.m.Def(r.workgroupSize).Op(); op != spirv.OpNop && !isVariable(op) {
+	if op := r.m.Def(r.workgroupSize).Op(); op != spirv.OpNop && !op.IsVariable() {
 		size, err := r.eval.Value(r.workgroupSize)
 		if err != nil {
 			return err

@@ -121,7 +121,7 @@ func (r *reflector) remainingFault() error {
 // holder names a variable of type t, or else the type.
 func (r *reflector) holder(t *Type) string {
 	for _, in := range r.m.Insts(r.m.All()) {
-		if isVariable(in.Op()) && pointee(r.m, in) == t.ID {
+		if in.Op().IsVariable() && r.m.Pointee(in) == t.ID {
 			var d decorations
 			if r.describe(in.ID(2), &d); d.name != "" {
 				return "variable " + d.name

@@ -27,7 +27,7 @@ func (r *reflector) stageInterface(e *EntryPoint, ids []uint32) error {
 		if class != spirv.StorageClassInput && class != spirv.StorageClassOutput {
 			continue
 		}
-		v := listedVariable{spirv.ID(id), pointee(r.m, in), class}
+		v := listedVariable{spirv.ID(id), r.m.Pointee(in), class}
 		listed, members = append(listed, v), members+len(r.typeOf(v.typ).Innermost().Members)
 		if class == spirv.StorageClassInput {
 			inputs++

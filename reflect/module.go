@@ -174,8 +174,8 @@ func (v *Variable) Label() string { return label(v.Name, v.Type, v.ID) }
 // what it holds. It returns nil for any other id, and for void, function types
 // and pointer types other than buffer references.
 func (m *Module) Type(id spirv.ID) *Type {
-	if in := m.source.Def(id); isVariable(in.Op()) {
-		id = pointee(m.source, in)
+	if in := m.source.Def(id); in.Op().IsVariable() {
+		id = m.source.Pointee(in)
 	}
 	if s := findCommonSlot(m.source, id); s != 0 {
 		return &commonTypes[s.index()]

@@ -126,8 +126,6 @@ func (r *reflector) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", r.m.Name(), fmt.Errorf(format, args...))
 }
 
-func isVariable(op spirv.Op) bool { return op == spirv.OpVariable || op == spirv.OpUntypedVariableKHR }
-
 func isSpecConstant(op spirv.Op) bool {
 	return op >= spirv.OpSpecConstantTrue && op <= spirv.OpSpecConstant
 }
@@ -141,17 +139,6 @@ func roleOf(class spirv.StorageClass) role {
 		return rolePushBlock
 	}
 	return roleVariable
-}
-
-// pointee returns the type of what a variable holds, or 0.
-func pointee(m *spirv.Module, variable spirv.Inst) spirv.ID {
-	if variable.Op() == spirv.OpUntypedVariableKHR {
-		return variable.ID(4)
-	}
-	if pointer := m.Def(variable.ID(1)); pointer.Op() == spirv.OpTypePointer {
-		return pointer.ID(3)
-	}
-	return 0
 }
 
 func (r *reflector) globals() error {

@@ -12,9 +12,9 @@ func (r *reflector) addVariable(in spirv.Inst) error {
 	r.slots[id] = slotOf(roleVariable, 0)
 	switch roleOf(class) {
 	case roleResource:
-		return r.addResource(id, class, r.typeOf(pointee(r.m, in)))
+		return r.addResource(id, class, r.typeOf(r.m.Pointee(in)))
 	case rolePushBlock:
-		return r.addPushBlock(id, r.typeOf(pointee(r.m, in)))
+		return r.addPushBlock(id, r.typeOf(r.m.Pointee(in)))
 	}
 	r.zeroesShared = r.zeroesShared || len(in) > 4 && class == spirv.StorageClassWorkgroup && in.Op() == spirv.OpVariable
 	return nil

@@ -125,7 +125,7 @@ func (u *Unit) afterVariables(function spirv.Span) (end int) {
 	for at, in := range u.module.Insts(function) {
 		if in.Op() == spirv.OpLabel && end != 0 {
 			break
-		} else if in.Op() == spirv.OpLabel || isVariableOp(in.Op()) {
+		} else if in.Op() == spirv.OpLabel || in.Op().IsVariable() {
 			end = at + len(in)
 		}
 	}

@@ -89,10 +89,6 @@ func (u *Unit) debugSet(in spirv.Inst) *debugSet {
 	return nil
 }
 
-func isVariableOp(op spirv.Op) bool {
-	return op == spirv.OpVariable || op == spirv.OpUntypedVariableKHR
-}
-
 // indexGlobals gives every module-scope result its slot.
 func (u *Unit) indexGlobals() {
 	m := u.module
@@ -101,7 +97,7 @@ func (u *Unit) indexGlobals() {
 	for _, section := range sections {
 		for _, in := range m.Insts(section) {
 			total++
-			if isVariableOp(in.Op()) {
+			if in.Op().IsVariable() {
 				variables++
 			}
 		}
@@ -119,7 +115,7 @@ func (u *Unit) indexGlobals() {
 	for _, section := range sections {
 		for at, in := range m.Insts(section) {
 			switch id := in.Result(); {
-			case isVariableOp(in.Op()):
+			case in.Op().IsVariable():
 				slot := 1 + len(functions) + len(u.variables)
 				u.slots[id], u.globals[slot].at = uint32(slot), uint32(at)
 				u.variables = append(u.variables, variable{class: spirv.StorageClass(in[3]), location: none, builtIn: none, line: uint32(line)})

@@ -228,16 +228,7 @@ func (u *Unit) nameOf(slot uint32) string {
 }
 
 // pointee returns the type of the value in a variable.
-func (u *Unit) pointee(slot uint32) spirv.ID {
-	def := u.def(slot)
-	if def.Op() == spirv.OpUntypedVariableKHR {
-		return def.ID(4)
-	}
-	if pointer := u.module.Def(def.Type()); pointer.Op() == spirv.OpTypePointer {
-		return pointer.ID(3)
-	}
-	return 0
-}
+func (u *Unit) pointee(slot uint32) spirv.ID { return u.module.Pointee(u.def(slot)) }
 
 // element strips arrays from a type.
 func (u *Unit) element(id spirv.ID) spirv.ID {

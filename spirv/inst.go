@@ -22,6 +22,9 @@ func (op Op) String() string {
 	return fmt.Sprintf("Op(%d)", uint16(op))
 }
 
+// IsVariable reports whether op declares a variable, typed or untyped.
+func (op Op) IsVariable() bool { return op == OpVariable || op == OpUntypedVariableKHR }
+
 // GLSLOp is an instruction of the GLSL.std.450 set.
 type GLSLOp uint32
 

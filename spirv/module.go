@@ -118,6 +118,17 @@ func (m *Module) Def(id ID) Inst {
 	return nop[:]
 }
 
+// Pointee returns the type of what a variable holds, or 0 if the module does not say.
+func (m *Module) Pointee(variable Inst) ID {
+	if variable.Op() == OpUntypedVariableKHR {
+		return variable.ID(4)
+	}
+	if pointer := m.Def(variable.Type()); pointer.Op() == OpTypePointer {
+		return pointer.ID(3)
+	}
+	return 0
+}
+
 // IsID reports whether the word at an offset is an id.
 func (m *Module) IsID(offset int) bool { return m.idBits[offset>>5]>>(offset&31)&1 != 0 }
 
