@@ -15,7 +15,10 @@ func read(t *testing.T, extensions ...string) map[string]string {
 	t.Helper()
 	files := map[string]string{}
 	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == ".git" || path == "gallery" || path == "testdata" {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() && (path == ".git" || path == "gallery" || path == "testdata") {
 			return fs.SkipDir
 		}
 		if !entry.IsDir() && slices.Contains(extensions, filepath.Ext(path)) {
