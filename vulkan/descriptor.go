@@ -41,6 +41,7 @@ type DescriptorSet struct {
 	object
 	handle uint64
 	layout *setLayout
+	copies setCopies
 }
 
 // setPool holds the sets of one layout. They are all alike, so each pool is
@@ -158,7 +159,10 @@ func (s *DescriptorSet) Update(writes ...Write) error {
 	if s.closed.Load() {
 		return named("descriptor set", s.name, ErrClosed)
 	}
-	return named("descriptor set", s.name, s.update(writes))
+	if err := s.update(writes); err != nil {
+		return named("descriptor set", s.name, err)
+	}
+	return named("descriptor set", s.name, s.updateCopies(writes))
 }
 
 func (s *DescriptorSet) update(writes []Write) error {

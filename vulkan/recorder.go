@@ -1,15 +1,11 @@
 package vulkan
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
 	"github.com/sinter/sinter/internal/vk"
-)
-
-const (
-	trackedSets    = 8
-	trackedOffsets = 2
 )
 
 // Recorder records into a VkCommandBuffer. It skips binds that change nothing,
@@ -39,7 +35,12 @@ type bound struct {
 	pipeline *Pipeline
 	layout   *pipelineLayout
 	point    uint32
+	// givenIndices has a bit for each entry of given that is filled.
+	givenIndices uint
+	// refusal is why a bind was left out. Draws are left out after it.
+	refusal  error
 	sets     [trackedSets]boundSet
+	given    [trackedSets]givenSet
 	vertices [MaxVertexBuffers]boundBuffer
 	indices  boundBuffer
 
@@ -47,11 +48,6 @@ type bound struct {
 	// These serve the frames of an own device.
 	uploadBeforePasses, presented bool
 	err                           error
-}
-
-type boundSet struct {
-	handle, compatibility uint64
-	offsets               uint64 // the last trackedOffsets, packed
 }
 
 type boundBuffer struct {
@@ -93,57 +89,25 @@ func (r *Recorder) switchPipeline(p *Pipeline) {
 	}
 	r.pipeline, r.layout, r.point = p, p.shared, p.point
 	r.vk.CmdBindPipeline(r.cmd, p.point, p.handle)
+	if r.givenIndices != 0 {
+		r.carrySets()
+	}
 }
 
-// BindSet binds a set for the bound pipeline, with an offset for each of its dynamic buffers.
-func (r *Recorder) BindSet(index int, set *DescriptorSet, offsets ...uint32) {
-	r.BindRawSet(index, set.handle, offsets...)
-}
+// Err returns why a bind was refused since the last [Recorder.Reset], or nil.
+// From then on the recorder draws and dispatches nothing, since a GPU would read
+// garbage. [Device.Submit] and [Swapchain.Frame] return the error too; on an
+// adopted device it is also logged.
+func (r *Recorder) Err() error { return r.refusal }
 
-// BindRawSet is [Recorder.BindSet] for a VkDescriptorSet of the host's.
-func (r *Recorder) BindRawSet(index int, set uint64, offsets ...uint32) {
-	s := &r.scratch
-	if len(offsets) == 1 && uint(index) < trackedSets && len(s.offsets) > 0 && r.sets[index].compatibility == r.layout.compatibility[index] {
-		// The next instance of a material, as most binds are.
-		if last := &r.sets[index]; last.offsets != uint64(offsets[0]) || last.handle != set {
-			last.handle, last.offsets, s.handle, s.offsets[0] = set, uint64(offsets[0]), set, offsets[0]
-			r.vk.CmdBindDescriptorSets(r.cmd, r.point, r.layout.handle, uint32(index), 1, &s.handle, 1, &s.offsets[0])
-		}
+func (r *Recorder) refuse(err error) {
+	if r.refusal != nil {
 		return
 	}
-	if len(offsets) > len(s.offsets) {
-		s.offsets = make([]uint32, len(offsets))
-	}
-	var packed uint64
-	for i, offset := range offsets {
-		s.offsets[i], packed = offset, packed<<32|uint64(offset)
-	}
-	if index >= trackedSets || r.sets[index].compatibility != r.layout.compatibility[index] {
-		r.disturbSets(index)
-	}
-	if index < trackedSets {
-		last := &r.sets[index]
-		if last.handle == set && last.offsets == packed && len(offsets) <= trackedOffsets {
-			return
-		}
-		last.handle, last.offsets = set, packed
-	}
-	s.handle = set
-	r.vk.CmdBindDescriptorSets(r.cmd, r.point, r.layout.handle, uint32(index), 1, &s.handle, count(offsets), unsafe.SliceData(s.offsets))
-}
-
-// disturbSets forgets what Vulkan does when a set is bound for a new layout: the
-// later sets, and the earlier ones that are not compatible.
-func (r *Recorder) disturbSets(index int) {
-	for i := range r.sets {
-		if i > index {
-			r.sets[i] = boundSet{}
-		} else if now := r.layout.compatibility[i]; r.sets[i].compatibility != now {
-			r.sets[i] = boundSet{}
-			if i == index {
-				r.sets[i].compatibility = now
-			}
-		}
+	r.refusal = err
+	r.err = cmp.Or(r.err, err)
+	if r.dev.own == nil {
+		r.dev.log.Error("nothing more is drawn with this recorder", "error", err)
 	}
 }
 
@@ -209,26 +173,38 @@ func (r *Recorder) SetScissor(x, y, width, height int) {
 
 // Draw is vkCmdDraw.
 func (r *Recorder) Draw(vertices, instances, firstVertex, firstInstance int) {
-	r.vk.CmdDraw(r.cmd, uint32(vertices), uint32(instances), uint32(firstVertex), uint32(firstInstance))
+	if r.refusal == nil {
+		r.vk.CmdDraw(r.cmd, uint32(vertices), uint32(instances), uint32(firstVertex), uint32(firstInstance))
+	}
 }
 
 // DrawIndexed is vkCmdDrawIndexed.
 func (r *Recorder) DrawIndexed(indices, instances, firstIndex, vertexOffset, firstInstance int) {
-	r.vk.CmdDrawIndexed(r.cmd, uint32(indices), uint32(instances), uint32(firstIndex), int32(vertexOffset), uint32(firstInstance))
+	if r.refusal == nil {
+		r.vk.CmdDrawIndexed(r.cmd, uint32(indices), uint32(instances), uint32(firstIndex), int32(vertexOffset), uint32(firstInstance))
+	}
 }
 
 // DrawMeshTasks is vkCmdDrawMeshTasksEXT.
 func (r *Recorder) DrawMeshTasks(x, y, z int) {
-	r.vk.CmdDrawMeshTasksEXT(r.cmd, uint32(x), uint32(y), uint32(z))
+	if r.refusal == nil {
+		r.vk.CmdDrawMeshTasksEXT(r.cmd, uint32(x), uint32(y), uint32(z))
+	}
 }
 
 // Dispatch is vkCmdDispatch.
-func (r *Recorder) Dispatch(x, y, z int) { r.vk.CmdDispatch(r.cmd, uint32(x), uint32(y), uint32(z)) }
+func (r *Recorder) Dispatch(x, y, z int) {
+	if r.refusal == nil {
+		r.vk.CmdDispatch(r.cmd, uint32(x), uint32(y), uint32(z))
+	}
+}
 
 // TraceRays runs the bound ray-tracing pipeline with its own shader binding table.
 func (r *Recorder) TraceRays(width, height, depth int) {
 	t := r.pipeline.regions
-	r.vk.CmdTraceRaysKHR(r.cmd, &t[0], &t[1], &t[2], &t[3], uint32(width), uint32(height), uint32(depth))
+	if r.refusal == nil {
+		r.vk.CmdTraceRaysKHR(r.cmd, &t[0], &t[1], &t[2], &t[3], uint32(width), uint32(height), uint32(depth))
+	}
 }
 
 // Barrier makes all later commands wait for, and see the writes of, all earlier
