@@ -7,7 +7,10 @@ import (
 	"os"
 	"unsafe"
 
+	"github.com/go-gl/mathgl/mgl32"
+
 	"github.com/sinter/sinter/glsl"
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
@@ -85,6 +88,15 @@ func _(data []byte, vertex *reflect.EntryPoint) {
 	use(err)
 	attributes, err := vertex.Attributes()
 	use(layout, attributes, err)
+}
+
+func _(forward *materialsystem.Pass, model mgl32.Mat4, recorder *vulkan.Recorder, instance *materialsystem.Instance) {
+	pass := forward
+	if model.Det() < 0 {
+		pass = forward.Mirrored()
+	}
+	draw, err := pass.Bind(recorder, instance)
+	use(draw, err)
 }
 
 func use(...any) {}

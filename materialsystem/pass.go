@@ -39,6 +39,9 @@ type Pass struct {
 	id     string // in a usage list
 	lane   uint   // in version.bound; the first few open passes each have their own
 	warned atomic.Bool
+	// mirrored says that this pass reverses the winding, and mirror is its opposite, once made.
+	mirrored bool
+	mirror   atomic.Pointer[Pass]
 
 	// creating is held for reading while the driver may be using the target's render pass.
 	creating sync.RWMutex
@@ -76,9 +79,14 @@ type readiness struct {
 // NewPass returns a pass, which lasts until it or the system is closed. Whether
 // it suits a material shows when a pipeline is created.
 func (s *System) NewPass(desc PassDesc) *Pass {
-	p := &Pass{system: s, desc: desc, id: passID(&desc), versions: map[*version]struct{}{}}
 	s.readiness.mu.Lock()
 	defer s.readiness.mu.Unlock()
+	return s.addPass(desc, passID(&desc))
+}
+
+// addPass needs readiness.mu.
+func (s *System) addPass(desc PassDesc, id string) *Pass {
+	p := &Pass{system: s, desc: desc, id: id, versions: map[*version]struct{}{}}
 	var sharers [lanes]int
 	for _, other := range s.readiness.passes {
 		sharers[other.lane]++
@@ -88,9 +96,46 @@ func (s *System) NewPass(desc PassDesc) *Pass {
 	return p
 }
 
+// mirroredSuffix ends the name of a mirrored pass in a usage list.
+const mirroredSuffix = "/mirrored"
+
+// Mirrored returns the pass for objects whose transform has a negative
+// determinant. It takes the other winding as the front, so their outsides are
+// drawn with the same materials:
+//
+//	draw, err := forward.Mirrored().Bind(recorder, instance)
+//
+// It has pipelines of its own, so warm it like any pass. It is the same Pass on
+// each call, its own Mirrored is p, and the two close together.
+func (p *Pass) Mirrored() *Pass {
+	if mirror := p.mirror.Load(); mirror != nil {
+		return mirror
+	}
+	r := &p.system.readiness
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if p.closed {
+		return p
+	}
+	if p.mirror.Load() == nil {
+		mirror := p.system.addPass(p.desc, p.id+mirroredSuffix)
+		mirror.mirrored = true
+		mirror.mirror.Store(p)
+		p.mirror.Store(mirror)
+	}
+	return p.mirror.Load()
+}
+
 // Close releases the pass's pipelines. It waits for any that are being created,
 // so the host may then destroy the target's render pass.
 func (p *Pass) Close() {
+	p.close()
+	if mirror := p.mirror.Load(); mirror != nil {
+		mirror.close()
+	}
+}
+
+func (p *Pass) close() {
 	p.creating.Lock()
 	defer p.creating.Unlock()
 	r := &p.system.readiness
@@ -183,7 +228,7 @@ func (p *Pass) warnOfSpelling(t *material.Template) {
 //
 // It reports false if there is nothing to draw: the material takes no part in the
 // pass, or it is loading and has no fallback, or the instance is newer than the
-// last [System.BeginFrame].
+// last [System.BeginFrame]. It fails if r has refused one of the engine's sets.
 //
 // If the pipeline is not [Pass.Ready], Bind creates it. Otherwise it takes no
 // lock and allocates nothing.
@@ -206,7 +251,8 @@ func (p *Pass) Bind(r *vulkan.Recorder, in *Instance) (draw bool, err error) {
 	default:
 		r.BindRawSet(u.set, d.set)
 	}
-	return true, nil
+	err = r.Err()
+	return err == nil, err
 }
 
 // standIn returns what is drawn for an instance.

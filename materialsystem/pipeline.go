@@ -41,7 +41,7 @@ func (p *Pass) keyOf(prog *program, pass *material.Pass) pipelineKey {
 	case kind&rayStages != 0:
 		key.maxRecursion = p.desc.MaxRecursion
 	case kind != reflect.StageCompute:
-		key.state, key.target = pass.State, p.desc.Target
+		key.state, key.target = p.stateOf(pass), p.desc.Target
 		key.target.Samples = max(key.target.Samples, 1)
 		// Meshes that differ only in attributes that the pass ignores can share a pipeline.
 		for _, in := range pass.Inputs {
@@ -54,6 +54,13 @@ func (p *Pass) keyOf(prog *program, pass *material.Pass) pipelineKey {
 		}
 	}
 	return key
+}
+
+// stateOf returns the state that p draws a material's pass with.
+func (p *Pass) stateOf(pass *material.Pass) vulkan.RenderState {
+	drawn := pass.State
+	drawn.FrontClockwise = drawn.FrontClockwise != p.mirrored
+	return drawn
 }
 
 // claimPipeline needs p.creating held for reading.
@@ -100,7 +107,7 @@ func (p *Pass) createPipeline(name string, prog *program, pass *material.Pass) (
 		return device.NewRayTracingPipeline(desc)
 	}
 	return device.NewGraphicsPipeline(vulkan.GraphicsDesc{
-		Name: name, Shaders: shaders, Layout: layout, State: pass.State, Vertex: p.desc.Vertex, Target: p.desc.Target,
+		Name: name, Shaders: shaders, Layout: layout, State: p.stateOf(pass), Vertex: p.desc.Vertex, Target: p.desc.Target,
 	})
 }
 

@@ -190,6 +190,9 @@ func (s *System) replay(ctx context.Context, l *material.Loader, entry usageEntr
 		if slices.Contains(entry.Passes, p.id) {
 			err = errors.Join(err, into.add(p, &program))
 		}
+		if slices.Contains(entry.Passes, p.id+mirroredSuffix) {
+			err = errors.Join(err, into.add(p.Mirrored(), &program))
+		}
 	}
 	return err
 }
