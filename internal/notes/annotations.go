@@ -1,0 +1,78 @@
+package notes
+
+import "slices"
+
+// Places is a set of the kinds of declaration that an annotation can stand on.
+type Places uint8
+
+// The kinds of declaration.
+const (
+	// OnValue is a member of a uniform block, of a buffer block or of a struct.
+	OnValue Places = 1 << iota
+	// OnColor is a member that holds floats or vectors of them.
+	OnColor
+	// OnConstant is a constant with a constant_id.
+	OnConstant
+	// OnTexture is a texture that an image file can fill.
+	OnTexture
+	// OnSampler is a sampler, alone or combined with such a texture.
+	OnSampler
+	// OnGlobal is a global variable with no storage qualifier.
+	OnGlobal
+)
+
+// Form is what follows an annotation's key. It tells an annotation from prose
+// that happens to hold its key.
+type Form uint8
+
+// The forms.
+const (
+	// Flag is nothing, "true" or "false".
+	Flag Form = iota
+	// Word is one word.
+	Word
+	// Numbers is one or more numbers.
+	Numbers
+	// Value is a word or numbers.
+	Value
+)
+
+// Annotation is an "@key" that materials act on. The compiler refuses one that
+// stands anywhere but in its places.
+type Annotation struct {
+	Key  Key
+	Form Form
+	On   Places
+	// IsSetting is set if it gives the default of the texture key of its name.
+	IsSetting bool
+}
+
+// Annotations lists every annotation that has a meaning.
+var Annotations = []Annotation{
+	{"@default", Value, OnValue | OnConstant | OnTexture, false},
+	{"@range", Numbers, OnValue | OnConstant, false},
+	{"@min", Numbers, OnValue | OnConstant, false},
+	{"@max", Numbers, OnValue | OnConstant, false},
+	{"@color", Flag, OnColor | OnTexture, false},
+	{"@varying", Flag, OnGlobal, false},
+	{"@srgb", Flag, OnTexture, true},
+	{"@mipmaps", Flag, OnTexture, true},
+	{"@filter", Word, OnSampler, true},
+	{"@mag_filter", Word, OnSampler, true},
+	{"@min_filter", Word, OnSampler, true},
+	{"@mip_filter", Word, OnSampler, true},
+	{"@wrap", Word, OnSampler, true},
+	{"@wrap_u", Word, OnSampler, true},
+	{"@wrap_v", Word, OnSampler, true},
+	{"@wrap_w", Word, OnSampler, true},
+	{"@anisotropy", Numbers, OnSampler, true},
+}
+
+// Known returns the annotation with a key, or nil.
+func Known(key Key) *Annotation {
+	i := slices.IndexFunc(Annotations, func(a Annotation) bool { return a.Key == key })
+	if i < 0 {
+		return nil
+	}
+	return &Annotations[i]
+}
