@@ -46,7 +46,7 @@ func releaseChoices(choices []*choice) {
 func (s *System) choose(l *material.Loader, linked *material.Material, p *material.Param, value any) (c *choice, err error) {
 	c = &choice{name: p.Name, param: p, bound: p}
 	desc, isSampler := value.(vulkan.SamplerDesc)
-	switch resources, isHosts := hostResources(value); {
+	switch resources, isHosts := hostResources(p, value); {
 	case p.Kind == material.ConstantParam:
 		err = p.Encode(nil, value) // which says why not
 	case isHosts:
@@ -88,7 +88,7 @@ func (s *System) choosePictures(c *choice, l *material.Loader, linked *material.
 	if c.descriptors, err = s.describeTextures(textures); err != nil {
 		return err
 	}
-	// Images are the caller's to change, so they are not kept once they are on the device.
+	// Images are the caller's to change, so only the descriptors keep copies, of those with alpha.
 	switch value := value.(type) {
 	case material.Texture:
 		if value.Files = slices.Clone(value.Files); len(value.Images) == 0 {
@@ -116,7 +116,7 @@ func (s *System) choosePictures(c *choice, l *material.Loader, linked *material.
 }
 
 // hostResources recognises the values that the host has put on the device itself.
-func hostResources(value any) ([]vulkan.Resource, bool) {
+func hostResources(p *material.Param, value any) ([]vulkan.Resource, bool) {
 	var r vulkan.Resource
 	switch value := value.(type) {
 	case []vulkan.Resource:
@@ -124,7 +124,9 @@ func hostResources(value any) ([]vulkan.Resource, bool) {
 	case vulkan.Resource:
 		r = value
 	case *vulkan.Texture:
-		if value != nil {
+		if value != nil && p.Opacity {
+			r = value.AsGrey(0)
+		} else if value != nil {
 			r = value.With(0)
 		}
 	case *vulkan.Buffer:
@@ -244,12 +246,18 @@ func (s *System) rebind(l *material.Loader, linked *material.Material, c *choice
 		}
 	}
 	next.descriptors.retain()
+	if err := s.refitChoice(linked, &next); err != nil {
+		next.descriptors.release()
+		return nil, err
+	}
 	return &next, nil
 }
 
 // sameDescriptors reports whether two choices put the same things in a set.
 func sameDescriptors(a, b *choice) bool {
-	return (a.bound == nil) == (b.bound == nil) && slices.Equal(a.descriptors, b.descriptors)
+	return (a.bound == nil) == (b.bound == nil) && slices.EqualFunc(a.descriptors, b.descriptors, func(a, b descriptor) bool {
+		return a.Write == b.Write && a.claim == b.claim && a.epoch == b.epoch
+	})
 }
 
 // replaces reports whether setting c leaves nothing of an older choice.

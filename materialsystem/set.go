@@ -39,6 +39,11 @@ func (s *System) claimSet(v *version, uniforms *page, choices []*choice) (*share
 	all, key := v.descriptors, v.setKey
 	if len(choices) > 0 {
 		all = v.with(choices)
+		claimed, err := s.refit(v, all)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", v.linked.Name, err)
+		}
+		defer claimed.release()
 		key = v.keyOf(all)
 	}
 	return s.sets.claim(setKey{key, uniforms}, func() (*descriptorSet, error) {

@@ -232,6 +232,9 @@ func (mv *move) apply() {
 	}
 	releaseChoices(in.choices)
 	in.contents = mv.contents
+	if len(in.choices) > 0 {
+		in.followMaps(mv.version.linked)
+	}
 	in.settle(mv.version, mv.placement, mv.err)
 	in.material.system.touched.add(in)
 }

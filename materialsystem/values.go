@@ -92,6 +92,7 @@ func (in *Instance) setDescriptors(v *version, p *material.Param, value any) (do
 		return false, nil
 	}
 	in.addChoice(c)
+	in.followMaps(v.linked)
 	return true, nil
 }
 
@@ -153,6 +154,9 @@ func (in *Instance) Reset(name string) error {
 	m := in.material
 	m.system.mu.Lock()
 	defer m.system.mu.Unlock()
+	if m.version != nil && !in.closed {
+		defer in.followMaps(m.version.linked)
+	}
 	before := len(in.choices)
 	in.dropChoices(func(c *choice) bool { return covers(name, c.name) })
 	p, u, err := in.find(name)

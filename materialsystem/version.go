@@ -122,6 +122,10 @@ type descriptor struct {
 	// claim is nil for the host's resources, which have an epoch instead.
 	claim claim
 	epoch uint64
+	// texture is kept if its picture may have to be made again, for another use of its alpha.
+	texture *material.BoundTexture
+	// isDefault marks the image that the texture's declaration names.
+	isDefault bool
 }
 
 type descriptors []descriptor
@@ -169,6 +173,10 @@ func (s *System) describeTextures(textures []material.BoundTexture) (ds descript
 			var texture *shared[digest, *vulkan.Texture]
 			if texture, err = s.texture(t.Picture); err == nil {
 				d.Resource, d.claim = texture.value.With(sampler), texture
+			}
+			d.isDefault = !t.IsGiven()
+			if t.DependsOnUse() {
+				d.texture = &t
 			}
 		}
 		if err != nil {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/sinter/sinter/internal/vk"
 )
@@ -47,6 +49,7 @@ type Texture struct {
 	imageShape
 	image, view uint64
 	attachment  uint64 // a view of every aspect, if view is not one
+	grey        uint64 // a view with the one channel in all four, if there is only one
 	memory      allocation
 	borrowed    bool // the image is a swapchain's
 }
@@ -251,16 +254,33 @@ func (t *Texture) createViews() (err error) {
 		}
 	}
 	info.SubresourceRange.AspectMask = t.format.readAspect()
+	if t.hasGreyView() {
+		const red = 3 // VK_COMPONENT_SWIZZLE_R
+		swizzled := vk.Put(&a, *info)
+		swizzled.Components = vk.ComponentMapping{R: red, G: red, B: red, A: red}
+		t.grey, err = create(t.dev.vk.CreateImageView, swizzled)
+		if err != nil {
+			return err
+		}
+	}
 	if t.view, err = create(t.dev.vk.CreateImageView, info); err == nil {
 		t.dev.label(vk.OBJECT_TYPE_IMAGE_VIEW, t.view, t.name)
 	}
 	return err
 }
 
+func (t *Texture) hasGreyView() bool {
+	name := t.format.info().Name
+	oneChannel := slices.ContainsFunc([]string{"R8_", "R16_", "R32_", "BC4_", "EAC_R11_"}, func(start string) bool { return strings.HasPrefix(name, start) })
+	canSwizzle := !t.dev.partial() || t.dev.Has("imageViewFormatSwizzle")
+	return oneChannel && canSwizzle && t.usage&vk.IMAGE_USAGE_SAMPLED_BIT != 0
+}
+
 func (t *Texture) destroy() {
 	d := t.dev
 	d.vk.DestroyImageView(t.view)
 	d.vk.DestroyImageView(t.attachment)
+	d.vk.DestroyImageView(t.grey)
 	if !t.borrowed {
 		d.vk.DestroyImage(t.image)
 	}
@@ -289,6 +309,14 @@ func (t *Texture) Levels() int { return int(t.levels) }
 // 0 where the shader declares it apart, or declares a storage image.
 func (t *Texture) With(sampler uint64) Resource {
 	return Resource{View: t.view, Layout: t.layout, Sampler: sampler, texture: t}
+}
+
+// AsGrey is [Texture.With] for sampling, except that a format with one channel,
+// such as R8 or BC4, gives that channel in all four, alpha included.
+func (t *Texture) AsGrey(sampler uint64) Resource {
+	r := t.With(sampler)
+	r.View = cmp.Or(t.grey, t.view)
+	return r
 }
 
 // Read returns the texels of a level, packed as in [TextureDesc]. It submits and

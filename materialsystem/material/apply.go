@@ -11,7 +11,7 @@ import (
 // applyValues gives a material its uniforms, textures and buffers.
 func (k *linking) applyValues(m *Material, p *program) {
 	m.Uniforms = bytes.Clone(p.defaults)
-	v := valueSet{uniforms: m.Uniforms}
+	v := valueSet{uniforms: m.Uniforms, defaults: p.defaults}
 	var faults []*Error
 	for _, a := range k.values {
 		if scope, _, _ := strings.Cut(a.name, "."); k.lost[scope] || len(faults) == maxFaults {
@@ -44,11 +44,14 @@ func (k *linking) applyValues(m *Material, p *program) {
 			}
 		}
 	}
+	m.applyFactors(&v)
 }
 
 // valueSet gathers a material's values. Its maps are by binding.
 type valueSet struct {
-	uniforms []byte
+	uniforms, defaults []byte
+	// mapped is uniforms as they would be if every factor's map were given. It is made on first need.
+	mapped   []byte
 	textures map[uint32][]textureSetting
 	buffers  map[uint32][]byte
 }
@@ -84,6 +87,10 @@ func (v *valueSet) set(params *Params, a assignment) error {
 		return fmt.Errorf("%s: the constant %s has no parts", a.name, p.Name)
 	case p.Kind == ConstantParam:
 		return nil // already folded
+	}
+	if p.factorOf != "" {
+		v.needMapped(params)
+		_ = p.Encode(v.mapped, a.written()) // any fault is reported below
 	}
 	return p.Encode(v.uniforms, a.written())
 }

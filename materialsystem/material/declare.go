@@ -90,6 +90,7 @@ func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarat
 	}
 	slices.SortStableFunc(d.resources, func(a, b resource) int { return cmp.Compare(a.order, b.order) })
 	d.qualifyClashes()
+	d.checkFactors()
 	for i, r := range d.resources {
 		d.globals[r.ID] = &global{id: r.ID, name: r.Label(), at: r.at, resource: i, varying: -1}
 		if d.paramCount += len(r.params); r.Count <= maxTextures {
@@ -172,6 +173,7 @@ func (d *declarer) resource(r *reflect.Resource) resource {
 	switch p.Kind {
 	case ImageParam:
 		p.Default = d.defaultImage(remarks)
+		p.Opacity = remarks.has("@opacity") && remarks.notes["@opacity"] != "false"
 	case BufferParam:
 		d.members(&res)
 		p.block, p.initial = r.Type, res.defaults
@@ -244,6 +246,7 @@ func (d *declarer) members(res *resource) []Param {
 		if p.Offset, p.Size = p.slot.Offset, p.slot.End()-p.slot.Offset; res.Descriptor == reflect.UniformBuffer {
 			p.Default = p.slot.Decode(res.defaults)
 		}
+		d.readFactor(&p, res, remarks)
 		params[i] = p
 	}
 	return params

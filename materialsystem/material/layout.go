@@ -109,6 +109,9 @@ func (b *programBuilder) adopt(scope string, declared []Param) []Param {
 	for i := range params {
 		p := &params[i]
 		p.Name = scope + "." + p.Name
+		if p.factorOf != "" {
+			p.factorOf = scope + "." + p.factorOf
+		}
 		switch other := b.params.byName[p.Name]; {
 		case other == nil:
 			b.params.byName[p.Name], b.params.List = p, append(b.params.List, p)

@@ -96,6 +96,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	if err := cmp.Or(ctx.Err(), k.err()); err != nil {
 		return nil, err
 	}
+	m.Textures = m.Fit(m.Textures, m.Textures)
 	m.deps = k.deps
 	return m, nil
 }

@@ -1,6 +1,9 @@
 package material
 
 import (
+	"sync"
+
+	"github.com/sinter/sinter/materialsystem/internal/alphaflow"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"
@@ -22,6 +25,8 @@ type Material struct {
 	// Buffers holds the first content of each storage buffer that some pass uses,
 	// if the material gives it a value or the shader gives it a size.
 	Buffers []BoundBuffer
+	// Factors holds the uniforms whose defaults depend on whether a texture is given.
+	Factors []Factor
 
 	request  request
 	resolved *Definition
@@ -61,6 +66,9 @@ type Stage struct {
 	contributors []hash
 	live         []liveVariable
 	anchor       anchor
+	// alpha is set once, by alphaUses.
+	alpha  map[uint32]alphaflow.Use
+	traced sync.Once
 }
 
 // Call reports that a prototype was linked to a function.

@@ -55,6 +55,8 @@ type Param struct {
 	HasRange bool
 	// Color marks a colour for editors, and a texture as sRGB.
 	Color bool
+	// Opacity marks a texture whose alpha a grey image can give.
+	Opacity bool
 	// Active is false if no pass uses it. It may still be set, but has no binding.
 	Active bool
 	// Source is where it is declared: FILE or FILE:LINE.
@@ -73,6 +75,7 @@ type Param struct {
 	constantID uint32
 	block      *reflect.Type // a buffer's
 	initial    []byte        // a buffer's defaults
+	factorOf   string        // the name of the texture that it multiplies
 	inBuffer   bool          // it is part of a buffer's block
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"path"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -54,6 +55,13 @@ type Picture struct {
 	SRGB, Mipmaps         bool
 
 	images []*imageSource
+	// content identifies the images alone.
+	content  hash
+	hasAlpha bool
+	handling alphaHandling
+	// param and at say who named the images.
+	param string
+	at    place
 }
 
 // Pixels is a picture as a GPU takes it: RGBA, with alpha not premultiplied.
@@ -61,7 +69,8 @@ type Pixels struct {
 	// Format is R8G8B8A8_UNORM, R8G8B8A8_SRGB or R16G16B16A16_UNORM.
 	Format reflect.Format
 	// Levels holds each mipmap level from the largest down, half the size of the
-	// one before and rounded down: all its layers in order, tightly packed.
+	// one before and rounded down: all its layers in order, tightly packed. A
+	// volume's slices halve in number too. A cut-out's levels may stop short of one texel.
 	Levels [][]byte
 }
 
@@ -82,21 +91,60 @@ func (p *Picture) Pixels(deep bool) (*Pixels, error) {
 	} else if deep {
 		out.Format = formatRGBA16
 	}
-	for _, source := range p.images {
-		img, err := source.decode(deep)
+	images, err := p.decode(deep)
+	if err != nil {
+		return nil, err
+	}
+	out.Levels = texels.Filter{SRGB: p.SRGB, Alpha: p.handling.meaning, Volume: p.Shape == Volume, NoMipmaps: !p.Mipmaps}.Levels(images)
+	return out, nil
+}
+
+// decode returns the images, each with the alpha that shaders are to read.
+func (p *Picture) decode(deep bool) ([]texels.Image, error) {
+	images := make([]texels.Image, len(p.images))
+	var err error
+	for i, source := range p.images {
+		images[i], err = source.decode(deep)
 		if err != nil {
 			return nil, err
 		}
-		for level := 0; ; level, img = level+1, img.Halve(p.SRGB) {
-			if level == len(out.Levels) {
-				out.Levels = append(out.Levels, make([]byte, 0, len(p.images)*len(img.Data)))
-			}
-			if out.Levels[level] = append(out.Levels[level], img.Data...); !p.Mipmaps || img.Width*img.Height == 1 {
-				break
-			}
-		}
 	}
-	return out, nil
+	channel := texels.A
+	switch source := p.handling.source; {
+	case source.detect:
+		channel, err = texels.OpacityChannel(images)
+	case source.channel != AutoChannel:
+		channel = texels.Channel(source.channel - RedChannel)
+	}
+	if err != nil {
+		return nil, p.at.errorf(`%s: %s: %w, so it gives no opacity; save it with alpha or in grey, or choose a channel, as in { file = %q, channel = "r" }`,
+			p.param, p.Name, err, path.Base(p.Name))
+	}
+	for _, img := range images {
+		img.CopyToAlpha(channel)
+	}
+	return images, nil
+}
+
+// verifyOpacity finds the fault that Pixels would in an opacity map whose files are sound.
+func (p *Picture) verifyOpacity() error {
+	if !p.handling.source.detect {
+		return nil
+	}
+	_, err := p.decode(false)
+	return err
+}
+
+// with returns the picture with its alpha handled in some way.
+func (p *Picture) with(handling alphaHandling) *Picture {
+	next := *p
+	next.handling = handling
+	settings := []byte{
+		byte(p.Shape), flagByte(p.SRGB), flagByte(p.Mipmaps),
+		flagByte(handling.source.detect), byte(handling.source.channel), byte(handling.meaning),
+	}
+	next.Key = xxh3.Hash128(append(settings, p.content[:]...)).Bytes()
+	return &next
 }
 
 // imageSource is an image file, or pixels that were given.
@@ -105,6 +153,7 @@ type imageSource struct {
 	version       hash
 	width, height int
 	deep, builtin bool
+	hasAlpha      bool // or may have, until a file is decoded
 	file          []byte
 	pixels        texels.Image
 }
@@ -147,7 +196,7 @@ func builtinTexel(name string) []byte {
 
 func pixelSource(name string, img texels.Image) *imageSource {
 	version := xxh3.Hash128Seed(img.Data, uint64(img.Width)<<32|uint64(img.Height)).Bytes()
-	return &imageSource{name: name, version: version, width: img.Width, height: img.Height, deep: img.Deep, pixels: img}
+	return &imageSource{name: name, version: version, width: img.Width, height: img.Height, deep: img.Deep, hasAlpha: !img.Opaque(), pixels: img}
 }
 
 func imageValue(img image.Image) (*imageSource, error) {
@@ -175,12 +224,15 @@ func (l *Loader) image(name string, d *deps) (*imageSource, error) {
 		if err != nil {
 			return nil, &readError{name: f.name, err: err}
 		}
-		return &imageSource{name: f.name, version: f.version, width: config.Width, height: config.Height, deep: texels.IsDeep(config.ColorModel), file: f.data}, nil
+		return &imageSource{
+			name: f.name, version: f.version, width: config.Width, height: config.Height, file: f.data,
+			deep: texels.IsDeep(config.ColorModel), hasAlpha: texels.MayHaveAlpha(f.data, config.ColorModel),
+		}, nil
 	})
 }
 
 // newPicture checks that images can fill a type of texture.
-func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool) (*Picture, error) {
+func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool, source alphaSource) (*Picture, error) {
 	first := images[0]
 	p := &Picture{Name: first.name, Width: first.width, Height: first.height}
 	p.Shape, _ = shapeOf(t)
@@ -191,7 +243,7 @@ func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool) (*Pi
 		}
 	}
 	p.images, p.Layers = images, len(images)
-	p.SRGB, p.Mipmaps = srgb, mipmaps && p.Shape != Volume && p.Width*p.Height > 1
+	p.SRGB, p.Mipmaps = srgb, mipmaps && (p.Width*p.Height > 1 || p.Shape == Volume && p.Layers > 1)
 	switch {
 	case p.Shape == Flat && p.Layers != 1:
 		return nil, fmt.Errorf("a %v takes one image, not %d; write file = \"NAME.png\"", t, p.Layers)
@@ -202,15 +254,16 @@ func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool) (*Pi
 	case p.Layers*p.Width*p.Height > texels.MaxPixels:
 		return nil, fmt.Errorf("%d images of %d by %d are over the limit of %d pixels", p.Layers, p.Width, p.Height, texels.MaxPixels)
 	}
-	key := append(make([]byte, 0, 64), byte(p.Shape), flagByte(p.SRGB), flagByte(p.Mipmaps))
+	key := make([]byte, 0, 64)
 	for _, s := range images {
 		if s.width != p.Width || s.height != p.Height {
 			return nil, fmt.Errorf("%s is %d by %d and %s is %d by %d; make them one size", p.Name, p.Width, p.Height, s.name, s.width, s.height)
 		}
 		key = append(key, s.version[:]...)
+		p.hasAlpha = p.hasAlpha || s.hasAlpha
 	}
-	p.Key = xxh3.Hash128(key).Bytes()
-	return p, nil
+	p.content = xxh3.Hash128(key).Bytes()
+	return p.with(alphaHandling{source: source}), nil
 }
 
 func flagByte(flag bool) byte {

@@ -27,7 +27,22 @@ type Texture struct {
 	SRGB      *bool
 	NoMipmaps bool
 	Sampler   state.SamplerDesc
+	// Channel is the one that shaders read as the texture's alpha.
+	Channel Channel
 }
+
+// Channel is one of an image's channels.
+type Channel uint8
+
+// The channels.
+const (
+	// AutoChannel is alpha or, for an @opacity texture with no use for that, the shade of grey.
+	AutoChannel Channel = iota
+	RedChannel
+	GreenChannel
+	BlueChannel
+	AlphaChannel
+)
 
 // BoundTexture is the value of one texture or sampler descriptor.
 type BoundTexture struct {
@@ -86,7 +101,7 @@ func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, err
 	if err := faults.err(); err != nil {
 		return nil, err
 	}
-	return bound, nil
+	return m.Replacing(bound), nil
 }
 
 // setTextures gives a value to all of a parameter's descriptors or to its one
@@ -180,13 +195,13 @@ func (t *Texture) setImages(value any) error {
 
 const (
 	samplerKeys = "filter mag_filter min_filter mip_filter wrap wrap_u wrap_v wrap_w anisotropy"
-	textureKeys = "file faces srgb mipmaps " + samplerKeys
+	textureKeys = "file faces srgb mipmaps channel " + samplerKeys
 )
 
 // isSamplerSetting reports a name such as "mask.wrap", whose value is no path.
 func isSamplerSetting(name string) bool {
 	i := strings.LastIndexByte(name, '.')
-	return i >= 0 && slices.Contains(strings.Fields(samplerKeys), name[i+1:])
+	return i >= 0 && (name[i+1:] == "channel" || slices.Contains(strings.Fields(samplerKeys), name[i+1:]))
 }
 
 func (t *Texture) setKey(key string, value any) (err error) {
@@ -202,6 +217,8 @@ func (t *Texture) setKey(key string, value any) (err error) {
 		t.SRGB = &flag
 	case key == "mipmaps":
 		t.NoMipmaps = !flag
+	case key == "channel":
+		err = setWord([]*Channel{&t.Channel}, value, "auto r g b a")
 	case key == "anisotropy":
 		s.Anisotropy, err = wholeNumber(value, 1, 16)
 	case filters[key] != nil:
@@ -231,6 +248,9 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTe
 	if p.Kind == SamplerParam {
 		return t, nil
 	}
+	if s.Channel > AlphaChannel {
+		return t, s.at.errorf("%s: unknown channel %d", p.Name, s.Channel)
+	}
 	if n := max(len(s.Files), len(s.Images)); n > texels.MaxLayers {
 		return t, s.at.errorf("%s: %d images are over the limit of %d", p.Name, n, texels.MaxLayers)
 	}
@@ -256,9 +276,11 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTe
 	}
 	srgb := p.Color
 	override(&srgb, s.SRGB)
-	var err error
-	if t.Picture, err = newPicture(p.Type, images, srgb, !s.NoMipmaps); err != nil {
+	picture, err := newPicture(p.Type, images, srgb, !s.NoMipmaps, alphaSourceOf(p, s.Channel))
+	if err != nil {
 		return t, s.at.errorf("%s: %w", p.Name, err)
 	}
+	picture.param, picture.at = p.Name, s.at
+	t.Picture = picture
 	return t, nil
 }

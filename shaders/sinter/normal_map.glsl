@@ -6,8 +6,16 @@
 #include <sinter/surface.glsl>
 
 // unpackNormal decodes a texel of a tangent-space normal map. 128 is exactly flat.
+//
+// A two-channel map, such as BC5, has blue 0 or 255 all over, and z follows from x
+// and y. No normal of a three-channel map points so far inwards, and one that
+// has blue 255 comes to the same z either way. The others keep their own z,
+// which is the more precise on steep slopes and in the smaller levels.
 vec3 unpackNormal(vec3 texel, float scale) {
-    return (texel * 255.0 - 128.0) / 127.0 * vec3(scale, scale, 1.0);
+    vec3 n = (texel * 255.0 - 128.0) / 127.0;
+    float derived = sqrt(max(1.0 - dot(n.xy, n.xy), 1e-6));
+    n.z = n.z < -0.75 ? derived : mix(n.z, derived, clamp(texel.b * 255.0 - 254.0, 0.0, 1.0));
+    return n * vec3(scale, scale, 1.0);
 }
 
 // bumpNormal tilts a normal as if the surface were raised by a height, in world

@@ -7,11 +7,11 @@
 uniform Params {
     vec3  baseColor;          // @default 1 1 1 @color
     float alpha;              // @default 1 @range 0 1
-    vec3  emissive;           // @default 0 0 0 @color
-    float metallic;           // @default 0 @range 0 1
+    vec3  emissive;           // @default 0 0 0 @color @factor emissiveMap
+    float metallic;           // @default 0 @range 0 1 @factor metallicRoughnessMap
     vec2  uvScale;            // @default 1 1
     vec2  uvOffset;           // @default 0 0
-    float roughness;          // @default 0.5 @range 0 1
+    float roughness;          // @default 0.5 @range 0 1 @factor metallicRoughnessMap
     float normalScale;        // @default 1 @range -8 8
     float occlusionStrength;  // @default 1 @range 0 1
 };

@@ -6,6 +6,96 @@ import (
 	"github.com/sinter/sinter/internal/srgb"
 )
 
+// Alpha says what an image's alpha means.
+type Alpha uint8
+
+// The meanings of alpha.
+const (
+	// Data is a fourth channel that has no bearing on the others.
+	Data Alpha = iota
+	// Opacity says how much of a texel is seen, so an invisible one adds no colour to any level.
+	Opacity
+	// Coverage is Opacity that is compared with a threshold. Each level has the
+	// same share of its texels above every threshold, and none is too small for that.
+	Coverage
+)
+
+// Filter says how to make a texture's levels.
+type Filter struct {
+	// SRGB images, which are never deep, are averaged as light.
+	SRGB  bool
+	Alpha Alpha
+	// Volume makes the images the slices of one 3D texture, whose levels halve their number too.
+	Volume    bool
+	NoMipmaps bool
+}
+
+// Levels returns a texture's levels from the largest down, each with all its
+// images in order. Each texel is the mean of the area that it covers. The images
+// are of one size and depth, and may be changed.
+func (f Filter) Levels(images []Image) [][]byte {
+	if f.Alpha != Data && allOpaque(images) {
+		f.Alpha = Data
+	}
+	chain := [][]Image{images}
+	for last := images; !f.NoMipmaps && f.halves(last); {
+		last = f.halve(last)
+		chain = append(chain, last)
+	}
+	if f.Alpha != Data {
+		f.hideInvisible(chain)
+	}
+	if f.Alpha == Coverage {
+		f.keepCoverage(chain)
+	}
+	levels := make([][]byte, len(chain))
+	for i, level := range chain {
+		levels[i] = join(level)
+	}
+	return levels
+}
+
+func join(images []Image) []byte {
+	if len(images) == 1 {
+		return images[0].Data
+	}
+	data := make([]byte, 0, len(images)*len(images[0].Data))
+	for _, img := range images {
+		data = append(data, img.Data...)
+	}
+	return data
+}
+
+// halves reports whether a level has another after it.
+func (f Filter) halves(level []Image) bool {
+	width, height, depth := level[0].Width, level[0].Height, 1
+	if f.Volume {
+		depth = len(level)
+	}
+	if f.Alpha == Coverage {
+		return max(width/2, 1)*max(height/2, 1)*max(depth/2, 1) >= fewestCovering
+	}
+	return width*height*depth > 1
+}
+
+func (f Filter) halve(level []Image) []Image {
+	var next []Image
+	if f.Volume {
+		for z := range max(len(level)/2, 1) {
+			next = append(next, f.blend(level[2*z:], taps(z, len(level))))
+		}
+		return next
+	}
+	for i, img := range level {
+		if img.Deep || img.Width%2+img.Height%2 > 0 {
+			next = append(next, f.blend(level[i:], [3]float32{1}))
+		} else {
+			next = append(next, f.halveEven(img))
+		}
+	}
+	return next
+}
+
 // texel is linear RGBA, then RGB times alpha.
 type texel [7]float32
 
@@ -22,30 +112,33 @@ func taps(i, size int) [3]float32 {
 	return [3]float32{(half - float32(i)) / whole, half / whole, float32(i+1) / whole}
 }
 
-// Halve returns the next mipmap level, each texel the mean of the area that it
-// covers. An sRGB image, which is never deep, is averaged as light and weighted
-// by alpha, so that invisible texels do not tint their neighbours.
-func (img Image) Halve(isSRGB bool) Image {
-	out := blank(max(img.Width/2, 1), max(img.Height/2, 1), img.Deep)
-	var t *srgb.Tables
-	if isSRGB {
-		t = srgb.Lookup()
-	}
-	row := make([]texel, img.Width)
+// blend returns the weighted sum of the first three slices, at half their width and height.
+func (f Filter) blend(slices []Image, weights [3]float32) Image {
+	first := slices[0]
+	out := blank(max(first.Width/2, 1), max(first.Height/2, 1), first.Deep)
+	t := f.tables()
+	row := make([]texel, first.Width)
 	for y := range out.Height {
 		clear(row)
-		for i, weight := range taps(y, img.Height) {
-			if weight > 0 {
-				img.addRow(row, 2*y+i, weight, t)
+		for z, sliceWeight := range weights {
+			for i, weight := range taps(y, first.Height) {
+				if sliceWeight*weight > 0 {
+					slices[z].addRow(row, 2*y+i, sliceWeight*weight, t)
+				}
 			}
 		}
 		for x := range out.Width {
 			var sum texel
-			for i, weight := range taps(x, img.Width) {
+			for i, weight := range taps(x, first.Width) {
 				if weight > 0 {
 					for c, v := range &row[2*x+i] {
 						sum[c] += weight * v
 					}
+				}
+			}
+			if f.Alpha != Data && sum[3] > 0 {
+				for c := range 3 {
+					sum[c] = sum[4+c] / sum[3]
 				}
 			}
 			out.store(y*out.Width+x, &sum, t)
@@ -54,27 +147,38 @@ func (img Image) Halve(isSRGB bool) Image {
 	return out
 }
 
+// tables returns nil for a linear image.
+func (f Filter) tables() *srgb.Tables {
+	if f.SRGB {
+		return srgb.Lookup()
+	}
+	return nil
+}
+
 func (img Image) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
 	data := img.Data[y*img.stride():]
 	for x := range row {
-		sum := &row[x]
+		var r, g, b, a float32
 		switch {
 		case img.Deep:
-			for c := range 4 {
-				sum[c] += weight * float32(binary.LittleEndian.Uint16(data[8*x+2*c:]))
-			}
+			p := binary.LittleEndian.Uint64(data[8*x:])
+			r, g, b, a = float32(uint16(p)), float32(uint16(p>>16)), float32(uint16(p>>32)), float32(uint16(p>>48))
 		case t == nil:
-			for c, v := range (*[4]byte)(data[4*x:]) {
-				sum[c] += weight * float32(v)
-			}
+			p := (*[4]byte)(data[4*x:])
+			r, g, b, a = float32(p[0]), float32(p[1]), float32(p[2]), float32(p[3])
 		default:
-			alpha := weight * float32(data[4*x+3])
-			for c, v := range (*[3]byte)(data[4*x:]) {
-				sum[c] += weight * t.Linear[v]
-				sum[4+c] += alpha * t.Linear[v]
-			}
-			sum[3] += alpha
+			p := (*[4]byte)(data[4*x:])
+			r, g, b, a = t.Linear[p[0]], t.Linear[p[1]], t.Linear[p[2]], float32(p[3])
 		}
+		sum := &row[x]
+		a *= weight
+		sum[0] += weight * r
+		sum[1] += weight * g
+		sum[2] += weight * b
+		sum[3] += a
+		sum[4] += a * r
+		sum[5] += a * g
+		sum[6] += a * b
 	}
 }
 
@@ -86,10 +190,38 @@ func (img Image) store(at int, sum *texel, t *srgb.Tables) {
 		case t == nil || c == 3:
 			img.Data[4*at+c] = byte(min(v+0.5, 0xff))
 		default:
-			if sum[3] > 0 {
-				v = sum[4+c] / sum[3]
-			}
-			img.Data[4*at+c] = t.Encoded[uint16(min(v, 1)*0xffff+0.5)]
+			img.Data[4*at+c] = encode(v, t)
 		}
 	}
+}
+
+func encode(light float32, t *srgb.Tables) byte {
+	return t.Encoded[min(uint32(light*0xffff+0.5), 0xffff)]
+}
+
+// halveEven is blend for the usual image: 8-bit, with an even width and height.
+func (f Filter) halveEven(img Image) Image {
+	out := blank(img.Width/2, img.Height/2, false)
+	t, stride := f.tables(), img.stride()
+	for y := range out.Height {
+		upper, lower, row := img.Data[2*y*stride:], img.Data[(2*y+1)*stride:], out.Data[y*out.stride():]
+		for x := range out.Width {
+			p, q, mean := (*[8]byte)(upper[8*x:]), (*[8]byte)(lower[8*x:]), (*[4]byte)(row[4*x:])
+			alpha := uint32(p[3]) + uint32(p[7]) + uint32(q[3]) + uint32(q[7])
+			mean[3] = byte((alpha + 2) / 4)
+			w := [4]float32{0.25, 0.25, 0.25, 0.25}
+			if f.Alpha != Data && alpha > 0 {
+				share := 1 / float32(alpha)
+				w = [4]float32{share * float32(p[3]), share * float32(p[7]), share * float32(q[3]), share * float32(q[7])}
+			}
+			for c := range 3 {
+				if t != nil {
+					mean[c] = encode(w[0]*t.Linear[p[c]]+w[1]*t.Linear[p[4+c]]+w[2]*t.Linear[q[c]]+w[3]*t.Linear[q[4+c]], t)
+				} else {
+					mean[c] = byte(w[0]*float32(p[c]) + w[1]*float32(p[4+c]) + w[2]*float32(q[c]) + w[3]*float32(q[4+c]) + 0.5)
+				}
+			}
+		}
+	}
+	return out
 }

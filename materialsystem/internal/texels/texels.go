@@ -55,6 +55,9 @@ func Measure(file []byte) (image.Config, error) {
 	if config.Width*config.Height/densest > len(file) {
 		return config, fmt.Errorf("the image is cut off: %d bytes cannot hold %d by %d pixels", len(file), config.Width, config.Height)
 	}
+	if orientationOf(file).transposed {
+		config.Width, config.Height = config.Height, config.Width
+	}
 	return config, nil
 }
 
@@ -65,13 +68,13 @@ func damaged(err error) error {
 	return fmt.Errorf("the image is damaged or cut off: %w", err)
 }
 
-// Decode decodes a file that Measure has accepted.
+// Decode decodes a file that Measure has accepted, and turns a photograph upright.
 func Decode(file []byte, deep bool) (Image, error) {
 	img, _, err := image.Decode(bytes.NewReader(file))
 	if err != nil {
 		return Image{}, damaged(err)
 	}
-	return From(img, deep), nil
+	return orientationOf(file).apply(From(img, deep)), nil
 }
 
 // Verify finds the faults that Decode would, without converting the pixels.
@@ -195,9 +198,10 @@ func unmultiply(r, g, b, a uint32) [4]uint16 {
 
 func narrow(channel uint16) byte { return byte((uint32(channel) + 128) / 257) }
 
-// WithDepth returns img with 16-bit or 8-bit channels.
+// WithDepth returns a copy of img with 16-bit or 8-bit channels.
 func (img Image) WithDepth(deep bool) Image {
 	if img.Deep == deep {
+		img.Data = bytes.Clone(img.Data)
 		return img
 	}
 	out := blank(img.Width, img.Height, deep)

@@ -48,6 +48,12 @@ func TestEveryKindOfImageGivesTheSameTexels(t *testing.T) {
 }
 
 func TestHalve(t *testing.T) {
+	halve := func(img Image, isColor bool) []byte {
+		if isColor {
+			return Filter{SRGB: true, Alpha: Opacity}.Levels([]Image{img})[1]
+		}
+		return Filter{}.Levels([]Image{img})[1]
+	}
 	for _, tc := range []struct {
 		name  string
 		srgb  bool
@@ -59,14 +65,14 @@ func TestHalve(t *testing.T) {
 		{"all invisible", true, [][]byte{{200, 0, 0, 0}, {200, 0, 0, 0}}, []byte{200, 0, 0, 0}},
 	} {
 		for _, img := range []Image{{Width: len(tc.texel), Height: 1}, {Width: 1, Height: len(tc.texel)}} {
-			if img.Data = slices.Concat(tc.texel...); !bytes.Equal(img.Halve(tc.srgb).Data, tc.want) {
-				t.Errorf("%s: got %v", tc.name, img.Halve(tc.srgb).Data)
+			if img.Data = slices.Concat(tc.texel...); !bytes.Equal(halve(img, tc.srgb), tc.want) {
+				t.Errorf("%s: got %v", tc.name, halve(img, tc.srgb))
 			}
 		}
 	}
 	for v := range 256 {
 		flat := Image{Width: 3, Height: 3, Data: bytes.Repeat([]byte{byte(v)}, 36)}
-		if got := flat.Halve(true).Data; !bytes.Equal(got, flat.Data[:4]) {
+		if got := halve(flat, true); !bytes.Equal(got, flat.Data[:4]) {
 			t.Errorf("a flat %d became %v", v, got)
 		}
 	}

@@ -1,0 +1,217 @@
+package texels
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+)
+
+// Channel is one of an image's four.
+type Channel uint8
+
+// The channels.
+const (
+	R Channel = iota
+	G
+	B
+	A
+)
+
+// channel returns a texel's channel, scaled to 16 bits.
+func (img Image) channel(at int, c Channel) uint16 {
+	if img.Deep {
+		return binary.LittleEndian.Uint16(img.Data[8*at+2*int(c):])
+	}
+	return 257 * uint16(img.Data[4*at+int(c)])
+}
+
+func (img Image) setChannel(at int, c Channel, v uint16) {
+	if img.Deep {
+		binary.LittleEndian.PutUint16(img.Data[8*at+2*int(c):], v)
+	} else {
+		img.Data[4*at+int(c)] = narrow(v)
+	}
+}
+
+func (img Image) count() int { return img.Width * img.Height }
+
+// isUniform reports whether a channel is the same in every texel.
+func (img Image) isUniform(c Channel) bool {
+	first := img.channel(0, c)
+	for at := range img.count() {
+		if img.channel(at, c) != first {
+			return false
+		}
+	}
+	return true
+}
+
+// Opaque reports whether every texel's alpha is 1.
+func (img Image) Opaque() bool { return img.channel(0, A) == 0xffff && img.isUniform(A) }
+
+func allOpaque(images []Image) bool {
+	return !slices.ContainsFunc(images, func(img Image) bool { return !img.Opaque() })
+}
+
+// isGrey allows for the tint that JPEG compression and dithering leave.
+func (img Image) isGrey() bool {
+	const tint = 16 * 257
+	for at := range img.count() {
+		r, g, b := img.channel(at, R), img.channel(at, G), img.channel(at, B)
+		if max(r, g, b)-min(r, g, b) > tint {
+			return false
+		}
+	}
+	return true
+}
+
+// ErrNoOpacity is for an image that is no opacity map in any usual way.
+var ErrNoOpacity = errors.New("the image is in colour and has no alpha, or is opaque all over")
+
+// OpacityChannel returns the channel in which some images hold an opacity: alpha
+// if that says anything, and otherwise their shade of grey.
+func OpacityChannel(images []Image) (Channel, error) {
+	grey, flat := true, true
+	for _, img := range images {
+		if !img.isUniform(A) || img.channel(0, A) != images[0].channel(0, A) {
+			return A, nil
+		}
+		grey = grey && img.isGrey()
+		flat = flat && img.isUniform(G)
+	}
+	opaque := images[0].channel(0, A) == 0xffff
+	switch {
+	case grey && (opaque || !flat):
+		return G, nil
+	case opaque:
+		return A, ErrNoOpacity
+	}
+	return A, nil
+}
+
+// CopyToAlpha replaces the image's alpha with a channel's stored numbers.
+func (img Image) CopyToAlpha(from Channel) {
+	if from == A {
+		return
+	}
+	for at := range img.count() {
+		img.setChannel(at, A, img.channel(at, from))
+	}
+}
+
+// hideInvisible gives each invisible texel the colour of the visible ones near
+// it, because a sampler blends neighbouring texels and levels whatever their alpha.
+func (f Filter) hideInvisible(chain [][]Image) {
+	for level, images := range slices.Backward(chain) {
+		for i, img := range images {
+			var smaller Image
+			switch {
+			case level+1 == len(chain):
+			case f.Volume:
+				smaller = chain[level+1][min(i/2, len(chain[level+1])-1)]
+			default:
+				smaller = chain[level+1][i]
+			}
+			img.bleed(smaller)
+		}
+	}
+}
+
+// bleed copies into each invisible texel the colour of its most visible neighbour,
+// across the edges too, or else that of the next level, if there is one.
+func (img Image) bleed(smaller Image) {
+	size := img.stride() / img.Width
+	colour := 3 * size / 4
+	// nearby marks the columns of a row that have a visible texel in it or the rows beside it.
+	nearby := make([]bool, img.Width)
+	for y := range img.Height {
+		rows := [3]int{y * img.Width, (y + 1) % img.Height * img.Width, (y + img.Height - 1) % img.Height * img.Width}
+		for x := range nearby {
+			nearby[x] = img.channel(rows[0]+x, A)|img.channel(rows[1]+x, A)|img.channel(rows[2]+x, A) != 0
+		}
+		for x := range img.Width {
+			if img.channel(rows[0]+x, A) != 0 {
+				continue
+			}
+			columns := [3]int{x, x + 1, x - 1}
+			if x == img.Width-1 {
+				columns[1] = 0
+			}
+			if x == 0 {
+				columns[2] = img.Width - 1
+			}
+			target := img.Data[size*(rows[0]+x):][:colour]
+			if nearby[x] || nearby[columns[1]] || nearby[columns[2]] {
+				copy(target, img.Data[size*img.mostVisible(rows, columns):])
+			} else if smaller.Data != nil {
+				copy(target, smaller.Data[size*(min(y/2, smaller.Height-1)*smaller.Width+min(x/2, smaller.Width-1)):])
+			}
+		}
+	}
+}
+
+func (img Image) mostVisible(rows, columns [3]int) (best int) {
+	var most uint16
+	for _, row := range rows {
+		for _, column := range columns {
+			if alpha := img.channel(row+column, A); alpha > most {
+				best, most = row+column, alpha
+			}
+		}
+	}
+	return best
+}
+
+// fewestCovering is the fewest texels in which a level can still hold a share of holes.
+const fewestCovering = 16
+
+// keepCoverage gives the smaller levels the alphas of the largest.
+func (f Filter) keepCoverage(chain [][]Image) {
+	together := 1
+	if f.Volume {
+		together = len(chain[0])
+	}
+	for first := 0; first < len(chain[0]); first += together {
+		var shares [256]int
+		for _, img := range chain[0][first:][:together] {
+			for at := range img.count() {
+				shares[img.channel(at, A)>>8]++
+			}
+		}
+		for _, level := range chain[1:] {
+			matchAlphas(level[first:min(first+together, len(level))], &shares, together*chain[0][0].count())
+		}
+	}
+}
+
+// matchAlphas ranks texels by alpha and deals out new alphas in that order, each
+// as often as shares has it out of total. A dither settles ties.
+func matchAlphas(images []Image, shares *[256]int, total int) {
+	const ties = 64
+	each := func(visit func(img Image, at, rank int)) {
+		for z, img := range images {
+			for y := range img.Height {
+				for x := range img.Width {
+					// The steps are those of the R2 sequence, which spreads evenly in a plane.
+					dither := uint32(x)*0xc13fa9a9 + uint32(y)*0x91e10da5 + uint32(z)*0x9e3779b9
+					at := y*img.Width + x
+					visit(img, at, int(img.channel(at, A)>>8)*ties+int(dither/(1<<32/ties)))
+				}
+			}
+		}
+	}
+	counts := make([]int, 256*ties)
+	each(func(_ Image, _, rank int) { counts[rank]++ })
+	size := len(images) * images[0].count()
+	alphas := make([]byte, len(counts))
+	alpha, dealt, below := 0, shares[0], 0
+	for rank, n := range counts {
+		for alpha < 255 && 2*dealt*size <= (2*below+n)*total {
+			alpha++
+			dealt += shares[alpha]
+		}
+		alphas[rank] = byte(alpha)
+		below += n
+	}
+	each(func(img Image, at, rank int) { img.setChannel(at, A, 257*uint16(alphas[rank])) })
+}

@@ -1,0 +1,97 @@
+package texels
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image/color"
+	"slices"
+)
+
+// MayHaveAlpha reports whether a file of some colour model can hold a texel that is not opaque.
+func MayHaveAlpha(file []byte, model color.Model) bool {
+	if model == color.NRGBAModel || model == color.NRGBA64Model {
+		return true
+	}
+	// Any other PNG says what is transparent in a chunk before its pixels.
+	chunks, isPNG := bytes.CutPrefix(file, []byte("\x89PNG\r\n\x1a\n"))
+	for isPNG && len(chunks) >= 12 && string(chunks[4:8]) != "IDAT" {
+		if string(chunks[4:8]) == "tRNS" {
+			return true
+		}
+		chunks = chunks[min(12+uint64(binary.BigEndian.Uint32(chunks)), uint64(len(chunks))):]
+	}
+	return false
+}
+
+// orientation says how a camera's stored pixels become the picture that editors show.
+type orientation struct {
+	// transposed swaps rows and columns, after the flips.
+	flipX, flipY, transposed bool
+}
+
+// orientationOf reads a JPEG's Exif segment. Without a sound one, nothing is turned.
+func orientationOf(file []byte) orientation {
+	segments, isJPEG := bytes.CutPrefix(file, []byte{0xff, 0xd8})
+	const exifMarker, scanMarker = 0xe1, 0xda
+	for isJPEG && len(segments) >= 4 && segments[0] == 0xff && segments[1] != scanMarker {
+		end := min(max(2+int(binary.BigEndian.Uint16(segments[2:])), 4), len(segments))
+		tiff, isExif := bytes.CutPrefix(segments[4:end], []byte("Exif\x00\x00"))
+		if isExif && segments[1] == exifMarker {
+			n := orientationTag(tiff)
+			return orientation{
+				flipX: slices.Contains([]uint16{2, 3, 7, 8}, n), flipY: slices.Contains([]uint16{3, 4, 6, 7}, n),
+				transposed: n >= 5 && n <= 8,
+			}
+		}
+		segments = segments[end:]
+	}
+	return orientation{}
+}
+
+// orientationTag returns the value of the tag in the first directory of TIFF data, or 0.
+func orientationTag(tiff []byte) uint16 {
+	const tag, entrySize = 0x112, 12
+	if len(tiff) < 8 {
+		return 0
+	}
+	var order binary.ByteOrder = binary.BigEndian
+	if tiff[0] == 'I' {
+		order = binary.LittleEndian
+	}
+	start := uint64(order.Uint32(tiff[4:]))
+	if start+2 > uint64(len(tiff)) {
+		return 0
+	}
+	entries := tiff[start+2:]
+	for i := range min(int(order.Uint16(tiff[start:])), len(entries)/entrySize) {
+		if entry := entries[i*entrySize:]; order.Uint16(entry) == tag {
+			return order.Uint16(entry[8:])
+		}
+	}
+	return 0
+}
+
+func (o orientation) apply(img Image) Image {
+	if o == (orientation{}) {
+		return img
+	}
+	out := blank(img.Width, img.Height, img.Deep)
+	if o.transposed {
+		out.Width, out.Height = img.Height, img.Width
+	}
+	size := img.stride() / img.Width
+	for at := range img.count() {
+		x, y := at%img.Width, at/img.Width
+		if o.flipX {
+			x = img.Width - 1 - x
+		}
+		if o.flipY {
+			y = img.Height - 1 - y
+		}
+		if o.transposed {
+			x, y = y, x
+		}
+		copy(out.Data[size*(y*out.Width+x):][:size], img.Data[size*at:])
+	}
+	return out
+}
