@@ -169,5 +169,11 @@ func (l *linker) finish() (Result, error) {
 	if l.result.Module, err = spirv.FromWords(main.Name(), words); err != nil {
 		return Result{}, fmt.Errorf("%s: the linked module is malformed, so an input is invalid; check the inputs with spirv-val: %w", main.Name(), err)
 	}
-	return l.result, nil
+	for _, in := range l.contributors {
+		if in.unit.idioms&formatlessImages != 0 {
+			l.result.Module, err = withImageFormats(l.result.Module, l.opts)
+			break
+		}
+	}
+	return l.result, err
 }

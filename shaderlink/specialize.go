@@ -44,14 +44,48 @@ func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := specialize.Module(m, overrides, s.Freeze)
-	if err != nil || result == m {
-		return result, err
+	whole, err := withWholeCopies(m)
+	if err != nil {
+		return nil, err
+	}
+	result, err := specialize.Module(whole, overrides, s.Freeze)
+	if err != nil {
+		return nil, err
+	}
+	if result == whole {
+		return m, nil
+	}
+	if whole != m { // it has arrays of specialised length
+		if err := checkLengths(whole, result); err != nil {
+			return nil, err
+		}
 	}
 	if err := checkLocations(m, result); err != nil {
 		return nil, err
 	}
 	return withFewerCapabilities(result), nil
+}
+
+// checkLengths refuses a length that differs from the number of values which the
+// source lists for an array, as in float[TAPS](1.0, 2.0).
+func checkLengths(before, after *spirv.Module) error {
+	for _, in := range after.Insts(spirv.Span{Start: after.Section(globals).Start, End: after.All().End}) {
+		op := in.Op()
+		if op != spirv.OpCompositeConstruct && op != spirv.OpConstantComposite && op != spirv.OpSpecConstantComposite {
+			continue
+		}
+		array := before.Def(in.Type())
+		length := after.Def(array.ID(3))
+		if !isOpenArray(before, array) || length.Op() != spirv.OpConstant || int(length[3]) == len(in)-3 {
+			continue
+		}
+		u, err := Prepare(before)
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("%s: a constructor lists %d values for %s, whose length becomes %d; fill the array in a loop", after.Name(), len(in)-3, u.spell(in.Type()), length[3])
+	}
+	return nil
 }
 
 // checkLocations refuses lengths that make an input or an output reach another's location.

@@ -18,6 +18,8 @@ const (
 	oldMemoryModel                       // Coherent and Volatile as decorations
 	laidOutSignatures                    // offsets and strides on parameters and results, which must follow laidOutLocals
 	builtInSpellings                     // built-ins in blocks, or signed; removed only where modules differ
+	unrolledCopies                       // arrays of specialised length, which glslang may have copied in part
+	formatlessImages                     // storage images without a format, as parameters are; see withImageFormats
 )
 
 func (u *Unit) noteTypeIdioms(in spirv.Inst) {
@@ -30,6 +32,14 @@ func (u *Unit) noteTypeIdioms(in spirv.Inst) {
 		if isSampledBuffer(u.module, in) {
 			u.idioms |= sampledBuffers
 		}
+	case spirv.OpTypeArray:
+		if isOpenArray(u.module, in) {
+			u.idioms |= unrolledCopies
+		}
+	case spirv.OpTypeImage:
+		if isFormatless(in) {
+			u.idioms |= formatlessImages
+		}
 	}
 }
 
@@ -40,7 +50,7 @@ func isSampledBuffer(m *spirv.Module, typ spirv.Inst) bool {
 // upgrade settles the output's version, and swaps each contributing unit that
 // has idioms unfit for it for a rewritten one. It reports whether it swapped any.
 func (l *linker) upgrade() (swapped bool, err error) {
-	var unfit idioms
+	unfit := unrolledCopies
 	for _, in := range l.contributors {
 		l.version = max(l.version, in.unit.module.Version())
 		if in.unit.idioms&storageClass != 0 {
@@ -89,8 +99,8 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 		idiom   idioms
 		rewrite func(*rewriter)
 	}{
-		{bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals}, {sampledBuffers, toPlainTexelBuffers},
-		{twinBranches, toDistinctBranches}, {oldMemoryModel, toVulkanMemoryModel},
+		{unrolledCopies, toWholeCopies}, {bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals}, {sampledBuffers, toPlainTexelBuffers},
+		{twinBranches, toDistinctBranches}, {oldMemoryModel, toVulkanSemantics}, {oldMemoryModel, toVulkanMemoryModel},
 		{builtInSpellings, toLooseBuiltIns}, {builtInSpellings, toUnsignedBuiltIns},
 	} {
 		if remove&step.idiom != 0 {
@@ -104,8 +114,8 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
-	done.idioms &^= remove // even a malformed module must not be sent round again
 	done.removed = u.removed | remove
+	done.idioms &^= done.removed // even a malformed module must not be sent round again
 	if u.upgrades == nil {
 		u.upgrades = map[idioms]*Unit{}
 	}
@@ -118,11 +128,15 @@ type rewriter struct {
 	*spirv.Module
 	out   []uint32
 	bound uint32
+	err   error // why the change cannot be made
 }
 
 func rewrite(m *spirv.Module, change func(*rewriter)) (*spirv.Module, error) {
 	w := rewriter{Module: m, out: slices.Clone(m.Words()[:spirv.HeaderWords]), bound: uint32(m.Bound())}
 	change(&w)
+	if w.err != nil {
+		return nil, w.err
+	}
 	w.out[3] = w.bound
 	return spirv.FromWords(m.Name(), w.out)
 }

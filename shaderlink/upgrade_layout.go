@@ -90,6 +90,9 @@ func toPlainLocals(w *rewriter) {
 		case (op == spirv.OpTypeArray || op == spirv.OpTypeStruct) && twins[in[1]] != 0:
 			w.keep(in)
 			toTwins(w.keep(in)[1:])
+		case isName(in) && twins[in[1]] != 0: // Mesa 22 refuses a copy between structs of different names
+			w.keep(in)
+			toTwins(w.keep(in)[1:2])
 		case op == spirv.OpTypeFunction:
 			toTwins(w.keep(in)[2:])
 		case isLocalPointer(in):

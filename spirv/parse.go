@@ -88,6 +88,9 @@ func parse(name string, words, spare []uint32) (*Module, error) {
 		return nil, err
 	}
 	if err := p.instructions(); err != nil {
+		if p.declaresGraphs() {
+			return nil, p.errorf(0, "it uses SPV_ARM_graph: data graphs are not supported, only shaders")
+		}
 		return nil, err
 	}
 	if err := p.references(); err != nil {
