@@ -2,6 +2,7 @@ package shaderlink_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,11 +46,8 @@ func TestArraysOfSpecialisedLengthAreCopiedWhole(t *testing.T) {
 		{"inner length", inBlock("uint w[N];") + tapsSum, "uint both[2][N] = {w, w}; o[0] = sum(both[1]);", triangle},
 		{"booleans", inBlock("bvec2 w[N];") + "uint f(inout bvec2 a[N]) { uint s = 0u; for (int i = 0; i < N; i++) { s += uint(a[i].y); a[i].x = false; } return s; }",
 			"o[0] = f(w); o[0] += uint(w[N - 1].x);", func(n uint32) uint32 { return n }},
-		{"expression", inBlock("uint w[N * 2];") + "uint f(uint a[N * 2]) { return a[N * 2 - 1]; }", "o[0] = f(w);", func(n uint32) uint32 { return 2 * n }},
 		{"named expression", "const int L = N * 2;" + inBlock("uint w[L];") + "void f(inout uint a[L]) { a[L - 1] += 100u; }",
 			"f(w); o[0] = w[L - 1];", func(n uint32) uint32 { return 2*n + 100 }},
-		{"an author's own copy of one element", inBlock("uint w[N * 2];") + "uint f(const uint a[N * 2]) { uint l[N * 2]; l[1] = 50u; l[0] = a[0]; return l[0] + l[1]; }",
-			"o[0] = f(w);", func(uint32) uint32 { return 51 }},
 	}
 	device := gputest.Device(t)
 	input := make([]uint32, 32)
@@ -104,11 +102,37 @@ func TestArrayUsesThatCannotBeMendedAreRefused(t *testing.T) {
 		{"uint a[2][N], b[2][N];", "o[0] = uint(a == b);", "compares whole arrays"},
 		{tapsSum, "o[0] = sum(uint[N](1u, 2u));", "lists 2 values"},
 	} {
-		m := computeMain(t, tapsHead+tc.declarations, tc.body).Module()
+		m := withLengthsWrittenApart(t, tc.declarations, tc.body)
 		_, err := shaderlink.Specialize(m, shaderlink.Specialization{Overrides: spirv.Overrides{0: 3}})
 		t.Log(err)
 		if slices.ContainsFunc([]string{"main.comp", tc.want}, func(part string) bool { return !strings.Contains(fmt.Sprint(err), part) }) {
 			t.Errorf("%s: got %v, want %q", tc.body, err, tc.want)
 		}
 	}
+}
+
+// withLengthsWrittenApart compiles a shader that may spell a length out twice.
+// glslang takes the two for one type only if they lie close in its own memory,
+// which now and then they do not.
+func withLengthsWrittenApart(t *testing.T, declarations, body string) *spirv.Module {
+	t.Helper()
+	text := "#version 450\nlayout(binding = 0) buffer Out { uint o[8]; };\n" + tapsHead + declarations + "void main() { " + body + " }"
+	path := filepath.Join(t.TempDir(), "main.comp.spv")
+	var err error
+	for range 10 {
+		_, err = oracle.Run(t, []byte(text), oracle.Path(t, "glslangValidator"), "--stdin", "-S", "comp", "--target-env", "vulkan1.1", "-o", path)
+		if err == nil {
+			return oracle.Load(t, path)
+		}
+	}
+	t.Fatal(err)
+	return nil
+}
+
+func TestAnAuthorsCopyOfOneElementIsNotTheCompilers(t *testing.T) {
+	m := withLengthsWrittenApart(t, inBlock("uint w[N * 2];")+`
+		uint last(uint a[N * 2]) { return a[N * 2 - 1]; }
+		uint f(const uint a[N * 2]) { uint l[N * 2]; l[1] = 50u; l[0] = a[0]; o[1] = last(a); return l[0] + l[1]; }`, "o[0] = f(w);")
+	buffers := gputest.Buffers{{Binding: 1}: wordBytes(1, 2, 3, 4, 5, 6)}
+	expectWords(t, gputest.Compute{Module: linked(t, prepared(t, m)), Buffers: buffers, Constants: spirv.Overrides{0: 3}}, 51, 6)
 }
