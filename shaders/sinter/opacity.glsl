@@ -12,6 +12,9 @@ vec2 opacityProbe(vec2 uv, vec2 size, vec2 footprint) {
     // Irrational steps, in fixed point, spread the points of neighbouring cells evenly.
     uvec2 at = uvec2(ivec2(cell));
     uvec2 spread = at.x * uvec2(0x9e3779b9u, 0x6a09e667u) + at.y * uvec2(0x3c6ef372u, 0xc13fa9a9u);
+    // A little noise keeps those steps from drawing stripes in a pattern much finer than a cell.
+    uvec2 noise = (spread ^ (spread.yx >> 15)) * 0x846ca68bu;
+    spread += ((noise ^ (noise.yx >> 16)) * 0x7feb352du) >> 3;
     vec2 texel = floor((cell + vec2(spread >> 8) / 16777216.0) * cellSize);
     return (texel + 0.5) / size;
 }
@@ -46,7 +49,7 @@ float sampleOpacity(sampler2D map, vec2 uv) {
     float own = textureGrad(map, uv, sharpX, sharpY).a;
     float most = max(max(max(around.x, around.y), max(around.z, around.w)), own);
     float least = min(min(min(around.x, around.y), min(around.z, around.w)), own);
-    return most - least > 0.8 || max(footprint.x, footprint.y) < 3.0 ? centre : probed;
+    return most - least > 0.8 ? centre : probed;
 }
 
 #endif

@@ -18,7 +18,7 @@ import (
 type Use struct {
 	// Cuts says that a low alpha discards the fragment.
 	Cuts bool
-	// Fades says that it scales the alpha of the first output, and Darkens its colour.
+	// Fades says that it scales the alpha of the first output, and Darkens that it scales or mixes its colour.
 	Fades, Darkens bool
 	// ReadsFullSize says that the shader asks for level 0 by name.
 	ReadsFullSize bool
@@ -45,11 +45,12 @@ func Trace(m *spirv.Module, entry *reflect.EntryPoint, set uint32) map[uint32]Us
 		w.call(entry.Function, nil, condition{}, 0)
 		steps = w.steps + m.Bound()
 		color := w.firstOutput(entry)
+		red := color.part(0).all()
 		for i, r := range batch {
 			has := func(t textures) bool { return t>>i&1 != 0 }
 			uses[r.Binding] = Use{
 				Cuts: has(w.cuts), ReadsFullSize: has(w.fullSize),
-				Fades: has(color.part(3).all().low), Darkens: has(color.part(0).all().low),
+				Fades: has(color.part(3).all().low), Darkens: has(red.low | red.mixedOut),
 			}
 		}
 		if steps > maxSteps {

@@ -99,7 +99,8 @@ func (w *walker) extended(in spirv.Inst) *value {
 		if w.isZero(in.ID(5)) {
 			return either(w.operand(in, 6), w.operand(in, 7))
 		}
-		return either(w.operand(in, 5), w.operand(in, 6))
+		by := scalar(facts{mixedOut: w.operand(in, 7).all().low})
+		return either(either(w.operand(in, 5), w.operand(in, 6)), by)
 	}
 	return nil
 }

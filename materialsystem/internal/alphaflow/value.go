@@ -8,11 +8,12 @@ type facts struct {
 	low      textures // it is false, or no more than zero
 	negative textures // it is below zero, as alpha minus a cutoff is
 	high     textures // it is true
+	mixedOut textures // it is a mix that leaves out its second colour
 	image    textures // it is the texture itself
 }
 
 func (f facts) or(g facts) facts {
-	return facts{f.low | g.low, f.negative | g.negative, f.high | g.high, f.image | g.image}
+	return facts{f.low | g.low, f.negative | g.negative, f.high | g.high, f.mixedOut | g.mixedOut, f.image | g.image}
 }
 
 // value is what is known of a scalar or a composite. It never changes, and nil knows nothing.

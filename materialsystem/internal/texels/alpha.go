@@ -18,14 +18,14 @@ const (
 )
 
 // channel returns a texel's channel, scaled to 16 bits.
-func (img Image) channel(at int, c Channel) uint16 {
+func (img *Image) channel(at int, c Channel) uint16 {
 	if img.Deep {
 		return binary.LittleEndian.Uint16(img.Data[8*at+2*int(c):])
 	}
 	return 257 * uint16(img.Data[4*at+int(c)])
 }
 
-func (img Image) setChannel(at int, c Channel, v uint16) {
+func (img *Image) setChannel(at int, c Channel, v uint16) {
 	if img.Deep {
 		binary.LittleEndian.PutUint16(img.Data[8*at+2*int(c):], v)
 	} else {
@@ -120,46 +120,49 @@ func (f Filter) hideInvisible(chain [][]Image) {
 // bleed copies into each invisible texel the colour of its most visible neighbour,
 // across the edges too, or else that of the next level, if there is one.
 func (img Image) bleed(smaller Image) {
-	size := img.stride() / img.Width
-	colour := 3 * size / 4
-	// nearby marks the columns of a row that have a visible texel in it or the rows beside it.
-	nearby := make([]bool, img.Width)
 	for y := range img.Height {
-		rows := [3]int{y * img.Width, (y + 1) % img.Height * img.Width, (y + img.Height - 1) % img.Height * img.Width}
-		for x := range nearby {
-			nearby[x] = img.channel(rows[0]+x, A)|img.channel(rows[1]+x, A)|img.channel(rows[2]+x, A) != 0
-		}
+		above, below := (y+img.Height-1)%img.Height, (y+1)%img.Height
+		// Each column's most visible texel in the three rows is found once.
+		left, middle := img.mostVisible(img.Width-1, y, above, below), img.mostVisible(0, y, above, below)
 		for x := range img.Width {
-			if img.channel(rows[0]+x, A) != 0 {
-				continue
+			next := x + 1
+			if next == img.Width {
+				next = 0
 			}
-			columns := [3]int{x, x + 1, x - 1}
-			if x == img.Width-1 {
-				columns[1] = 0
+			right := img.mostVisible(next, y, above, below)
+			at, best := y*img.Width+x, max(left, middle, right)
+			switch {
+			case img.channel(at, A) != 0:
+			case best.alpha() != 0:
+				img.copyColor(at, img, best.at())
+			case smaller.Data != nil:
+				img.copyColor(at, smaller, min(y/2, smaller.Height-1)*smaller.Width+min(x/2, smaller.Width-1))
 			}
-			if x == 0 {
-				columns[2] = img.Width - 1
-			}
-			target := img.Data[size*(rows[0]+x):][:colour]
-			if nearby[x] || nearby[columns[1]] || nearby[columns[2]] {
-				copy(target, img.Data[size*img.mostVisible(rows, columns):])
-			} else if smaller.Data != nil {
-				copy(target, smaller.Data[size*(min(y/2, smaller.Height-1)*smaller.Width+min(x/2, smaller.Width-1)):])
-			}
+			left, middle = middle, right
 		}
 	}
 }
 
-func (img Image) mostVisible(rows, columns [3]int) (best int) {
-	var most uint16
-	for _, row := range rows {
-		for _, column := range columns {
-			if alpha := img.channel(row+column, A); alpha > most {
-				best, most = row+column, alpha
-			}
-		}
+// rankedTexel holds a texel's alpha above its position, so the greater is the more visible.
+type rankedTexel uint64
+
+func (t rankedTexel) alpha() uint16 { return uint16(t >> 32) }
+func (t rankedTexel) at() int       { return int(uint32(t)) }
+
+func (img *Image) ranked(at int) rankedTexel {
+	return rankedTexel(img.channel(at, A))<<32 | rankedTexel(at)
+}
+
+func (img *Image) mostVisible(x, y0, y1, y2 int) rankedTexel {
+	return max(img.ranked(y0*img.Width+x), img.ranked(y1*img.Width+x), img.ranked(y2*img.Width+x))
+}
+
+func (img *Image) copyColor(at int, from Image, fromAt int) {
+	if img.Deep {
+		*(*[6]byte)(img.Data[8*at:]) = [6]byte(from.Data[8*fromAt:])
+	} else {
+		*(*[3]byte)(img.Data[4*at:]) = [3]byte(from.Data[4*fromAt:])
 	}
-	return best
 }
 
 // fewestCovering is the fewest texels in which a level can still hold a share of holes.
