@@ -120,25 +120,31 @@ func (f Filter) hideInvisible(chain [][]Image) {
 // bleed copies into each invisible texel the colour of its most visible neighbour,
 // across the edges too, or else that of the next level, if there is one.
 func (img Image) bleed(smaller Image) {
+	above, row, below := make([]rankedTexel, img.Width), make([]rankedTexel, img.Width), make([]rankedTexel, img.Width)
+	img.rank(row, img.Height-1)
+	img.rank(below, 0)
+	// columns holds the most visible of the three rows, with the far edge's column on each side.
+	columns := make([]rankedTexel, img.Width+2)
+	invisible := make([]int, img.Width+1)
 	for y := range img.Height {
-		above, below := (y+img.Height-1)%img.Height, (y+1)%img.Height
-		// Each column's most visible texel in the three rows is found once.
-		left, middle := img.mostVisible(img.Width-1, y, above, below), img.mostVisible(0, y, above, below)
-		for x := range img.Width {
-			next := x + 1
-			if next == img.Width {
-				next = 0
+		above, row, below = row, below, above
+		img.rank(below, (y+1)%img.Height)
+		n := 0
+		for x, t := range row {
+			columns[x+1] = max(above[x], t, below[x])
+			invisible[n] = x
+			if t.alpha() == 0 {
+				n++
 			}
-			right := img.mostVisible(next, y, above, below)
-			at, best := y*img.Width+x, max(left, middle, right)
-			switch {
-			case img.channel(at, A) != 0:
+		}
+		columns[0], columns[img.Width+1] = columns[img.Width], columns[1]
+		for _, x := range invisible[:n] {
+			switch best := max(columns[x], columns[x+1], columns[x+2]); {
 			case best.alpha() != 0:
-				img.copyColor(at, img, best.at())
+				img.copyColor(row[x].at(), &img, best.at())
 			case smaller.Data != nil:
-				img.copyColor(at, smaller, min(y/2, smaller.Height-1)*smaller.Width+min(x/2, smaller.Width-1))
+				img.copyColor(row[x].at(), &smaller, min(y/2, smaller.Height-1)*smaller.Width+min(x/2, smaller.Width-1))
 			}
-			left, middle = middle, right
 		}
 	}
 }
@@ -149,15 +155,14 @@ type rankedTexel uint64
 func (t rankedTexel) alpha() uint16 { return uint16(t >> 32) }
 func (t rankedTexel) at() int       { return int(uint32(t)) }
 
-func (img *Image) ranked(at int) rankedTexel {
-	return rankedTexel(img.channel(at, A))<<32 | rankedTexel(at)
+func (img *Image) rank(row []rankedTexel, y int) {
+	for x := range row {
+		at := y*img.Width + x
+		row[x] = rankedTexel(img.channel(at, A))<<32 | rankedTexel(at)
+	}
 }
 
-func (img *Image) mostVisible(x, y0, y1, y2 int) rankedTexel {
-	return max(img.ranked(y0*img.Width+x), img.ranked(y1*img.Width+x), img.ranked(y2*img.Width+x))
-}
-
-func (img *Image) copyColor(at int, from Image, fromAt int) {
+func (img *Image) copyColor(at int, from *Image, fromAt int) {
 	if img.Deep {
 		*(*[6]byte)(img.Data[8*at:]) = [6]byte(from.Data[8*fromAt:])
 	} else {
