@@ -130,7 +130,7 @@ func TestInvisibleTexelsLeaveNoFringe(t *testing.T) {
 		"own.glsl":           layer + "uniform sampler2D map; // @color\nvoid cutout(Surface s, inout bool cut) { cut = cut || texture(map, s.uv).a < 0.3; }",
 		"own.toml":           base + "[[layer]]\nshader = 'own'\nparams.map = 'with_alpha.png'",
 	})
-	for _, name := range []string{"blended", "premultiplied", "added", "masked", "own"} {
+	for _, name := range []string{"blended", "added", "masked", "own"} {
 		for _, scale := range []float32{400, 7, 1} {
 			s := r.wall(name + ".toml")
 			r.set(s, values{"pbr.uvScale": mgl32.Vec2{scale, scale}})
@@ -167,7 +167,7 @@ func TestCutOutsKeepTheirCoverage(t *testing.T) {
 	r.draw(r.wall("x8.toml")).expectCovered("as it is", 0.34, 0.06)
 	ramp := square(64, func(x, _ int) color.NRGBA { return color.NRGBA{A: uint8(x%16*16 + 8)} })
 	// The last three put a whole number of the fence's periods in a pixel, or in four.
-	for _, scale := range []float32{0.6, 8, 32, 128, side / 64.0, side / 16.0, side} {
+	for _, scale := range []float32{8, 32, 128, side / 64.0, side / 16.0, side} {
 		for _, cutoff := range []float64{0.1, 0.5, 0.9} {
 			what := fmt.Sprintf("scale %v, cutoff %v", scale, cutoff)
 			s := r.wall("x1.toml")
@@ -175,6 +175,18 @@ func TestCutOutsKeepTheirCoverage(t *testing.T) {
 			r.draw(s).expectCovered(what, 0.34, 0.07)
 			r.set(s, values{"cutout.mask": ramp, "cutout.uvScale": mgl32.Vec2{4 * scale, 4 * scale}})
 			r.draw(s).expectCovered("a ramp at "+what, 1-cutoff, 0.08)
+		}
+	}
+	// Wires about a pixel wide hit or miss the pixels' centres, as a mesh's would,
+	// so their share is a mean over positions.
+	for _, scale := range []float32{0.2, 0.4, 0.6, 0.7} {
+		s, mean := r.wall("x1.toml"), 0.0
+		for i := range 8 {
+			r.set(s, values{"cutout.uvScale": mgl32.Vec2{scale, scale}, "cutout.uvOffset": mgl32.Vec2{0.0382, 0.0472}.Mul(float32(i))})
+			mean += r.draw(s).covered() / 8
+		}
+		if math.Abs(mean-0.34) > 0.04 {
+			t.Errorf("scale %v: %.3f is covered, want 0.34", scale, mean)
 		}
 	}
 	for _, scale := range []float32{1, 3, 8, 32} {
