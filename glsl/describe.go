@@ -18,7 +18,12 @@ func (e *editor) place(pos glslscan.Pos) string {
 
 // blockOf returns the struct that a variable holds one or an array of, or 0.
 func (e *editor) blockOf(variable spirv.ID) spirv.ID {
-	typ := e.m.Def(e.m.Def(e.m.Def(variable).Type()).ID(3))
+	return e.structIn(e.m.Def(e.m.Def(variable).Type()).ID(3))
+}
+
+// structIn returns the struct that a type is, or is an array of, or 0.
+func (e *editor) structIn(id spirv.ID) spirv.ID {
+	typ := e.m.Def(id)
 	for typ.Op() == spirv.OpTypeArray || typ.Op() == spirv.OpTypeRuntimeArray {
 		typ = e.m.Def(typ.ID(2))
 	}
@@ -90,31 +95,101 @@ func (e *editor) describeVariables() {
 
 // describe notes the place and the annotations of a variable and its members.
 func (e *editor) describe(id spirv.ID, v *glslscan.Variable) {
-	if e.annotate(id, -1, v); len(v.Members) == 0 {
+	e.annotate(id, -1, v)
+	if len(v.Members) > 0 {
+		e.describeMembers(e.blockOf(id), v.Members, true, map[spirv.ID]bool{})
+	}
+}
+
+// describeMembers describes the members of a block, or those of a struct that
+// have annotations, and goes on into the structs among them.
+func (e *editor) describeMembers(typ spirv.ID, members []*glslscan.Variable, isBlock bool, visited map[spirv.ID]bool) {
+	if visited[typ] {
 		return
 	}
-	block, index := e.blockOf(id), map[string]int{}
-	for i, name := range e.memberNames[block] {
+	visited[typ] = true
+	index := map[string]int{}
+	for i, name := range e.memberNames[typ] {
 		index[name] = i
 	}
-	for _, member := range v.Members {
-		if i, ok := index[member.Name]; ok {
-			e.annotate(block, i, member)
+	for _, member := range members {
+		i, ok := index[member.Name]
+		if !ok {
+			continue
+		}
+		if isBlock || len(member.Annotations) > 0 {
+			e.annotate(typ, i, member)
+		}
+		if len(member.Fields) > 0 {
+			e.describeMembers(e.structIn(e.m.Def(typ).ID(2+i)), member.Fields, false, visited)
 		}
 	}
 }
 
 func (e *editor) annotate(target spirv.ID, member int, v *glslscan.Variable) {
-	e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: notes.Source, Value: e.place(v.Pos)})
-	for _, a := range v.Annotations {
-		e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: notes.Key(a.Key), Value: a.Value})
+	add := func(key notes.Key, value string) {
+		e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: key, Value: value})
 	}
+	add(notes.Source, e.place(v.Pos))
+	isChecked := false
+	for _, a := range v.Annotations {
+		add(notes.Key(a.Key), a.Value)
+		known := notes.Known(notes.Key(a.Key))
+		isChecked = isChecked || known != nil && known.NeedsCheckedNote()
+	}
+	if isChecked {
+		add(notes.Checked, "")
+	}
+}
+
+// applyConstantDefaults makes the @default of each specialisation constant its
+// value in the module, so that every reader of the module agrees on it.
+func (e *editor) applyConstantDefaults() error {
+	defaults := map[spirv.ID]spirv.Scalar{}
+	var byName map[string]spirv.ID
+	for _, v := range e.source.Variables {
+		a := v.Annotation("@default")
+		if a == nil || !v.IsSpecializable() {
+			continue
+		}
+		if byName == nil {
+			byName = e.globalsByName()
+		}
+		id := byName[v.Name]
+		typ, ok := e.m.ScalarType(e.m.Def(id).Type())
+		words := glslscan.Words(a.Value)
+		if !ok || len(words) != 1 {
+			return e.errorAt(a.Pos, "'%s' : the @default of a constant is one value, not %q", v.Name, a.Value)
+		}
+		value, err := typ.Parse(words[0])
+		if err != nil {
+			return e.errorAt(a.Pos, "the @default of %s: %v", v.Name, err)
+		}
+		defaults[id] = value
+	}
+	words := e.out[spirv.SectionGlobals]
+	for at := 0; len(defaults) > 0 && at < len(words); at += int(words[at] >> 16) {
+		in := spirv.Inst(words[at : at+int(words[at]>>16)])
+		switch value, ok := defaults[in.Result()]; {
+		case !ok:
+		case in.Op() == spirv.OpSpecConstant:
+			copy(in[3:], value.AppendLiteral(nil))
+		case value.Bool():
+			copy(in, spirv.AppendInst(nil, spirv.OpSpecConstantTrue, in[1], in[2]))
+		default:
+			copy(in, spirv.AppendInst(nil, spirv.OpSpecConstantFalse, in[1], in[2]))
+		}
+	}
+	return nil
 }
 
 // writeNotes takes the last ids, so that a comment moves no other.
 func (e *editor) writeNotes() error {
 	if len(e.notes) == 0 {
 		return nil
+	}
+	if err := e.applyConstantDefaults(); err != nil {
+		return err
 	}
 	set, void := e.newID(), e.m.At(e.main.Start).Type()
 	e.emit(spirv.SectionImports, spirv.OpExtInstImport, spirv.AppendText([]uint32{uint32(set)}, notes.SetName)...)

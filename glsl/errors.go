@@ -105,11 +105,7 @@ func (u *unit) explain(err error, s *standIns) error {
 	var list ErrorList
 	nonASCII := map[string]map[int]rune{}
 	for _, m := range messages {
-		if strings.Contains(m.text, errInclude.Error()) && (u.files.failure != nil || u.files.sites[m.pos.File].failure != nil) {
-			failed, ok := u.files.sites[m.pos.File]
-			if !ok {
-				failed = site{m.pos, u.files.failure}
-			}
+		if failed, ok := u.files.failedInclude(m); ok {
 			list = append(list, u.newError(failed.pos, failed.failure.Error()))
 			list[len(list)-1].cause = failed.failure
 			break // what follows is the result of the missing text

@@ -30,21 +30,9 @@ type file struct {
 	// label is what the compiler calls it. Unlike a path, it cannot be mistaken
 	// for other parts of a message or a #line directive.
 	label   string
+	number  int // its position in fileSet.list
 	text    string
 	builtIn bool
-}
-
-// withoutVersion blanks the #version in the file's text. Only the root may state
-// one, but a library that is included has one too.
-func (f *file) withoutVersion(text string) string {
-	start, end := f.Version[0], f.Version[1]
-	return text[:start] + blank(text[start:end]) + text[end:]
-}
-
-// blank returns text that is as long and has as many lines, but says nothing.
-func blank(text string) string {
-	lines := strings.Count(text, "\n")
-	return strings.Repeat(" ", len(text)-lines) + strings.Repeat("\n", lines)
 }
 
 // fileSet holds the files of one compile. It reads each once, so that every
@@ -135,7 +123,7 @@ func (s *fileSet) load(t tree, p string, builtIn bool) (*file, error) {
 		return nil, err
 	}
 	s.bytes += len(text)
-	f := &file{path: p, recorded: t.record(p), label: "<" + strconv.Itoa(len(s.list)) + ">", text: text, builtIn: builtIn}
+	f := &file{path: p, recorded: t.record(p), label: "<" + strconv.Itoa(len(s.list)) + ">", number: len(s.list), text: text, builtIn: builtIn}
 	f.File = glslscan.ScanFile(f.label, text)
 	s.list, s.byLabel[f.label], s.byID[id] = append(s.list, f), f, f
 	return f, nil
@@ -219,8 +207,8 @@ func notFound(name string, angled bool) error {
 }
 
 // includer returns the answer to #include for one pass over the root file.
-func (s *fileSet) includer(edit func(string) string) shaderc.Includer {
-	p := &includePass{files: s, open: []*file{s.root()}, seen: map[*file]bool{s.root(): true}, bytes: len(s.root().text)}
+func (s *fileSet) includer(v view) shaderc.Includer {
+	p := &includePass{files: s, view: v, open: []*file{s.root()}, seen: map[*file]bool{s.root(): true}, bytes: len(s.root().text)}
 	return func(name string, angled bool, depth int) (label, text string, err error) {
 		if s.failure != nil {
 			return "", "", errInclude
@@ -229,7 +217,7 @@ func (s *fileSet) includer(edit func(string) string) shaderc.Includer {
 			s.failure = cannotInclude(name, err)
 			return "", "", errInclude
 		}
-		return label, edit(text), nil
+		return label, text, nil
 	}
 }
 
@@ -242,6 +230,7 @@ var errInclude = errors.New("the include failed")
 
 type includePass struct {
 	files        *fileSet
+	view         view
 	open         []*file // by depth
 	seen         map[*file]bool
 	count, bytes int
@@ -254,11 +243,13 @@ func (p *includePass) include(name string, angled bool, depth int) (label, text 
 		return "", "", err
 	}
 	p.open = append(p.open, f)
+	text = p.view.ending
 	if !f.Once || !p.seen[f] {
-		text = f.withoutVersion(f.text)
+		text = p.files.included(f, p.view, nil)
+		p.bytes += len(f.text)
 	}
 	p.seen[f] = true
-	p.count, p.bytes = p.count+1, p.bytes+len(text)
+	p.count++
 	switch {
 	case depth > MaxIncludeDepth:
 		return "", "", p.tooDeep()

@@ -59,7 +59,7 @@ func TestAnnotations(t *testing.T) {
 					float amount;  //@default 0.5 // half
 					// float old; // @default 9
 					float plain;
-					// @default 8
+					// @label Gone
 
 					float apart;
 					float x, y; /* @range -1 1 */

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sinter/sinter/internal/glslscan"
@@ -20,11 +21,11 @@ type site struct {
 // It returns the root's text and every file that it might reach. Each #include
 // is pointed at a small file of its own, which passes on to the right one or
 // fails, so the compiler never sees a path.
-func (s *fileSet) snapshot(edit func(string) string) (root string, files map[string]string) {
+func (s *fileSet) snapshot(v view) (root string, files map[string]string) {
 	s.sites = map[string]site{}
-	w := &snapshotWriter{set: s, edit: edit, files: map[string]string{}, costs: map[*file]cost{}}
+	w := &snapshotWriter{set: s, view: v, files: map[string]string{}, costs: map[*file]cost{}, failing: map[*file][]int{}}
 	w.add([]*file{s.root()})
-	root = w.rewrite(s.root(), s.root().text)
+	root = v.of(s.root(), w.redirect(s.root()))
 	w.files[rootCopy] = fmt.Sprintf("#line 1 %q\n%s", s.root().label, w.files[s.root().label])
 	delete(w.files, s.root().label)
 	return root, w.files
@@ -35,9 +36,11 @@ const rootCopy = "<root>"
 
 type snapshotWriter struct {
 	set   *fileSet
-	edit  func(string) string
+	view  view
 	files map[string]string
 	costs map[*file]cost
+	// failing lists the includes of each file that fail whenever they are followed.
+	failing map[*file][]int
 }
 
 // cost is the least that every inclusion of a file leads to.
@@ -48,7 +51,8 @@ func siteLabel(f *file, i int) string { return fmt.Sprintf("%s%d", f.label, i) }
 // add writes the last file of a chain of includes, and all that it reaches.
 func (w *snapshotWriter) add(chain []*file) {
 	f := chain[len(chain)-1]
-	w.files[f.label] = w.rewrite(f, f.withoutVersion(f.text))
+	w.files[f.label] = "" // so that a cycle ends here
+	var failing []int
 	for i, include := range f.Includes {
 		label := siteLabel(f, i)
 		text, err := w.follow(chain, include)
@@ -56,18 +60,48 @@ func (w *snapshotWriter) add(chain []*file) {
 		if err != nil {
 			w.set.sites[label] = site{include.Pos, cannotInclude(include.Name, err)}
 		}
+		if text == failText {
+			failing = append(failing, i)
+		}
 	}
+	w.failing[f] = failing
+	w.files[f.label] = w.set.included(f, w.view, w.redirect(f))
 }
 
-func (w *snapshotWriter) rewrite(f *file, text string) string {
-	var b strings.Builder
-	at := 0
+var failText = "#error " + errInclude.Error() + "\n"
+
+// redirect points each #include of f at its own file. One that can only fail
+// becomes an #error with its label, so that the compiler tells its line.
+func (w *snapshotWriter) redirect(f *file) []glslscan.Edit {
+	edits := make([]glslscan.Edit, len(f.Includes))
 	for i, include := range f.Includes {
-		lines := strings.Repeat("\\\n", strings.Count(text[include.Start:include.End], "\n"))
-		fmt.Fprintf(&b, "%s#include %s%q", text[at:include.Start], lines, siteLabel(f, i))
-		at = include.End
+		lines := strings.Repeat("\\\n", strings.Count(f.text[include.Start:include.End], "\n"))
+		edits[i] = glslscan.Edit{Start: include.Start, End: include.End, Text: "#include " + lines + strconv.Quote(siteLabel(f, i))}
 	}
-	return w.edit(b.String() + text[at:])
+	for _, i := range w.failing[f] {
+		edits[i] = f.Replace(f.Includes[i].Span, fmt.Sprintf("#error %v at %d %d", errInclude, f.number, i))
+	}
+	return edits
+}
+
+// failedInclude returns the place and the cause of the failure that a message
+// stands for, if it is one of an #include.
+func (s *fileSet) failedInclude(m message) (failed site, ok bool) {
+	_, rest, ok := strings.Cut(m.text, errInclude.Error())
+	if !ok {
+		return site{}, false
+	}
+	var number, i int
+	_, err := fmt.Sscanf(rest, " at %d %d", &number, &i)
+	failed, isCycle := s.sites[m.pos.File]
+	switch {
+	case isCycle:
+	case err == nil && number >= 0 && number < len(s.list):
+		failed = site{m.pos, s.sites[siteLabel(s.list[number], i)].failure}
+	default:
+		failed = site{m.pos, s.failure}
+	}
+	return failed, failed.failure != nil
 }
 
 // charge adds an inclusion of target to what its includer costs.
@@ -90,7 +124,7 @@ func (w *snapshotWriter) charge(includer, target *file) error {
 
 // follow returns the text of an #include's own file, and why that may fail.
 func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text string, failure error) {
-	fail := "#error " + errInclude.Error() + "\n"
+	fail := failText
 	switch {
 	case include.Name == "":
 		return fail, errors.New(`#include must be followed by "FILE" or <FILE>`)
@@ -117,7 +151,7 @@ func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text s
 	case target.Once && target == w.set.root():
 		return "\n", nil
 	case target.Once:
-		return fmt.Sprintf("#ifndef %[1]s\n#define %[1]s\n%s#endif\n", standInPrefix+"once"+strings.Trim(target.label, "<>"), text), nil
+		return fmt.Sprintf("#ifndef %[1]s\n#define %[1]s\n%s#endif\n", target.onceMacro(), text), nil
 	case start >= 0:
 		inside := fmt.Sprint(standInPrefix, "inside", len(w.set.sites))
 		return fmt.Sprintf("#ifdef %[1]s\n%s#else\n#define %[1]s\n%[3]s#undef %[1]s\n#endif\n", inside, fail, text),

@@ -3,7 +3,6 @@ package glsl
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/sinter/sinter/internal/glslscan"
 	"github.com/sinter/sinter/internal/shaderc"
@@ -31,9 +30,6 @@ func (u *unit) scan() error {
 		u.stage, u.stageIsDefault = stageNamed("fragment"), true
 	}
 	u.target = spirv.Version1_3
-	if err := u.checkExpansion(); err != nil {
-		return err
-	}
 	assumed := u.stage
 	if err := u.scanAsStage(); err != nil {
 		return err
@@ -49,67 +45,21 @@ func (u *unit) scan() error {
 	if u.source.Operators > MaxOperators {
 		return u.errorAt(u.source.Longest, "an expression chains more than the limit of %d operators; split it", MaxOperators)
 	}
-	var comments []glslscan.Comment
-	for _, f := range u.files.list {
-		comments = append(comments, f.Comments...)
-	}
-	if v := u.source.Annotate(comments); v != nil {
-		return u.errorAt(v.Pos, "'%s' : more than the limit of %d annotations", v.Name, glslscan.MaxAnnotations)
+	if err := u.annotate(); err != nil {
+		return err
 	}
 	u.target = max(u.target, neededVersion(u.stage, u.source))
 	return nil
 }
 
-func (u *unit) checkExpansion() error {
-	var macros []glslscan.Macro
-	for _, f := range u.files.list {
-		macros = append(macros, f.Macros...)
-	}
-	expansion := glslscan.NewExpansion(macros, MaxExpansion)
-	for _, f := range u.files.list {
-		if line := expansion.Add(f.text); line != 0 {
-			return u.errorAt(glslscan.Pos{File: f.label, Line: line}, "macros nest too deep, or expand to more than the limit of %d tokens", MaxExpansion)
-		}
-	}
-	return nil
-}
-
-func (u *unit) scanAsStage() error {
-	root := u.files.root()
-	text := root.text
-	if root.NeedsPreprocessing || len(u.macros) > 0 {
-		job := u.job("", u.forPreprocessor)
-		job.Target = spirv.Version1_6 // no extension is refused for its version yet
-		var err error
-		if text, err = u.library.Preprocess(job); err != nil {
-			return u.explain(err, nil)
-		}
-	}
-	u.source = glslscan.Scan(root.label, text)
-	return nil
-}
-
-// forPreprocessor edits text that is only preprocessed, and not compiled.
-func (u *unit) forPreprocessor(text string) string {
-	// shaderc preprocesses everything as a vertex shader, so the two stages'
-	// macros trade names.
-	const vertex = "GL_VERTEX_SHADER"
-	if strings.Contains(text, "_SHADER") {
-		text = strings.NewReplacer(vertex, u.stage.macro, u.stage.macro, vertex).Replace(text)
-	}
-	return glslscan.MaskEscapes(text)
-}
-
-func unedited(text string) string { return text }
-
-// job returns a job for the source followed by appendix. Each file passes through edit.
-func (u *unit) job(appendix string, edit func(string) string) shaderc.Job {
+// job returns a job for the source followed by appendix. The compiler sees each file through v.
+func (u *unit) job(appendix string, v view) shaderc.Job {
 	root := u.files.root()
 	job := shaderc.Job{Name: root.label, Stage: u.stage.kind, Target: u.target, Macros: u.macros, Debug: u.debug}
 	if u.library.InProcess() {
-		job.Text, job.Include = edit(root.text), u.files.includer(edit)
+		job.Text, job.Include = v.of(root, nil), u.files.includer(v)
 	} else {
-		job.Text, job.Files = u.files.snapshot(edit)
+		job.Text, job.Files = u.files.snapshot(v)
 	}
 	job.Text += appendix
 	if root.Version[1] == 0 {
@@ -125,7 +75,7 @@ func (u *unit) compile() (*spirv.Module, *standIns, error) {
 	imports := importsOf(u.source)
 	for {
 		s := u.newStandIns(imports)
-		job := u.job(s.text.String(), unedited)
+		job := u.job(s.text.String(), view{})
 		if s.wrapsMain {
 			job.Macros = append(slices.Clip(job.Macros), shaderc.Macro{Name: "main", Value: standInMain})
 		}

@@ -1,18 +1,21 @@
 package glslscan
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
 
-// File is what one source file says before preprocessing.
+// File is what one source file says before preprocessing. Its lists hold every
+// directive, whatever #if it is under, and its positions ignore #line.
 type File struct {
-	// Version is the offsets of the #version directive, or two zeros.
+	// Version is the offsets of the first #version that is under no #if, or two zeros.
 	Version [2]int
-	// Once is set by #pragma once.
-	Once bool
-	// Includes lists the #include directives, whatever #if they are under.
+	// Versions lists the #version directives.
+	Versions []Span
+	// Once is set by a #pragma once that is under no #if, and OnceIf lists the others.
+	Once   bool
+	OnceIf []Span
+	// Includes lists the #include directives.
 	Includes []Include
 	// Macros lists the macros that the file may define.
 	Macros []Macro
@@ -20,90 +23,85 @@ type File struct {
 	Conditional bool
 	// NeedsPreprocessing is false if [Scan] can read the file as it is.
 	NeedsPreprocessing bool
-	// Comments holds the comments that have annotations, in order.
-	Comments []Comment
+
+	name, text string
+	comments   []*Comment
+	directives []Span
+	forks      []fork
+	openIfs    int
+}
+
+// Span is the text from one offset to another.
+type Span struct{ Start, End int }
+
+// fork is a directive that ends a [Segment].
+type fork struct {
+	Span
+	line int
 }
 
 // Include is an #include directive.
 type Include struct {
-	Name       string // empty if the directive is malformed
-	Angled     bool
-	Pos        Pos
-	Start, End int
-}
-
-// Annotation is "@key value" in a comment.
-type Annotation struct{ Key, Value string }
-
-// Comment is the annotations in one line of a comment.
-type Comment struct {
-	// Pos is the line of code that the comment is about: its own, if it trails
-	// code, or else the one that follows it and any further comment-only lines.
-	Pos         Pos
-	Trails      bool
-	Annotations []Annotation
+	Span
+	Name   string // empty if the directive is malformed
+	Angled bool
+	Pos    Pos
 }
 
 // ScanFile reads a file's directives and comments. Positions call it name.
 func ScanFile(name, text string) *File {
-	f := &File{NeedsPreprocessing: strings.Contains(text, "\\\n")}
-	var waiting []Comment // from the comment-only lines that end at last
-	var last Pos
-	l := lexer{src: text, pos: Pos{name, 1}}
-	l.onDirective = func(d directive) {
-		waiting = nil
-		f.directive(d, text[d.start:d.end], l.pos)
+	f := &File{name: name, text: text, NeedsPreprocessing: strings.Contains(text, "\\\n")}
+	l := lexer{src: text, pos: Pos{File: name, Line: 1}, onDirective: f.directive}
+	for l.next().text != "" {
 	}
-	l.onComment = func(text string, pos Pos, trails bool) {
-		if !trails {
-			if pos.Line > last.Line+1 {
-				waiting = nil
-			}
-			last = pos
-		}
-		switch c := (Comment{pos, trails, annotations(text)}); {
-		case c.Annotations == nil:
-		case trails:
-			f.Comments = append(f.Comments, c)
-		default:
-			waiting = append(waiting, c)
-		}
-	}
-	for t := l.next(); t.text != ""; t = l.next() {
-		if t.pos.Line <= last.Line+1 {
-			for _, c := range waiting {
-				c.Pos = t.pos
-				f.Comments = append(f.Comments, c)
-			}
-		}
-		waiting = nil
+	if strings.Contains(text, "@") {
+		f.comments = scanComments(name, text)
 	}
 	return f
 }
 
-func (f *File) directive(d directive, text string, pos Pos) {
-	switch d.word(0) {
+func (f *File) directive(d directive) {
+	span, name := Span{d.start, d.end}, d.word(0)
+	f.directives = append(f.directives, span)
+	f.NeedsPreprocessing = f.NeedsPreprocessing || name != "version" && name != "pragma" && name != "extension"
+	switch name {
 	case "version":
-		if f.Version[1] == 0 {
+		f.Versions = append(f.Versions, span)
+		if f.Version[1] == 0 && f.openIfs == 0 {
 			f.Version = [2]int{d.start, d.end}
 		}
 	case "pragma":
-		f.Once = f.Once || d.word(1) == "once"
-	case "extension":
-	case "include":
-		include := Include{Pos: pos, Start: d.start, End: d.end}
-		if open := strings.IndexAny(text, `"<`); open >= 0 && strings.LastIndexAny(text, `">`) == len(text)-1 && open < len(text)-1 {
-			include.Name, include.Angled = text[open+1:len(text)-1], text[open] == '<'
+		if d.word(1) == "once" && f.openIfs == 0 {
+			f.Once = true
+		} else if d.word(1) == "once" {
+			f.OnceIf = append(f.OnceIf, span)
 		}
-		f.Includes, f.NeedsPreprocessing = append(f.Includes, include), true
-	case "if", "ifdef", "ifndef":
-		f.Conditional, f.NeedsPreprocessing = true, true
 	case "define":
 		f.Macros = append(f.Macros, newMacro(d))
-		fallthrough
-	default:
-		f.NeedsPreprocessing = true
+	case "include":
+		f.Includes = append(f.Includes, newInclude(d, f.text))
+	case "if", "ifdef", "ifndef":
+		f.Conditional = true
+		f.openIfs++
+	case "endif":
+		f.openIfs = max(f.openIfs-1, 0)
 	}
+	switch name {
+	case "include", "if", "ifdef", "ifndef", "elif", "else", "endif":
+		f.forks = append(f.forks, fork{span, d.pos.Line})
+	}
+}
+
+func newInclude(d directive, text string) Include {
+	include := Include{Span: Span{d.start, d.end}, Pos: d.pos}
+	if len(d.words) < 2 {
+		return include
+	}
+	path := withoutContinuations(text[d.operand:d.end])
+	if ends := path[:1] + path[len(path)-1:]; len(path) > 1 && (ends == `""` || ends == "<>") {
+		include.Name, include.Angled = path[1:len(path)-1], ends == "<>"
+	}
+	return include
 }
 
 // MaskEscapes overwrites each string literal that holds a backslash. An older
@@ -117,7 +115,11 @@ func MaskEscapes(text string) string {
 	l := lexer{src: text, onDirective: func(directive) {}}
 	l.onToken = func(token string, start int) {
 		if len(token) > 2 && token[0] == '"' && previous != "include" && strings.Contains(token, `\`) && strings.HasSuffix(token, `"`) {
-			copy(masked[start+1:], strings.Repeat("_", len(token)-2))
+			for i := start + 1; i < l.at-1; i++ {
+				if text[i] != '\n' && text[i+1] != '\n' { // a line's continuation stays
+					masked[i] = '_'
+				}
+			}
 		}
 		previous = token
 	}
@@ -130,7 +132,7 @@ func MaskEscapes(text string) string {
 // strings, each with the first.
 func NonASCII(text string) map[int]rune {
 	found := map[int]rune{}
-	l := lexer{src: text, pos: Pos{Line: 1}, onDirective: func(directive) {}}
+	l := lexer{src: text, pos: Pos{Line: 1}, lineDirective: "line", onDirective: func(directive) {}}
 	for t := l.next(); t.text != ""; t = l.next() {
 		if t.text[0] >= utf8.RuneSelf && found[t.pos.Line] == 0 {
 			found[t.pos.Line], _ = utf8.DecodeRuneInString(text[t.start:])
@@ -138,80 +140,3 @@ func NonASCII(text string) map[int]rune {
 	}
 	return found
 }
-
-// annotations splits one line of a comment. A value runs to the next key, or to
-// a further "//". Nothing counts after that, so that a declaration that has
-// been commented out does not pass its annotations to the next one.
-func annotations(comment string) []Annotation {
-	if !strings.Contains(comment, "@") {
-		return nil
-	}
-	words := strings.Fields(strings.TrimLeft(strings.TrimSuffix(comment, "*/"), "/*!< \t"))
-	if n := slices.IndexFunc(words, endsAnnotations); n >= 0 {
-		words = words[:n]
-	}
-	var list []Annotation
-	end := len(words)
-	for i, word := range slices.Backward(words) {
-		if word[0] == '@' && (token{text: word[1:]}).isWord() {
-			list = append(list, Annotation{word, strings.Join(words[i+1:end], " ")})
-			end = i
-		}
-	}
-	slices.Reverse(list)
-	return list
-}
-
-func endsAnnotations(word string) bool {
-	return strings.HasPrefix(word, "//") || strings.Contains(word, ";//")
-}
-
-// Annotate gives each comment's annotations to the variables that it is about.
-// It stops at a variable that gets more than MaxAnnotations, and returns it.
-func (s *Source) Annotate(comments []Comment) (overfull *Variable) {
-	if len(comments) == 0 {
-		return nil
-	}
-	// A comment is about every declarator that one declaration has on the line.
-	before, after := map[Pos][]*Variable{}, map[Pos][]*Variable{}
-	visit := func(v *Variable) {
-		if list := before[v.start]; !lastIsRival(list, v) {
-			before[v.start] = append(list, v)
-		}
-		for _, pos := range slices.Compact([]Pos{v.Pos, v.end}) {
-			list := after[pos]
-			for lastIsRival(list, v) {
-				list = list[:len(list)-1]
-			}
-			after[pos] = append(list, v)
-		}
-	}
-	for _, v := range s.Variables {
-		visit(v)
-		for _, member := range v.Members { // so the last member wins a line that it shares with its block
-			visit(member)
-		}
-	}
-	for _, c := range comments {
-		targets := before[c.Pos]
-		if c.Trails {
-			targets = after[c.Pos]
-		}
-		for _, v := range targets {
-			v.Annotations = append(v.Annotations, c.Annotations...)
-			if len(v.Annotations) > MaxAnnotations {
-				return v
-			}
-		}
-	}
-	return nil
-}
-
-// lastIsRival reports whether a list of the variables on v's line ends with one
-// from another declaration.
-func lastIsRival(list []*Variable, v *Variable) bool {
-	return len(list) > 0 && list[len(list)-1].stretch == v.stretch && list[len(list)-1].declaration != v.declaration
-}
-
-// MaxAnnotations is how many annotations a variable may have.
-const MaxAnnotations = 64

@@ -16,27 +16,33 @@ func FuzzScan(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		file, source := ScanFile("f", text), Scan("f", text)
-		source.Annotate(file.Comments)
+		file := ScanFile("f", text)
+		files := []*File{file}
+		source := Scan("f", Apply(text, file.Markers()))
+		source.Annotate(files)
 		source.Recursion()
 		NonASCII(text)
 		if masked := MaskEscapes(text); strings.Count(masked, "\n") != strings.Count(text, "\n") {
 			t.Errorf("masking changed the lines: %q", masked)
 		}
-		NewExpansion(file.Macros, 10_000).Add(text)
+		segments := ActiveSegments(files, Apply(text, file.Probes(0)))
+		Stranded(segments)
+		ExpandsLittle(files, nil)
+		CheckConditions(files, nil, 10_000)
+		CheckExpansion(segments, nil, 10_000)
 		if directive := text[file.Version[0]:file.Version[1]]; directive != "" && directive[0] != '#' {
 			t.Errorf("the version is %q", directive)
 		}
 		end := 0
 		for _, include := range file.Includes {
-			if include.Start < end || !strings.Contains(text[include.Start:include.End], include.Name) {
+			if include.Start < end || !strings.Contains(withoutContinuations(text[include.Start:include.End]), include.Name) {
 				t.Errorf("%+v is out of place", include)
 			}
 			end = include.End
 		}
 		for _, function := range source.Functions {
 			// Stand-ins are written one to a line.
-			if !strings.Contains(text, function.Name) || strings.Contains(function.Overload(), "\n") {
+			if !strings.Contains(withoutContinuations(text), function.Name) || strings.Contains(function.Overload(), "\n") {
 				t.Errorf("a function is %q", function.Overload())
 			}
 		}
@@ -55,7 +61,8 @@ func TestLongRunsStayLinear(t *testing.T) {
 		"//" + strings.Repeat(" @x", n) + "\nfloat " + strings.Repeat("a,", 1000) + "b;",
 		strings.Repeat("/* @x */", n/10) + "\nfloat " + strings.Repeat("a,", n/10) + "b;",
 	} {
-		overfull := Scan("f", text).Annotate(ScanFile("f", text).Comments)
+		file := ScanFile("f", text)
+		overfull := Scan("f", Apply(text, file.Markers())).Annotate([]*File{file})
 		if (overfull != nil) != (strings.Count(text, "@") > MaxAnnotations) {
 			t.Errorf("%.20q: overfull is %v", text, overfull != nil)
 		}

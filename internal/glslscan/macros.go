@@ -1,14 +1,16 @@
 package glslscan
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Macro is a #define, split into tokens.
 type Macro struct {
-	Name       string
-	takesArgs  bool
-	params     []string
-	body       []string
-	isExpanded bool // it is being expanded, so its name is an ordinary word
+	Name      string
+	takesArgs bool
+	params    []string
+	body      []string
 }
 
 func newMacro(d directive) Macro {
@@ -20,109 +22,107 @@ func newMacro(d directive) Macro {
 	return m
 }
 
-const (
-	maxMacroDepth  = 1000
-	maxMacroParams = 1000
-)
-
-// Expansion estimates how many tokens macros expand to, since a few lines that
-// each double the one before would keep a preprocessor busy for ever. It heeds
-// neither #if nor #undef, takes the longest definition of each name, and does
-// not follow names that an expansion puts together.
-type Expansion struct {
-	macros map[string]*Macro
-	left   int // tokens that the text may still expand to
-	steps  int // and that may still be looked at
-	depth  int
+// mayDeclare reports a body that cannot be part of an #if.
+func (m Macro) mayDeclare() bool {
+	for i, text := range m.body {
+		followsWord := i > 0 && m.body[i-1] != "defined" && (token{text: m.body[i-1]}).isWord()
+		if text == ";" || followsWord && (token{text: text}).isWord() {
+			return true
+		}
+	}
+	return false
 }
 
-// NewExpansion starts an estimate for files that may expand to limit tokens in all.
-func NewExpansion(macros []Macro, limit int) *Expansion {
-	x := &Expansion{macros: map[string]*Macro{}, left: limit, steps: limit}
-	for _, m := range macros {
-		if old := x.macros[m.Name]; old == nil || len(m.body) > len(old.body) {
-			x.macros[m.Name] = &m
+// A few lines that each double the one before would keep a preprocessor busy
+// for ever, so macros are first expanded here, on a budget.
+//
+// Only the preprocessor knows which definitions count. [ExpandsLittle] settles
+// ordinary code without asking. For the rest, [CheckConditions] tells whether it
+// is safe to ask, and [CheckExpansion] follows the answer.
+
+// ExpandsLittle reports whether the files' macros are harmless under every #if.
+func ExpandsLittle(files []*File, predefined []Macro) bool {
+	budget := 1 << 16
+	for _, f := range files {
+		budget += len(f.text)
+	}
+	x := expanderOfAll(files, predefined, budget)
+	if len(x.macros) == 0 {
+		return true
+	}
+	for _, f := range files {
+		l := lexer{src: f.text}
+		l.onDirective = x.expandCondition
+		// Which name a paste makes depends on which definitions count.
+		if _, ok := x.expandCode(&l); !ok || x.hasPasted {
+			return false
+		}
+	}
+	return true
+}
+
+// CheckConditions returns the first directive whose macros may expand to more
+// than limit tokens.
+func CheckConditions(files []*File, predefined []Macro, limit int) (at Pos, ok bool) {
+	x := expanderOfAll(files, predefined, limit)
+	for _, f := range files {
+		l := lexer{src: f.text, pos: Pos{File: f.name, Line: 1}}
+		l.onDirective = func(d directive) {
+			x.expandCondition(d)
+			if x.left < 0 && at.Line == 0 {
+				at = d.pos
+			}
+		}
+		for l.next().text != "" {
+		}
+	}
+	return at, x.left >= 0
+}
+
+// CheckExpansion returns where the macros in segments pass limit tokens in all.
+func CheckExpansion(segments []Segment, predefined []Macro, limit int) (at Pos, ok bool) {
+	x := newExpander(limit)
+	for _, m := range predefined {
+		x.define(m)
+	}
+	// A macro's arguments may hold a conditional, so the segments are read as one text.
+	var text strings.Builder
+	for _, s := range segments {
+		span, line := s.span()
+		writeLineDirective(&text, line, s.file.name)
+		text.WriteString(s.file.text[span.Start:span.End])
+	}
+	l := lexer{src: text.String(), lineDirective: segmentLine}
+	l.onDirective = func(d directive) {
+		if d.word(0) == "define" || d.word(0) == "undef" {
+			x.undefine(d.word(1))
+		}
+		if d.word(0) == "define" {
+			x.define(newMacro(d))
+		}
+	}
+	return x.expandCode(&l)
+}
+
+// expanderOfAll knows every definition of each macro, and expands a use to all of them in turn.
+func expanderOfAll(files []*File, predefined []Macro, limit int) *expander {
+	x := newExpander(limit)
+	for _, m := range predefined {
+		x.define(m)
+	}
+	for _, f := range files {
+		for _, m := range f.Macros {
+			x.define(m)
 		}
 	}
 	return x
 }
 
-// Add counts a file, and returns the line that passes the limit, or 0.
-func (x *Expansion) Add(text string) (line int) {
-	if len(x.macros) == 0 {
-		return 0
-	}
-	l := lexer{src: text, pos: Pos{Line: 1}}
-	count := func(tokens []string, pos Pos) {
-		if line != 0 {
-			return
-		}
-		size, _ := x.size(tokens, nil, nil, false)
-		if x.left -= size; x.left < 0 || x.steps < 0 {
-			line = max(pos.Line, 1)
-		}
-	}
-	l.onDirective = func(d directive) {
-		if d.word(0) == "if" || d.word(0) == "elif" {
-			count(d.words, l.pos)
-		}
-	}
-	var use []string // a macro's name and its arguments
-	for t := l.next(); t.text != "" && line == 0; {
-		first := t
-		t = l.next()
-		if !first.isWord() || x.macros[first.text] == nil {
-			continue
-		}
-		use = append(use[:0], first.text)
-		for open := 0; t.text != "" && (open > 0 || t.text == "(" && len(use) == 1); t = l.next() {
-			use, open = append(use, t.text), open+parenthesis(t.text)
-		}
-		count(use, first.pos)
-	}
-	return line
-}
-
-func parenthesis(token string) int {
-	switch token {
-	case "(":
-		return 1
-	case ")":
-		return -1
-	}
-	return 0
-}
-
-// size returns what tokens expand to, given the sizes of params. If isArgument
-// is set it stops at the argument's end, and returns the tokens from there on.
-func (x *Expansion) size(tokens, params []string, sizes []int, isArgument bool) (size int, rest []string) {
-	if x.depth++; x.depth > maxMacroDepth || len(params) > maxMacroParams {
-		x.steps = -1
-	}
-	for open := 0; len(tokens) > 0 && x.steps >= 0; x.steps-- {
-		token := tokens[0]
-		if isArgument && open == 0 && (token == "," || token == ")") {
-			break
-		}
-		tokens, open = tokens[1:], open+parenthesis(token)
-		n, m := 1, x.macros[token]
-		if i := slices.Index(params, token); i >= 0 && i < len(sizes) {
-			n = sizes[i]
-		} else if m != nil && !m.isExpanded && (!m.takesArgs || len(tokens) > 0 && tokens[0] == "(") {
-			var arguments []int
-			for m.takesArgs && len(tokens) > 0 && tokens[0] != ")" && x.steps >= 0 {
-				n, tokens = x.size(tokens[1:], params, sizes, true)
-				arguments = append(arguments, n)
-			}
-			if m.takesArgs && len(tokens) > 0 {
-				tokens = tokens[1:]
-			}
-			m.isExpanded = true
-			n, _ = x.size(m.body, m.params, arguments, false)
-			m.isExpanded = false
-		}
-		size = min(size+n, x.left+1)
-	}
-	x.depth--
-	return size, tokens
+// Predefined returns the macro of an option such as -D NAME=VALUE.
+func Predefined(name, value string) Macro {
+	var m Macro
+	l := lexer{src: "#define " + name + " " + value + "\n"}
+	l.onDirective = func(d directive) { m = newMacro(d) }
+	l.next()
+	return m
 }

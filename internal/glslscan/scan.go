@@ -12,9 +12,10 @@ const maxNesting = 64
 // until a #line directive says otherwise.
 func Scan(name, text string) *Source {
 	s := &scanner{
-		Source: &Source{Called: map[string]bool{}, Layouts: map[string]bool{}, Extensions: map[string]bool{}},
-		lexer:  lexer{src: text, pos: Pos{name, 1}},
-		types:  map[string]bool{},
+		Source:    &Source{Called: map[string]bool{}, Layouts: map[string]bool{}, Extensions: map[string]bool{}},
+		lexer:     lexer{src: text, pos: Pos{File: name, Line: 1}, lineDirective: "line"},
+		types:     map[string]ownType{},
+		openFiles: []string{name},
 	}
 	s.onDirective = s.noteDirective
 	s.advance()
@@ -30,14 +31,33 @@ type scanner struct {
 	*Source
 	lexer
 	tok, ahead token
-	types      map[string]bool // the source's own types: is each opaque?
-	inside     *Function       // whose body is being read
+	types      map[string]ownType
+	openFiles  []string  // the innermost last
+	inside     *Function // whose body is being read
 	depth      depthMeter
+}
+
+// ownType is a type that the source declares.
+type ownType struct {
+	opaque bool
+	fields []*Variable
+}
+
+// nextCode returns the next token that is not a comment's marker.
+func (s *scanner) nextCode() token {
+	t, first := s.next(), len(s.marks)
+	for ; strings.HasPrefix(t.text, markerPrefix); t = s.next() {
+		s.marks = append(s.marks, mark{marker: t.text, at: t.spot()})
+	}
+	for i := first; i < len(s.marks); i++ {
+		s.marks[i].next = t.spot()
+	}
+	return t
 }
 
 func (s *scanner) advance() token {
 	t := s.tok
-	s.tok, s.ahead = s.ahead, s.next()
+	s.tok, s.ahead = s.ahead, s.nextCode()
 	if operators := s.depth.pass(t); operators > s.Operators {
 		s.Operators, s.Longest = operators, t.pos
 	}
@@ -58,6 +78,35 @@ func (s *scanner) noteDirective(d directive) {
 			s.Stages = append(s.Stages, Stage{d.word(3), s.pos})
 		}
 	}
+	s.followIncludes(d)
+}
+
+// EndOfInclude must follow the text of each included file for the preprocessor,
+// whose output does not otherwise tell a return from the source's own #line.
+const EndOfInclude = "\n#pragma " + endPragma + "\n"
+
+const endPragma = "sinter_stand_in_end"
+
+// followIncludes keeps track of the file that the lines really come from.
+// Included files have names such as "<1>".
+func (s *scanner) followIncludes(d directive) {
+	name := strings.Trim(d.word(2), `"`)
+	switch {
+	case d.word(0) == "pragma" && d.word(1) == endPragma && len(s.openFiles) > 1:
+		s.openFiles = s.openFiles[:len(s.openFiles)-1]
+	case d.word(0) != "line":
+		return
+	case s.pos.Line == 0 && strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
+		s.openFiles = append(s.openFiles, name)
+	}
+	inner := s.openFiles[len(s.openFiles)-1]
+	if name != "" && name == d.word(2) { // a number, which names no file
+		s.pos.File = inner
+	}
+	s.pos.Origin = ""
+	if s.pos.File != inner {
+		s.pos.Origin = inner
+	}
 }
 
 // word is a qualifier, a type or a name, with the brackets that follow it.
@@ -77,7 +126,7 @@ func (s *scanner) words(depth int) []word {
 			if s.tok.isWord() {
 				w.text = s.advance().text
 			}
-			s.types[w.text] = slices.ContainsFunc(s.members(depth), func(v *Variable) bool { return v.opaque })
+			s.structure(w.text, depth)
 		case s.tok.text == "<", s.tok.text == "(" && (w.text == "layout" || strings.HasPrefix(w.text, "spirv_")):
 			w.arguments = s.group()
 		}
@@ -89,6 +138,20 @@ func (s *scanner) words(depth int) []word {
 		list = append(list, w)
 	}
 	return list
+}
+
+func (s *scanner) structure(name string, depth int) {
+	own := ownType{fields: s.members(depth)}
+	for _, field := range own.fields {
+		own.opaque = own.opaque || field.opaque
+		field.storage = parameterStorage
+		if field.opaque {
+			field.storage = otherStorage
+		}
+	}
+	if _, isKnown := s.types[name]; !isKnown || s.inside == nil { // a local type hides no global one for long
+		s.types[name] = own
+	}
 }
 
 func (s *scanner) skipAttributes() {
@@ -121,8 +184,8 @@ func (s *scanner) group() string {
 }
 
 func (s *scanner) typeOf(w word) Type {
-	opaque, own := s.types[w.text]
-	return Type{w.text + w.arguments, w.arrays, opaque || !own && isOpaque(w.text)}
+	own, isOwn := s.types[w.text]
+	return Type{w.text + w.arguments, w.arrays, own.opaque || !isOwn && isOpaque(w.text)}
 }
 
 func (s *scanner) members(depth int) []*Variable {
@@ -139,7 +202,7 @@ func (s *scanner) members(depth int) []*Variable {
 
 // declaration reads at least one token, and returns the variables declared.
 func (s *scanner) declaration(depth int) []*Variable {
-	shared := Variable{declaration: s.tok.start, start: s.tok.pos, stretch: s.tok.stretch}
+	shared := Variable{start: s.tok.start, isFirst: true}
 	words := s.words(depth)
 	if len(words) == 0 {
 		s.advance()
@@ -147,8 +210,10 @@ func (s *scanner) declaration(depth int) []*Variable {
 	}
 	name, layouts := words[len(words)-1], layoutNames(words)
 	shared.HasSet, shared.HasBinding = slices.Contains(layouts, "set"), slices.Contains(layouts, "binding")
+	shared.storage = storageOf(words, layouts)
 	switch {
 	case s.tok.text == "(":
+		s.declared = append(s.declared, &Variable{isFunction: true, start: shared.start, name: name.spot()})
 		if f := s.function(words); f.HasBody {
 			s.body(f)
 		}
@@ -156,11 +221,16 @@ func (s *scanner) declaration(depth int) []*Variable {
 	case s.tok.text == "{":
 		block := shared
 		block.Block, block.Pos, block.Members = name.text, name.pos, s.members(depth)
-		s.types[name.text] = false // a buffer reference is a type
+		block.name = name.spot()
+		for _, member := range block.Members {
+			member.block, member.storage = &block, block.storage
+		}
+		s.types[name.text] = ownType{} // a buffer reference is a type
 		if instance := s.words(maxNesting); len(instance) > 0 {
 			block.Name = instance[0].text
 		}
-		block.end = s.tok.pos
+		block.endRow = s.tok.row
+		s.declared = append(s.declared, &block)
 		return []*Variable{&block}
 	case isQualifier(name.text):
 		for _, layout := range layouts {
@@ -170,7 +240,10 @@ func (s *scanner) declaration(depth int) []*Variable {
 	case len(words) == 1 || words[0].text == "precision" || isQualifier(words[len(words)-2].text):
 		return nil // a struct alone, or a new qualifier for something declared before
 	}
-	shared.opaque = s.typeOf(words[len(words)-2]).Opaque
+	typ := words[len(words)-2]
+	shared.typeName = typ.text
+	shared.opaque = s.typeOf(typ).Opaque
+	shared.Fields = s.types[typ.text].fields
 	return s.declarators(shared, name)
 }
 
@@ -178,10 +251,13 @@ func (s *scanner) declarators(shared Variable, name word) (list []*Variable) {
 	for {
 		v := shared
 		v.Name, v.Pos = name.text, name.pos
+		v.name = name.spot()
+		v.isFirst = len(list) == 0
 		if s.tok.text == "=" {
 			s.initializer()
 		}
-		v.end = s.tok.pos
+		v.endRow = s.tok.row
+		s.declared = append(s.declared, &v)
 		list = append(list, &v)
 		if s.tok.text != "," {
 			return list

@@ -31,6 +31,10 @@ type Source struct {
 	// Longest is where the most operators are chained, and Operators their number.
 	Longest   Pos
 	Operators int
+
+	marks []mark
+	// declared has every variable, member and function.
+	declared []*Variable
 }
 
 // Stage is a #pragma shader_stage.
@@ -131,13 +135,21 @@ type Variable struct {
 	Pos   Pos
 	// HasSet and HasBinding tell what its layout qualifiers name.
 	HasSet, HasBinding bool
-	Members            []*Variable
-	Annotations        []Annotation
+	// Members are those of a block, and Fields those of the struct that is its type.
+	Members, Fields []*Variable
+	Annotations     []Annotation
 
-	opaque      bool
-	declaration int // the same for declarators that share a type
-	stretch     int // see token
-	start, end  Pos // of the declaration, and of this declarator
+	typeName string
+	opaque   bool
+	storage  storage
+	block    *Variable // that it is a member of
+	// isFunction marks a function's name, which no comment can be about.
+	isFunction bool
+	// start is the offset of its declaration, in which isFirst marks the first name.
+	start   int
+	isFirst bool
+	name    spot
+	endRow  int
 }
 
 func isQualifier(word string) bool {

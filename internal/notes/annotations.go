@@ -79,3 +79,13 @@ func Known(key Key) *Annotation {
 	}
 	return &Annotations[i]
 }
+
+// NeedsCheckedNote reports a key that the first release stored without reading
+// it. A module may hold one with any value, unless it has a [Checked] note.
+func (a *Annotation) NeedsCheckedNote() bool {
+	return a.IsSetting || a.Key == "@min" || a.Key == "@max"
+}
+
+// Checked is on a variable, constant or member whose @min, @max and texture
+// settings the compiler took for annotations. Without it they may be prose.
+const Checked Key = "checked"
