@@ -50,6 +50,8 @@ func TestTrace(t *testing.T) {
 		"result.a = (t.a - 0.5) / fwidth(t.a) + 0.5;":                      fades,
 		"result = vec4(t.rgb * t.a, t.a);":                                 {Fades: true, Darkens: true},
 		"result = vec4(mix(vec3(1), t.rgb, t.a), t.a);":                    {Fades: true, Darkens: true},
+		"vec4 a[2] = vec4[](t, t); if (a[int(uv.x)].a < 0.5) discard;":     cuts,
+		"vec4 a[2] = vec4[](t, t); if (a[int(uv.x)].r < 0.5) discard;":     data,
 		"if (t.r < 0.5) discard;":                                          data,
 		"if (t.a > 0.5) discard;":                                          data,
 		"if (alphaOf(other) < 0.5) discard;":                               data,

@@ -20,6 +20,7 @@ func (f facts) or(g facts) facts {
 type value struct {
 	facts // of every part
 	parts []*value
+	size  int // the number of parts, at every depth
 }
 
 // A part is numbered below maxParts. One beyond that, or picked at run time, is anyPart.
@@ -32,6 +33,23 @@ func scalar(f facts) *value {
 	return &value{facts: f}
 }
 
+// maxSize bounds the work of one instruction, however deeply structs nest.
+const maxSize = 256
+
+// composite returns a value with parts, or nil if they are too many to follow.
+func composite(f facts, parts []*value) *value {
+	v := &value{facts: f, parts: parts, size: len(parts)}
+	for _, p := range parts {
+		if p != nil {
+			v.size += p.size
+		}
+	}
+	if v.size > maxSize {
+		return nil
+	}
+	return v
+}
+
 // all returns what holds of any part.
 func (v *value) all() facts {
 	if v == nil {
@@ -39,9 +57,7 @@ func (v *value) all() facts {
 	}
 	f := v.facts
 	for _, p := range v.parts {
-		if p != nil {
-			f = f.or(p.facts)
-		}
+		f = f.or(p.all())
 	}
 	return f
 }
@@ -51,7 +67,11 @@ func (v *value) part(i int) *value {
 	case v == nil:
 		return nil
 	case i == anyPart:
-		return scalar(v.all())
+		some := scalar(v.facts)
+		for _, p := range v.parts {
+			some = either(some, p)
+		}
+		return some
 	case i < len(v.parts):
 		return either(v.parts[i], scalar(v.facts))
 	}
@@ -68,16 +88,13 @@ func (v *value) with(path []int, part *value) *value {
 	case path[0] == anyPart:
 		return either(v, scalar(part.all()))
 	}
-	next := new(value)
-	if v != nil {
-		next.facts = v.facts
-		next.parts = append(next.parts, v.parts...)
+	if v == nil {
+		v = new(value)
 	}
-	for len(next.parts) <= path[0] {
-		next.parts = append(next.parts, nil)
-	}
-	next.parts[path[0]] = next.parts[path[0]].with(path[1:], part)
-	return next
+	parts := make([]*value, max(len(v.parts), path[0]+1))
+	copy(parts, v.parts)
+	parts[path[0]] = parts[path[0]].with(path[1:], part)
+	return composite(v.facts, parts)
 }
 
 func (v *value) at(path []int) *value {
@@ -95,12 +112,15 @@ func either(a, b *value) *value {
 	case b == nil:
 		return a
 	}
-	v := &value{facts: a.or(b.facts), parts: make([]*value, max(len(a.parts), len(b.parts)))}
-	copy(v.parts, a.parts)
-	for i, p := range b.parts {
-		v.parts[i] = either(v.parts[i], p)
+	if a.parts == nil && b.parts == nil {
+		return scalar(a.or(b.facts))
 	}
-	return v
+	parts := make([]*value, max(len(a.parts), len(b.parts)))
+	copy(parts, a.parts)
+	for i, p := range b.parts {
+		parts[i] = either(parts[i], p)
+	}
+	return composite(a.or(b.facts), parts)
 }
 
 // componentwise applies a rule to two scalars, or to each component of two vectors.
@@ -111,9 +131,9 @@ func componentwise(a, b *value, rule func(a, b facts) facts) *value {
 	if (a == nil || a.parts == nil) && (b == nil || b.parts == nil) {
 		return scalar(rule(a.all(), b.all()))
 	}
-	v := &value{parts: make([]*value, 4)}
-	for i := range v.parts {
-		v.parts[i] = scalar(rule(a.part(i).all(), b.part(i).all()))
+	parts := make([]*value, 4)
+	for i := range parts {
+		parts[i] = scalar(rule(a.part(i).all(), b.part(i).all()))
 	}
-	return v
+	return composite(facts{}, parts)
 }
