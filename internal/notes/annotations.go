@@ -55,6 +55,7 @@ var Annotations = []Annotation{
 	{"@max", Numbers, OnValue | OnConstant, false},
 	{"@color", Flag, OnColor | OnTexture, false},
 	{"@varying", Flag, OnGlobal, false},
+	{"@state", Word, OnConstant, false},
 	{"@factor", Word, OnValue, false},
 	{"@opacity", Flag, OnTexture, false},
 	{"@channel", Word, OnTexture, true},

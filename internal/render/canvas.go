@@ -62,6 +62,8 @@ func SavePNG(path string, canvas *vulkan.RenderTarget) error {
 	if canvas.Color(0).Format() == vulkan.RGBA16 {
 		pixels = encodeSRGB(pixels)
 	}
+	// Custom blending, alpha_to_coverage and users' own templates may leave any
+	// alpha, which a window ignores.
 	for i := 3; i < len(pixels); i += 4 {
 		pixels[i] = 255
 	}

@@ -185,7 +185,12 @@ func (r *Renderer) drawAll(commands *vulkan.Recorder, from *view, items []Item, 
 		if err != nil {
 			continue
 		}
-		draw, err := passOf(item.Material.library).Bind(commands, item.Material.Instance)
+		pass := passOf(item.Material.library)
+		// A matrix that projects is a sign's, which leads to clip space and has no handedness to keep.
+		if item.Model.Row(3) == (mgl32.Vec4{0, 0, 0, 1}) && item.Model.Det() < 0 {
+			pass = pass.Mirrored()
+		}
+		draw, err := pass.Bind(commands, item.Material.Instance)
 		if draw {
 			err = from.bind(commands, readers)
 		}

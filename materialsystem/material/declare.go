@@ -19,6 +19,7 @@ type declarations struct {
 	reflection *reflect.Module
 	resources  []resource // in the source's order
 	constants  []Param
+	states     []stateConstant
 	varyings   []*global
 	// paramCount counts parameters, and extraDescriptors what their arrays add.
 	paramCount, extraDescriptors int
@@ -98,7 +99,9 @@ func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarat
 		}
 	}
 	for _, c := range reflection.Constants {
-		if c.Name != "" {
+		if remarks := d.remarks[subject{c.ID, -1}]; remarks.has("@state") {
+			d.addState(c, remarks)
+		} else if c.Name != "" {
 			d.constants = append(d.constants, d.constant(m, c))
 		}
 	}

@@ -61,6 +61,9 @@ type PassDefinition struct {
 	Name  string
 	Mains []Main
 	State state.RenderState
+	// KeepDepthWrite leaves depth writes on when the pass blends, as
+	// depth_write = true does in a file. Otherwise blending turns them off.
+	KeepDepthWrite bool
 	// Fixed holds the groups of state that a material cannot override in this pass.
 	Fixed StateGroups
 

@@ -173,7 +173,7 @@ func (r *reader) pass(table *tomltree.Node) PassDefinition {
 	p := PassDefinition{origins: r.originsOf(table)}
 	keys := fields{
 		"name":  func(n *tomltree.Node) { p.Name = r.text(n) },
-		"state": func(n *tomltree.Node) { p.State = r.passState(n) },
+		"state": func(n *tomltree.Node) { p.State, p.KeepDepthWrite = r.passState(n) },
 		"overrides": func(list *tomltree.Node) {
 			p.Fixed = AllState
 			for _, n := range oneOrMore(list) {

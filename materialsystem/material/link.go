@@ -48,6 +48,7 @@ type part struct {
 	role       role
 	scope      string // what its parameters' names start with
 	ofTemplate bool
+	pass       int // of a main module that has @state constants
 }
 
 // linking is the making of one material. It goes on past faults as far as it can.
@@ -79,6 +80,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	}
 	k.checkLibraries()
 	k.gatherValues()
+	k.sizePoints()
 	if k.foldConstants(); k.isTooLarge() {
 		return nil, k.err()
 	}
@@ -88,7 +90,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	m.Passes = slices.Clone(p.passes)
 	for i := range m.Passes {
 		pass := &k.template.passes[slices.Index(k.template.Passes, m.Passes[i].Name)]
-		m.Passes[i].State = k.def.State.apply(pass.state, pass.groups)
+		m.Passes[i].State = pass.stateWith(&k.def.State)
 	}
 	if s := k.def.State.apply(state.RenderState{}, AllState); !s.Valid() {
 		k.addf(k.def.at("state", ""), "the state holds an unknown setting")
@@ -261,7 +263,8 @@ func (k *linking) gatherValues() {
 	}
 }
 
-// foldConstants replaces each part by its variant for the material's constants.
+// foldConstants replaces each part by its variant for the material's constants
+// and render state.
 func (k *linking) foldConstants() {
 	var latest map[string]*assignment
 	for i := range k.parts {
@@ -273,6 +276,7 @@ func (k *linking) foldConstants() {
 			}
 		}
 		overrides, at := k.constantsOf(p, latest)
+		overrides = k.withState(overrides, p)
 		if len(overrides) == 0 {
 			continue
 		}

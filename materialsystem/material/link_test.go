@@ -298,7 +298,7 @@ constants.k = 0.1`,
 	back := front
 	back.Pass = state.StencilInvert
 	want := state.RenderState{
-		FrontClockwise: true, DepthCompare: state.Greater, NoDepthTest: true, DepthBias: state.DepthBias{Slope: 0.1},
+		FrontClockwise: true, DepthCompare: state.Greater, NoDepthTest: true, NoDepthWrite: true, DepthBias: state.DepthBias{Slope: 0.1},
 		Polygon: state.Wireframe, Stencil: state.Stencil{Enable: true, Front: front, Back: back},
 	}
 	for i := range want.Blend {

@@ -91,6 +91,18 @@ func (o *Overrides) apply(s state.RenderState, groups StateGroups) state.RenderS
 	return canonical(s)
 }
 
+func (o *Overrides) asksForDepthWrite() bool { return o.DepthWrite != nil && *o.DepthWrite }
+
+// stateWith returns a pass's state in a material. What blends lets the things
+// behind it show, so it writes no depth unless one of the two asks for that.
+func (p *templatePass) stateWith(o *Overrides) state.RenderState {
+	s := o.apply(p.state, p.groups)
+	if p.writesColor && s.Blend[0].Enable && !p.keepDepthWrite && !o.asksForDepthWrite() {
+		s.NoDepthWrite = true
+	}
+	return s
+}
+
 // canonical gives one spelling to states that mean the same, so that they share a pipeline.
 func canonical(s state.RenderState) state.RenderState {
 	if s.DepthCompare == state.LessOrEqual {
@@ -163,8 +175,9 @@ func (r *reader) stateFields(o *Overrides) fields {
 	}
 }
 
-// passState reads a template's state, which may say more than a material's.
-func (r *reader) passState(n *tomltree.Node) state.RenderState {
+// passState reads a template's state, which may say more than a material's. It
+// also reports whether the state asks for depth writes.
+func (r *reader) passState(n *tomltree.Node) (state.RenderState, bool) {
 	var (
 		s    state.RenderState
 		o    Overrides
@@ -188,7 +201,7 @@ func (r *reader) passState(n *tomltree.Node) state.RenderState {
 		blend.Keep = s.Blend[i].Keep
 		s.Blend[i] = blend
 	}
-	return s
+	return s, o.asksForDepthWrite()
 }
 
 func (r *reader) compare(n *tomltree.Node) state.Compare {

@@ -23,7 +23,9 @@ type Template struct {
 	Layout *reflect.PipelineLayout
 
 	passes []templatePass
-	// modules holds the main modules and then the libraries, each once.
+	shown  int // the pass whose blending says how see-through a material is
+	// modules holds the main modules and then the libraries, each once, but
+	// for a main module with @state constants, which each pass has its own of.
 	modules []part
 	values  []assignment
 	deps    deps
@@ -39,6 +41,9 @@ type templatePass struct {
 	stages []templateStage // in the order that they run
 	state  state.RenderState
 	groups StateGroups
+	// writesColor is false in a pass for depth alone, where blending means nothing.
+	writesColor    bool
+	keepDepthWrite bool
 }
 
 type templateStage struct {
@@ -114,6 +119,7 @@ func (b *templateBuilder) build() {
 	for i := range def.Passes {
 		b.addPass(&def.Passes[i])
 	}
+	b.shown = shownPass(b.passes)
 	for _, name := range def.Libraries {
 		b.module(name, libraryRole, def.origins.of("libraries", name, b.home))
 	}
@@ -133,9 +139,13 @@ func (b *templateBuilder) module(name string, r role, at place) int {
 	if b.add(b.l.named(at, err)) {
 		return -1
 	}
-	i := slices.IndexFunc(b.modules, func(p part) bool { return p.shader == s && p.role == r })
+	added := part{shader: s, role: r, scope: scopeOf(s.name), ofTemplate: true}
+	if r == mainRole && len(s.states) > 0 {
+		added.pass = len(b.passes) // the one being added
+	}
+	i := slices.Index(b.modules, added)
 	if i < 0 {
-		i, b.modules = len(b.modules), append(b.modules, part{shader: s, role: r, scope: scopeOf(s.name), ofTemplate: true})
+		i, b.modules = len(b.modules), append(b.modules, added)
 	}
 	return i
 }
@@ -153,7 +163,7 @@ func (b *templateBuilder) addPass(def *PassDefinition) {
 		b.addf(at, "pass %q has over %d main modules, which is the limit", def.Name, maxModules)
 		return
 	}
-	pass := templatePass{name: def.Name, state: def.State, groups: AllState &^ def.Fixed}
+	pass := templatePass{name: def.Name, state: def.State, groups: AllState &^ def.Fixed, keepDepthWrite: def.KeepDepthWrite}
 	var all reflect.Stage
 	for i, main := range def.Mains {
 		at := def.origins.of("main", strconv.Itoa(i), at)
@@ -168,6 +178,7 @@ func (b *templateBuilder) addPass(def *PassDefinition) {
 		if i := b.module(main.Shader, mainRole, at); i >= 0 {
 			pass.stages = append(pass.stages, templateStage{main.Stage, i})
 			b.checkMain(b.modules[i].shader, main.Stage, at)
+			pass.writesColor = pass.writesColor || b.modules[i].writesColor()
 		}
 	}
 	if need := missingStages(all); need != "" {

@@ -80,7 +80,8 @@ func (f *Frame) Bytes() []byte { return bytesOf(f) }
 
 // FromLight returns the frame to bind while drawing the depth pass into the
 // shadow map. The camera's position stays, so that a layer which depends on it
-// casts the shadow of what is seen.
+// casts the shadow of what is seen. The depth pass knows a shadow map from a
+// prepass by the two matrices being equal.
 func (f *Frame) FromLight() Frame {
 	light := *f
 	light.ViewProjection = f.ShadowViewProjection
@@ -100,9 +101,10 @@ func (o *Object) Bytes() []byte { return bytesOf(o) }
 // out as it likes; this is one way.
 type Vertex struct {
 	Position [3]float32
-	Normal   [3]float32
-	// Tangent is as in glTF: w is the bitangent's sign. It may be zero in a mesh
-	// that takes no normal map.
+	// Normal may be zero: a triangle with none is shaded flat.
+	Normal [3]float32
+	// Tangent is as in glTF: w is the bitangent's sign. Where it is zero, the
+	// shaders derive one from UV.
 	Tangent [4]float32
 	// UV has its origin at a texture's top left.
 	UV [2]float32

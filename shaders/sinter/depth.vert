@@ -1,8 +1,15 @@
 #version 450
-// The vertex stage of the depth pass. It does not call interpolate, so a layer
-// that only prepares values for shading leaves this pass's code unchanged.
+// The vertex stage of the depth pass. It calls interpolate only where alpha
+// matters, so a layer that only prepares values for shading leaves an opaque
+// material's pass unchanged.
 #include <sinter/mesh.glsl>
+#include <sinter/state.glsl>
+
+void interpolate(Vertex v);
 
 void main() {
-    meshVertex();
+    Vertex v = meshVertex();
+    if (SINTER_USES_ALPHA) {
+        interpolate(v);
+    }
 }

@@ -4,28 +4,35 @@
 
 #define INTERPOLANT in
 #include <sinter/interpolants.glsl>
+#include <sinter/basis.glsl>
 
 void cutout(Surface s, inout bool cut);
 
 // bareSurface is the surface before any layer.
 Surface bareSurface() {
-    vec3 n = normalize(worldNormal);
-    vec3 t = worldTangent.xyz - n * dot(n, worldTangent.xyz);
-    // A mesh with zero tangents gets arbitrary ones, not NaN.
-    t = normalize(dot(t, t) > 1e-8 ? t : cross(n, abs(n.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)));
-    float side = gl_FrontFacing ? 1.0 : -1.0;
+    // Derivatives come first, while every pixel of the quad is still on one path.
+    vec3 dx = dFdx(worldPosition), dy = dFdy(worldPosition);
+    vec2 uvDx = dFdx(meshUV), uvDy = dFdy(meshUV);
+
+    vec3 n = sinterUnit(worldNormal, vec3(0.0));
+    bool outside = sinterSeesOutside(n, dx, dy);
+    float side = outside ? 1.0 : -1.0;
+    if (n == vec3(0.0)) {  // without normals a mesh is shaded flat, as in glTF
+        n = sinterSeenFace(dx, dy) * side;
+    }
+    vec4 t = sinterTangent(n, dx, dy, uvDx, uvDy);
 
     Surface s;
     s.position = worldPosition;
     s.localPosition = meshPosition;
     s.geometricNormal = n * side;
-    s.tangent = t * side;
-    s.bitangent = cross(n, t) * (worldTangent.w < 0.0 ? -side : side);
-    s.view = normalize(frame.cameraPosition - worldPosition);
+    s.tangent = t.xyz * side;
+    s.bitangent = cross(n, t.xyz) * t.w * side;
+    s.view = sinterUnit(frame.cameraPosition - worldPosition, s.geometricNormal);
     s.pixel = gl_FragCoord.xy;
     s.time = frame.time;
     s.instance = meshInstance;
-    s.frontFacing = gl_FrontFacing;
+    s.frontFacing = outside;
 
     s.baseColor = vec3(1.0);
     s.alpha = 1.0;

@@ -4,6 +4,9 @@
 #include <sinter/fragment.glsl>
 #include <sinter/lighting.glsl>
 #include <sinter/output.glsl>
+#include <sinter/state.glsl>
+#include <sinter/target.glsl>
+#include <sinter/unit.glsl>
 
 layout(set = 0, binding = 1) uniform sampler2DShadow shadowMap;
 
@@ -50,11 +53,36 @@ void settle(inout Surface s) {
     s.baseColor = max(s.baseColor, 0.0);
     s.metallic = clamp(s.metallic, 0.0, 1.0);
     s.clearcoat = clamp(s.clearcoat, 0.0, 1.0);
-    s.normal = normalize(s.normal);
-    s.clearcoatNormal = normalize(s.clearcoatNormal);
+    s.normal = sinterUnit(s.normal, s.geometricNormal);
+    s.clearcoatNormal = sinterUnit(s.clearcoatNormal, s.geometricNormal);
     // On a perfect mirror a light of no size would have no highlight.
     s.roughness = clamp(s.roughness, 0.045, 1.0);
     s.clearcoatRoughness = clamp(s.clearcoatRoughness, 0.045, 1.0);
+}
+
+// leavingLight is what a surface emits and reflects towards the camera.
+vec3 leavingLight(Surface s, float shadow) {
+    vec3 color = s.emissive + ambientLight(s);
+    for (uint i = 0u; i < min(frame.lightCount, uint(MAX_LIGHTS)); i++) {
+        color += directLight(s, arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0));
+    }
+    return color;
+}
+
+// glassLight is the light that remains at alpha 0: reflections and emission.
+vec3 glassLight(Surface s, float shadow) {
+    // Neither a metal nor a black dielectric has diffuse light. Asking about
+    // those keeps a layer's own lighting model working.
+    Surface glass = s;
+    glass.baseColor = s.metallic > 0.0 ? mix(vec3(0.04), s.baseColor, s.metallic) : vec3(0.0);
+    glass.metallic = s.metallic > 0.0 ? 1.0 : 0.0;
+    vec3 color = leavingLight(glass, shadow);
+
+    // Fog dims the reflections, but its own light is already on what is behind the glass.
+    vec3 added = vec3(0.0);
+    finish(s, color);
+    finish(s, added);
+    return color - added;
 }
 
 void main() {
@@ -64,14 +92,17 @@ void main() {
     surface(s);
     settle(s);
 
-    vec3 color = s.emissive + ambientLight(s);
-    for (uint i = 0u; i < min(frame.lightCount, uint(MAX_LIGHTS)); i++) {
-        color += directLight(s, arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0));
-    }
+    vec3 color = leavingLight(s, shadow);
     finish(s, color);
+    vec4 written = targetColor(displayColor(color), s.alpha);
+    if (SINTER_BLEND == SINTER_BLEND_PREMULTIPLIED) {
+        // Mixing after tone mapping makes the diffuse light fade as it does with "alpha".
+        vec3 glass = sinterEncoded(min(displayColor(glassLight(s, shadow)), SINTER_MOST_ADDED));
+        written.rgb = mix(glass, written.rgb, written.a);
+    }
     // Last, because derivatives are undefined once a neighbour has been discarded.
     if (cut) {
         discard;
     }
-    outColor = targetColor(displayColor(color), s.alpha);
+    outColor = written;
 }

@@ -1,7 +1,9 @@
 // The body of the vertex main modules: the engine's mesh and push constants in,
 // what interpolants.glsl lists out.
 #include <sinter/frame.glsl>
+#include <sinter/mirror.glsl>
 #include <sinter/surface.glsl>
+#include <sinter/unit.glsl>
 
 #define INTERPOLANT out
 #include <sinter/interpolants.glsl>
@@ -28,9 +30,8 @@ Vertex meshVertex() {
 
     Vertex v;
     v.position = (object.model * vec4(position, 1.0)).xyz;
-    v.normal = normalize(cofactors * normal) * mirrored;
-    vec3 t = m * tangent.xyz;
-    v.tangent = vec4(t * inversesqrt(max(dot(t, t), 1e-30)), tangent.w * mirrored);
+    v.normal = sinterUnit(cofactors * normal, vec3(0.0)) * mirrored;
+    v.tangent = vec4(sinterUnit(m * tangent.xyz, vec3(0.0)), tangent.w < 0.0 ? -mirrored : mirrored);
     v.uv = uv;
     v.localPosition = position;
     v.model = object.model;
@@ -41,8 +42,10 @@ Vertex meshVertex() {
 
     gl_Position = frame.viewProjection * vec4(v.position, 1.0);
     worldPosition = v.position;
-    worldNormal = v.normal;
-    worldTangent = v.tangent;
+    // A NaN from a layer would spread over every triangle at this vertex.
+    worldNormal = sinterUnit(v.normal, vec3(0.0));
+    float mark = mirrored < 0.0 ? 1.0 + SINTER_MIRROR_MARK : 1.0;
+    worldTangent = vec4(sinterUnit(v.tangent.xyz, vec3(0.0)), v.tangent.w < 0.0 ? -mark : mark);
     meshUV = v.uv;
     meshPosition = position;
     meshInstance = gl_InstanceIndex;

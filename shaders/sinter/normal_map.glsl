@@ -25,7 +25,7 @@ vec3 bumpNormal(Surface s, vec3 normal, float height) {
     vec3 down = cross(s.geometricNormal, dFdx(s.position));
     float area = dot(dFdx(s.position), across);
     vec3 slope = (dFdx(height) * across + dFdy(height) * down) * sign(area) / max(abs(area), 1e-20);
-    return normalize(normal - slope);
+    return normalize((dot(normal, normal) > 1e-12 ? normal : s.geometricNormal) - slope);
 }
 
 #endif

@@ -2,6 +2,7 @@
 // Layer: a glTF metallic-roughness material. Each value is multiplied by its
 // map. It replaces what is under it, so it goes first.
 #include <sinter/surface.glsl>
+#include <sinter/unit.glsl>
 #include <sinter/normal_map.glsl>
 
 uniform Params {
@@ -32,5 +33,7 @@ void surface(inout Surface s) {
     s.occlusion = mix(1.0, texture(occlusionMap, uv).r, occlusionStrength);
     s.emissive = emissive * texture(emissiveMap, uv).rgb;
     vec3 n = unpackNormal(texture(normalMap, uv).rgb, normalScale);
-    s.normal = normalize(mat3(s.tangent, s.bitangent, s.geometricNormal) * n);
+    // Mirroring a relief turns its slopes round too.
+    n.xy = mix(n.xy, -n.xy, lessThan(uvScale, vec2(0.0)));
+    s.normal = sinterUnit(mat3(s.tangent, s.bitangent, s.geometricNormal) * n, s.geometricNormal);
 }

@@ -13,7 +13,7 @@
 struct Vertex {
     // For layers to change. Positions and directions are in world space.
     vec3 position;
-    vec3 normal;
+    vec3 normal;   // unit, or zero where the mesh has none
     vec4 tangent;  // w is the sign of the bitangent, as in glTF
     vec2 uv;
 
@@ -49,7 +49,7 @@ struct Surface {
     vec2  pixel;            // gl_FragCoord.xy
     float time;             // seconds
     int   instance;         // gl_InstanceIndex
-    bool  frontFacing;      // gl_FrontFacing
+    bool  frontFacing;      // the outside is seen, on a mirrored object too
 };
 
 #endif

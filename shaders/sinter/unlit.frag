@@ -2,6 +2,7 @@
 // The fragment stage of sinter/unlit: baseColor, with no lighting or tone mapping.
 #include <sinter/fragment.glsl>
 #include <sinter/output.glsl>
+#include <sinter/state.glsl>
 
 layout(location = 0) out vec4 outColor;
 
@@ -19,4 +20,7 @@ void main() {
         discard;
     }
     outColor = targetColor(color, s.alpha);
+    if (SINTER_BLEND == SINTER_BLEND_PREMULTIPLIED) {
+        outColor.rgb *= outColor.a;
+    }
 }

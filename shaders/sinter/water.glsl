@@ -50,7 +50,8 @@ void surface(inout Surface s) {
     float crest = clamp(0.4 + 0.5 * wave.x / max(amplitude, 1e-6), 0.0, 1.0);
     float froth = foam > 0.0 ? smoothstep(1.0 - 0.4 * foam, 1.1 - 0.3 * foam, crest) : 0.0;
     // Raising a surface by h(x, z) shears its normal like this, whichever way it faces.
-    s.normal = normalize(s.normal - s.geometricNormal.y * vec3(wave.y, 0.0, wave.z));
+    vec3 calm = dot(s.normal, s.normal) > 1e-12 ? s.normal : s.geometricNormal;
+    s.normal = normalize(calm - s.geometricNormal.y * vec3(wave.y, 0.0, wave.z));
     s.baseColor = mix(mix(deepColor, crestColor, crest * crest), vec3(0.85), froth);
     s.roughness = mix(0.08, 0.6, froth);
     s.metallic = 0.0;

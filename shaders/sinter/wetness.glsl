@@ -2,6 +2,7 @@
 // Layer: rain. Porous surfaces darken, a film of water covers the bumps, drops
 // bead on slopes, and level ground gathers puddles. Needs sinter/noise.
 #include <sinter/surface.glsl>
+#include <sinter/unit.glsl>
 #include <sinter/normal_map.glsl>
 
 uniform Params {
@@ -40,6 +41,6 @@ void surface(inout Surface s) {
     s.clearcoat = mix(s.clearcoat, 1.0, amount);
     float share = amount / max(s.clearcoat, 1e-6);
     s.clearcoatRoughness = mix(s.clearcoatRoughness, mix(0.14, 0.05, standing), share);
-    s.clearcoatNormal = normalize(mix(s.clearcoatNormal, film, share));
-    s.normal = normalize(mix(s.normal, film, 0.6 * amount * standing));
+    s.clearcoatNormal = sinterUnit(mix(s.clearcoatNormal, film, share), film);
+    s.normal = sinterUnit(mix(s.normal, film, 0.6 * amount * standing), s.geometricNormal);
 }

@@ -3,6 +3,7 @@
 // from its root. The root is the plane through the mesh's origin that faces
 // along growth, whose length is 1 over the mesh's reach.
 #include <sinter/surface.glsl>
+#include <sinter/unit.glsl>
 
 uniform Params {
     vec3  direction;   // @default 1 0 0.3
@@ -31,12 +32,15 @@ void displace(inout Vertex v) {
     float reach = dot(v.localPosition, growth);
     vec3 moved = bent(v.position, reach, v.time);
 
-    // Bending two neighbours too gives the new normal.
+    // Bending two neighbours too gives the new normal. A vertex with no normal,
+    // or an object scaled flat, has no such neighbours and keeps what it had.
     float near = 0.004 * wavelength;
     vec3 reachSlope = transpose(inverse(mat3(v.model))) * growth;
-    vec3 a = normalize(cross(v.normal, abs(v.normal.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0))) * near;
+    vec3 a = sinterUnit(cross(v.normal, abs(v.normal.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)), vec3(0.0)) * near;
     vec3 b = cross(v.normal, a);
-    v.normal = normalize(cross(bent(v.position + a, reach + dot(a, reachSlope), v.time) - moved,
-                               bent(v.position + b, reach + dot(b, reachSlope), v.time) - moved));
+    if (a != vec3(0.0) && determinant(mat3(v.model)) != 0.0) {
+        v.normal = sinterUnit(cross(bent(v.position + a, reach + dot(a, reachSlope), v.time) - moved,
+                                    bent(v.position + b, reach + dot(b, reachSlope), v.time) - moved), v.normal);
+    }
     v.position = moved;
 }

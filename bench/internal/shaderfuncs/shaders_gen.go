@@ -382,17 +382,29 @@ func (self *Water) surface(s *Surface) {
 		t1 = 0
 	}
 	froth := t1
-	t2 := s.GeometricNormal[1]
-	t3 := s.Normal[0] - float32(waveY*t2)
-	t4 := s.Normal[1] - float32(0*t2)
-	t5 := s.Normal[2] - float32(waveZ*t2)
-	t6 := cpu.InverseSqrt(float32(t3*t3) + float32(t4*t4) + float32(t5*t5))
-	s.Normal = [3]float32{float32(t3 * t6), float32(t4 * t6), float32(t5 * t6)}
-	t7 := float32(crest * crest)
+	t2 := float32(s.Normal[0]*s.Normal[0]) + float32(s.Normal[1]*s.Normal[1]) + float32(s.Normal[2]*s.Normal[2])
+	var t3, t4, t5 float32
+	if t2 > 1e-12 {
+		t3 = s.Normal[0]
+		t4 = s.Normal[1]
+		t5 = s.Normal[2]
+	} else {
+		t3 = s.GeometricNormal[0]
+		t4 = s.GeometricNormal[1]
+		t5 = s.GeometricNormal[2]
+	}
+	calmX, calmY, calmZ := t3, t4, t5
+	t6 := s.GeometricNormal[1]
+	t7 := calmX - float32(waveY*t6)
+	t8 := calmY - float32(0*t6)
+	t9 := calmZ - float32(waveZ*t6)
+	t10 := cpu.InverseSqrt(float32(t7*t7) + float32(t8*t8) + float32(t9*t9))
+	s.Normal = [3]float32{float32(t7 * t10), float32(t8 * t10), float32(t9 * t10)}
+	t11 := float32(crest * crest)
 	s.BaseColor = [3]float32{
-		cpu.Mix(cpu.Mix(self.Params.DeepColor[0], self.Params.CrestColor[0], t7), 0.85, froth),
-		cpu.Mix(cpu.Mix(self.Params.DeepColor[1], self.Params.CrestColor[1], t7), 0.85, froth),
-		cpu.Mix(cpu.Mix(self.Params.DeepColor[2], self.Params.CrestColor[2], t7), 0.85, froth),
+		cpu.Mix(cpu.Mix(self.Params.DeepColor[0], self.Params.CrestColor[0], t11), 0.85, froth),
+		cpu.Mix(cpu.Mix(self.Params.DeepColor[1], self.Params.CrestColor[1], t11), 0.85, froth),
+		cpu.Mix(cpu.Mix(self.Params.DeepColor[2], self.Params.CrestColor[2], t11), 0.85, froth),
 	}
 	s.Roughness = cpu.Mix(0.08, 0.6, froth)
 	s.Metallic = 0

@@ -1,0 +1,11 @@
+// A normalize that never gives NaN.
+#ifndef SINTER_UNIT_GLSL
+#define SINTER_UNIT_GLSL
+
+// sinterUnit returns v's direction, or the fallback if v is zero, infinite or NaN.
+vec3 sinterUnit(vec3 v, vec3 fallback) {
+    float squared = dot(v, v);
+    return squared > 1e-36 && squared < 1e38 ? v * inversesqrt(squared) : fallback;
+}
+
+#endif
