@@ -44,6 +44,9 @@ type Options struct {
 	// loaded, or the path is glslc's, that program is run for each file, which
 	// is a hundred times slower.
 	Library string
+	// OnRead, if set, is told the path of each file that [Compiler.CompileFile]
+	// opens, includes too. It is called concurrently.
+	OnRead func(path string)
 }
 
 // Compiler compiles GLSL. All its methods may be called concurrently. Keep one
@@ -53,13 +56,14 @@ type Compiler struct {
 	macros  []shaderc.Macro
 	dirs    []string
 	debug   bool
+	onRead  func(path string)
 }
 
 var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
 
 // New loads libshaderc and returns a compiler.
 func New(options Options) (*Compiler, error) {
-	c := &Compiler{dirs: slices.Clone(options.IncludeDirs), debug: options.Debug}
+	c := &Compiler{dirs: slices.Clone(options.IncludeDirs), debug: options.Debug, onRead: options.OnRead}
 	for _, name := range slices.Sorted(maps.Keys(options.Defines)) {
 		value := options.Defines[name]
 		if !macroName.MatchString(name) || strings.HasPrefix(name, "GL_") {
@@ -90,7 +94,21 @@ func (c *Compiler) Compile(fsys fs.FS, name string) (*spirv.Module, error) {
 // command line wants it: includes may use ".." and absolute paths, so it is not
 // for sources from strangers.
 func (c *Compiler) CompileFile(path string) (*spirv.Module, error) {
-	return c.compile(newOSTree(path), path)
+	return c.compile(reportingTree{newOSTree(path), c.onRead}, path)
+}
+
+// reportingTree tells onRead, unless that is nil, of each file that it opens.
+type reportingTree struct {
+	tree
+	onRead func(path string)
+}
+
+func (t reportingTree) open(path string) (fs.File, error) {
+	f, err := t.tree.open(path)
+	if err == nil && t.onRead != nil {
+		t.onRead(path)
+	}
+	return f, err
 }
 
 func (c *Compiler) compile(t tree, name string) (*spirv.Module, error) {

@@ -24,6 +24,9 @@ type Options struct {
 	// Validate, if set, may refuse each linked module, for instance by running
 	// spirv-val. It is called concurrently.
 	Validate func(*spirv.Module) error
+	// ValidateCompiled, if set, may refuse each module that is read already
+	// compiled, but for the built-in ones. It is called concurrently.
+	ValidateCompiled func(*spirv.Module) error
 	// StripDebug leaves names and debug information out of what the driver sees.
 	StripDebug bool
 	// Templates holds templates made in Go, by the name that materials use.
@@ -94,7 +97,7 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 		fsys = s.watcher.FS(fsys)
 	}
 	s.files.loader = material.NewLoader(fsys, material.Options{
-		Compiler: options.Compiler, Validate: options.Validate, StripDebug: options.StripDebug,
+		Compiler: options.Compiler, Validate: options.Validate, ValidateCompiled: options.ValidateCompiled, StripDebug: options.StripDebug,
 		Templates: options.Templates, HostLayouts: hostLayouts, MaxVersion: device.MaxSPIRV(),
 	})
 	return s, nil

@@ -13,7 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/sinter/sinter/internal/atomicfile"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/internal/vk"
 )
 
@@ -29,6 +29,18 @@ const (
 	cacheVersion = 1
 	maxCacheFile = 2 << 30
 )
+
+// cacheKind takes in a damaged cache, which must not stand in the way of a new
+// one: cut short, with a wrong byte in its magic, or zeroed by a power cut.
+var cacheKind = output.FileKind("a pipeline cache", func(head []byte) bool {
+	wrong := 0
+	for i := range min(len(head), len(cacheMagic)) {
+		if head[i] != cacheMagic[i] {
+			wrong++
+		}
+	}
+	return wrong == 0 || wrong == 1 && len(head) >= binary.Size(cacheHeader{}) || len(bytes.Trim(head, "\x00")) == 0
+})
 
 // cacheHeader starts a cache file, little-endian. Drivers trust what they are
 // given, so everything about the data is checked before they see it.
@@ -93,7 +105,8 @@ func (d *Device) openPipelineCache(host uint64) (err error) {
 
 // SavePipelineCache replaces [Options.PipelineCacheFile] in one step with what the
 // driver has compiled. [Device.Close] calls it if there are new pipelines; call
-// it after a warm-up too, so that a crash does not lose that work.
+// it after a warm-up too, so that a crash does not lose that work. It never
+// replaces a file that is not a pipeline cache.
 func (d *Device) SavePipelineCache() error {
 	path := d.options.PipelineCacheFile
 	if path == "" {
@@ -105,7 +118,7 @@ func (d *Device) SavePipelineCache() error {
 		err = os.MkdirAll(filepath.Dir(path), 0o755)
 	}
 	if err == nil {
-		err = atomicfile.Write(path, append(d.cacheHeader(data), data...))
+		err = new(output.Inputs).Write(path, cacheKind, append(d.cacheHeader(data), data...))
 	}
 	if err != nil {
 		return fmt.Errorf("save pipeline cache: %w", err)
@@ -129,6 +142,10 @@ func (d *Device) closePipelineCache() (err error) {
 	}
 	if d.cache.created.Load() != d.cache.saved.Load() {
 		err = d.SavePipelineCache()
+	}
+	if errors.Is(err, output.ErrRefused) { // the device closes well enough without a cache
+		d.log.Warn("pipeline cache not saved", "cause", err)
+		err = nil
 	}
 	d.vk.DestroyPipelineCache(d.cache.handle)
 	return err

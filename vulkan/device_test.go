@@ -173,11 +173,20 @@ func TestOnlyAWholeCacheFileReachesTheDriver(t *testing.T) {
 	}
 	for name, data := range map[string][]byte{
 		"empty": {}, "cut short": good[:len(good)-1], "other driver": flipped(20), "other UUID": flipped(30), "damaged": flipped(len(good) - 1),
+		"damaged magic": flipped(3), "zeroed": make([]byte, len(good)),
 	} {
 		check(t, os.WriteFile(path, data, 0o644))
 		if log := run(); !strings.Contains(log, "cache discarded") || strings.Contains(log, "cache loaded") {
 			t.Errorf("%s:\n%s", name, log)
 		}
+		if log := run(); !strings.Contains(log, "cache loaded") {
+			t.Errorf("%s was not replaced:\n%s", name, log)
+		}
+	}
+	check(t, os.WriteFile(path, []byte("a saved game"), 0o644))
+	log := run()
+	if kept, _ := os.ReadFile(path); string(kept) != "a saved game" || !strings.Contains(log, "not a pipeline cache") {
+		t.Errorf("another kind of file became %q:\n%s", kept, log)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/render"
+	"github.com/sinter/sinter/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 )
@@ -73,6 +74,9 @@ func openGallery(renderer *render.Renderer, location string) (g *gallery, err er
 		g.fsys, err = galleryFiles()
 	} else if g.root, g.shown, err = material.Locate(location, ""); err == nil {
 		g.fsys = os.DirFS(g.root)
+		validator := new(spirvval.Validator)
+		options.ValidateCompiled = validator.Compiled
+		options.Validate = validator.Linked
 		if compiler, err := glsl.New(glsl.Options{}); err == nil {
 			options.Compiler = compiler
 		} else {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/internal/render"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -105,6 +106,13 @@ func savePicture(ctx context.Context, device *vulkan.Device, o *options) error {
 			return err
 		}
 		v.advance(time.Second / 60)
+	}
+	var inputs output.Inputs
+	for _, e := range v.gallery.exhibits {
+		e.material.AddInputs(&inputs, v.gallery.fsys)
+	}
+	if err := inputs.Check(o.Output, output.PNG); err != nil {
+		return err
 	}
 	if err := render.SavePNG(o.Output, target); err != nil {
 		return err

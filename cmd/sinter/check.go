@@ -1,22 +1,18 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
-	"strings"
 
+	"github.com/sinter/sinter/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem/material"
-	"github.com/sinter/sinter/spirv"
 )
 
 type checkCommand struct {
 	projectFlags `embed:""`
 	inputFlags   `embed:""`
-	NoValidate   bool     `help:"Do not run spirv-val on the linked shaders."`
 	Paths        []string `arg:"" name:"path" help:"Materials, templates, shaders, folders of them, or packs."`
 }
 
@@ -49,10 +45,9 @@ func (c *checkCommand) Run(con *console) error {
 			names[p.root] = append(names[p.root], name)
 		}
 	}
-	validator, err := exec.LookPath("spirv-val")
 	for _, p := range projects {
-		if err == nil && !c.NoValidate {
-			p.options.Validate = func(m *spirv.Module) error { return validate(validator, m) }
+		if !c.NoValidate {
+			p.options.Validate = spirvval.ForVulkan
 		}
 		checked, err := p.loader().Check(context.Background(), names[p.root]...)
 		faults = append(faults, p.fromHere(err))
@@ -64,29 +59,9 @@ func (c *checkCommand) Run(con *console) error {
 		return err
 	}
 	note := ""
-	if err != nil && !c.NoValidate && total.Materials > 0 {
+	if !spirvval.Installed() && !c.NoValidate && total.Materials > 0 {
 		note = " (install spirv-val to validate the linked shaders too)"
 	}
-	_, err = fmt.Fprintf(con.out, "ok: %s, %s, %s%s\n", count(total.Materials, "material"), count(total.Templates, "template"), count(total.Shaders, "shader"), note)
+	_, err := fmt.Fprintf(con.out, "ok: %s, %s, %s%s\n", count(total.Materials, "material"), count(total.Templates, "template"), count(total.Shaders, "shader"), note)
 	return err
-}
-
-// validate runs spirv-val for the oldest Vulkan that takes m.
-func validate(program string, m *spirv.Module) error {
-	target := "vulkan1.1"
-	if m.Version() > spirv.Version1_5 {
-		target = "vulkan1.3"
-	} else if m.Version() > spirv.Version1_3 {
-		target = "vulkan1.2"
-	}
-	// Scalar layout is a device feature, which is checked when there is a device.
-	cmd := exec.Command(program, "--target-env", target, "--scalar-block-layout", "-")
-	cmd.Stdin = bytes.NewReader(m.Bytes())
-	output, err := cmd.CombinedOutput()
-	if text := strings.Join(strings.Fields(string(output)), " "); err != nil && text != "" {
-		return errors.New("spirv-val: " + text)
-	} else if err != nil {
-		return fmt.Errorf("spirv-val: %w", err)
-	}
-	return nil
 }

@@ -1,6 +1,8 @@
 package main
 
-import "github.com/sinter/sinter/internal/atomicfile"
+import (
+	"github.com/sinter/sinter/internal/output"
+)
 
 type compileCommand struct {
 	Output     string `short:"o" required:"" placeholder:"OUT.spv" help:"The module to write."`
@@ -21,5 +23,5 @@ func (c *compileCommand) Run(*console) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(c.Output, module.Bytes())
+	return c.write(c.Output, output.Module, module.Bytes())
 }

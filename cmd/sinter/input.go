@@ -8,10 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sinter/sinter/glsl"
+	"github.com/sinter/sinter/internal/output"
+	"github.com/sinter/sinter/internal/spirvval"
+	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
 )
@@ -19,9 +26,15 @@ import (
 // inputFlags is embedded, with the tag `embed:""`, in each subcommand that
 // reads shaders. Its methods may be called concurrently.
 type inputFlags struct {
-	Include []string `short:"I" sep:"none" placeholder:"DIR" help:"Also search DIR for #include files."`
-	Define  []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a GLSL macro; its value is 1 if none is given."`
-	Debug   bool     `short:"g" help:"Keep GLSL source and line numbers for graphics debuggers."`
+	Include    []string `short:"I" sep:"none" placeholder:"DIR" help:"Also search DIR for #include files."`
+	Define     []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a GLSL macro; its value is 1 if none is given."`
+	Debug      bool     `short:"g" help:"Keep GLSL source and line numbers for graphics debuggers."`
+	NoValidate bool     `help:"Do not run spirv-val."`
+
+	// inputs holds every file that has been read, and compiled the modules among them.
+	inputs   output.Inputs
+	mu       sync.Mutex
+	compiled []*spirv.Module
 
 	once    sync.Once
 	shared  *glsl.Compiler
@@ -31,7 +44,7 @@ type inputFlags struct {
 // compiler loads libshaderc on first use, so that compiled modules need none.
 func (f *inputFlags) compiler() (*glsl.Compiler, error) {
 	f.once.Do(func() {
-		options := glsl.Options{IncludeDirs: f.Include, Defines: map[string]string{}, Debug: f.Debug}
+		options := glsl.Options{IncludeDirs: f.Include, Defines: map[string]string{}, Debug: f.Debug, OnRead: f.inputs.AddPath}
 		for _, definition := range f.Define {
 			name, value, hasValue := strings.Cut(definition, "=")
 			if !hasValue {
@@ -51,20 +64,95 @@ func (f *inputFlags) load(path string) (*spirv.Module, error) {
 	data, isSource, err := readModule(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if builtIn, missing := shaders.FS.ReadFile(path + ".spv"); missing == nil {
-			data, err = builtIn, nil
+			return spirv.Parse(path, builtIn)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
 	if !isSource {
-		return spirv.Parse(path, data)
+		return f.parse(path, data)
 	}
 	compiler, err := f.compiler()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return compiler.CompileFile(path)
+}
+
+// parse returns the module in a file that came already compiled.
+func (f *inputFlags) parse(path string, data []byte) (*spirv.Module, error) {
+	f.inputs.AddPath(path)
+	if dir, name := enclosingPack(path); dir != "" {
+		pack, err := material.OpenPack(dir)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		defer pack.Close()
+		data, err = fs.ReadFile(pack, name) // which verifies it
+		if inner, ok := errors.AsType[*fs.PathError](err); ok {
+			err = inner.Err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	m, err := spirv.Parse(path, data)
+	if err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.compiled = append(f.compiled, m)
+	return m, nil
+}
+
+// enclosingPack returns the folder of the pack that path is inside, or "", and
+// the name of path in it.
+func enclosingPack(path string) (dir, name string) {
+	dir, _, err := material.Locate(path, path) // which gives the real, absolute path
+	if err != nil {
+		return "", ""
+	}
+	for dir != filepath.Dir(dir) {
+		name = filepath.Join(filepath.Base(dir), name)
+		dir = filepath.Dir(dir)
+		if _, err := os.Stat(filepath.Join(dir, "sinter-pack.toml")); err == nil {
+			return dir, filepath.ToSlash(name)
+		}
+	}
+	return "", ""
+}
+
+// validate has spirv-val judge the modules that load has read. It comes after a
+// command's own work, whose errors say more.
+func (f *inputFlags) validate() error {
+	if f.NoValidate {
+		return nil
+	}
+	slices.SortFunc(f.compiled, func(a, b *spirv.Module) int { return strings.Compare(a.Name(), b.Name()) })
+	faults := make([]error, len(f.compiled))
+	var validator spirvval.Validator
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, m := range f.compiled {
+		group.Go(func() error {
+			if err := validator.Compiled(m); err != nil {
+				faults[i] = fmt.Errorf("%s: %w", m.Name(), err)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // faults has them all, in order
+	return errors.Join(faults...)
+}
+
+// write ends a command: it writes the output if the inputs are valid and nothing would be lost.
+func (f *inputFlags) write(path string, kind output.Kind, data []byte) error {
+	if err := f.validate(); err != nil {
+		return err
+	}
+	return f.inputs.Write(path, kind, data)
 }
 
 // readModule returns a file's content, unless it is for the compiler to read.

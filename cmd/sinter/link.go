@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sinter/sinter/internal/atomicfile"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )
@@ -64,7 +64,7 @@ func (c *linkCommand) Run(con *console) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(c.Output, result.Module.Bytes()); err != nil {
+	if err := c.write(c.Output, output.Module, result.Module.Bytes()); err != nil {
 		return err
 	}
 	for _, a := range result.Assignments {

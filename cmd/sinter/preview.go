@@ -7,6 +7,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/sinter/sinter/internal/mesh"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/internal/render"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/vulkan"
@@ -57,7 +58,9 @@ func (c *previewCommand) draw(device *vulkan.Device, p *project, name string) er
 		return err
 	}
 	defer renderer.Close()
-	library, err := renderer.Open(p.fsys(), materialsystem.Options{Compiler: p.options.Compiler})
+	library, err := renderer.Open(p.fsys(), materialsystem.Options{
+		Compiler: p.options.Compiler, Validate: p.options.Validate, ValidateCompiled: p.options.ValidateCompiled,
+	})
 	if err != nil {
 		return err
 	}
@@ -71,6 +74,10 @@ func (c *previewCommand) draw(device *vulkan.Device, p *project, name string) er
 	scene.Items = []render.Item{{Mesh: mesh.Sphere(), Material: loaded, Model: mgl32.Ident4()}}
 	renderer.FitShadows(scene, mgl32.Vec3{}, 2)
 	if err := renderer.Draw(canvas, scene); err != nil {
+		return err
+	}
+	loaded.AddInputs(&c.inputs, p.fsys())
+	if err := c.inputs.Check(c.Output, output.PNG); err != nil {
 		return err
 	}
 	return render.SavePNG(c.Output, canvas)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/sinter/sinter/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )
@@ -76,19 +77,29 @@ func (f *baseFlag) project(root string, input *inputFlags) (_ *project, err erro
 		return nil, err
 	}
 	p.options.Compiler = lazyCompiler{compiler}
+	if !input.NoValidate {
+		validator := new(spirvval.Validator)
+		p.options.ValidateCompiled = validator.Compiled
+		p.options.Validate = validator.Linked
+	}
 	return p, nil
 }
 
 func (p *project) mount(path string) (fs.FS, error) {
+	inside := "."
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return os.DirFS(path), nil
+		dir, name := enclosingPack(path)
+		if dir == "" {
+			return os.DirFS(path), nil
+		}
+		path, inside = dir, name // or its modules would not be verified
 	}
 	pack, err := material.OpenPack(path)
 	if err != nil {
 		return nil, err
 	}
 	p.closers = append(p.closers, pack)
-	return pack, nil
+	return fs.Sub(pack, inside)
 }
 
 func (p *project) close() {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -38,6 +39,10 @@ func (c *reflectCommand) Run(con *console) error {
 	r, err := c.report()
 	if err != nil {
 		return err
+	}
+	// Only a warning: no driver gets the module from here, and the listing may show what is wrong.
+	if err := c.Input.validate(); err != nil {
+		fmt.Fprintln(con.err, err)
 	}
 	write := r.WriteTable
 	if c.JSON {

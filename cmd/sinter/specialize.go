@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/sinter/sinter/internal/atomicfile"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 )
@@ -34,5 +34,5 @@ func (c *specializeCommand) Run(*console) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(c.Output, m.Bytes())
+	return c.Input.write(c.Output, output.Module, m.Bytes())
 }

@@ -21,6 +21,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"time"
 )
 
@@ -52,6 +53,9 @@ func run(ctx context.Context, output, dir string, validate bool) error {
 			return err
 		}
 	}
+	if err := checkOutput(output, dir); err != nil {
+		return err
+	}
 	var saved []byte
 	return play(ctx, dir, validate, func(picture *image.NRGBA) (more bool, err error) {
 		if !bytes.Equal(picture.Pix, saved) {
@@ -70,6 +74,28 @@ func copyAssets(dir string) error {
 		return err
 	}
 	return os.CopyFS(dir, files)
+}
+
+// checkOutput refuses to save over a file that is not a PNG, or over a texture
+// of the material in dir.
+func checkOutput(output, dir string) error {
+	old, err := os.Stat(output)
+	if err != nil || !old.Mode().IsRegular() || old.Size() == 0 {
+		return nil
+	}
+	data, err := os.ReadFile(output)
+	if err != nil {
+		return err
+	}
+	if _, err := png.DecodeConfig(bytes.NewReader(data)); err != nil {
+		return fmt.Errorf("%s is not a PNG picture, so it will not be replaced", output)
+	}
+	for _, name := range inputsIn(dir) {
+		if input, err := os.Stat(filepath.Join(dir, name)); err == nil && os.SameFile(input, old) {
+			return fmt.Errorf("%s is also an input, so it will not be replaced", output)
+		}
+	}
+	return nil
 }
 
 func save(path string, picture image.Image) error {

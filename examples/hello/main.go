@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"embed"
 	"image/png"
@@ -59,6 +60,9 @@ func main() {
 		return nil
 	}))
 
+	if old, _ := os.ReadFile("hello.png"); len(old) > 0 && !bytes.HasPrefix(old, []byte("\x89PNG")) {
+		log.Fatal("hello.png is not a PNG picture, so it will not be replaced")
+	}
 	file := must(os.Create("hello.png"))
 	check(png.Encode(file, must(target.Color(0).ReadImage())))
 	check(file.Close())

@@ -1,14 +1,15 @@
-// Package atomicfile replaces files so that a failure, or a reader at the wrong
-// moment, finds either the old content or the new.
+// Package atomicfile replaces files and folders so that a failure, or a reader
+// at the wrong moment, finds either the old content or the new. [Recover] clears
+// up after a process that was killed on the way.
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write makes data the content of path. An existing file keeps its permissions,
@@ -19,23 +20,95 @@ func Write(path string, data []byte) error {
 	if err == nil && !old.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
 	}
-	target := path
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		target = real
-	}
-	temporary := filepath.Join(filepath.Dir(target), ".sinter-"+rand.Text()[:10]+".tmp")
-	if err = os.WriteFile(temporary, data, 0o666); err == nil && old != nil {
-		err = os.Chmod(temporary, old.Mode().Perm())
-	}
+	err = replaceFile(followLinks(path), data, old)
 	if err == nil {
-		err = os.Rename(temporary, target)
+		return nil
 	}
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err // the temporary name would only confuse
+	}
+	return fmt.Errorf("write %s: %w", path, err)
+}
+
+func replaceFile(target string, data []byte, old fs.FileInfo) error {
+	fresh, err := newTemporary(filepath.Dir(target), func(path string) error { return os.WriteFile(path, nil, 0o666) })
 	if err != nil {
-		os.Remove(temporary)
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			err = inner.Err // the temporary name would only confuse
-		}
-		return fmt.Errorf("write %s: %w", path, err)
+		return err
 	}
+	defer fresh.Remove()
+	if err := os.WriteFile(fresh.Path, data, 0o666); err != nil {
+		return err
+	}
+	if old != nil {
+		if err := os.Chmod(fresh.Path, old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	return os.Rename(fresh.Path, target)
+}
+
+// WriteFolder has fill write into a new folder beside path, and then puts that in
+// the place of whatever is at path.
+func WriteFolder(path string, fill func(dir string) error) error {
+	target := followLinks(path)
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	fresh, err := NewFolder(filepath.Dir(target), 0o777)
+	if err != nil {
+		return err
+	}
+	defer fresh.Remove()
+	if err := fill(fresh.Path); err != nil {
+		return err
+	}
+	if _, err := os.Stat(target); err != nil {
+		return os.Rename(fresh.Path, target)
+	}
+	if exchange(fresh.Path, target) == nil {
+		return nil
+	}
+	aside := fresh.Path + ".old-" + filepath.Base(target)
+	if err := os.Rename(target, aside); err != nil {
+		return err
+	}
+	if err := os.Rename(fresh.Path, target); err != nil {
+		return errors.Join(err, os.Rename(aside, target))
+	}
+	// It is removed under another name, so that Recover never restores half of it.
+	_ = os.Rename(aside, fresh.Path) // a failure leaves it to Recover
 	return nil
+}
+
+// followLinks returns the absolute path that writing to path would reach, even
+// if its last link leads to nothing yet.
+func followLinks(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			path = resolved
+			break
+		}
+		dir, base := filepath.Split(path)
+		if resolved, err := filepath.EvalSymlinks(dir + "."); err == nil {
+			path = filepath.Join(resolved, base)
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + string(filepath.Separator) + target
+		}
+		path = target
+	}
+	// The working directory may be behind a link, which changes what ".." means.
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	if err != nil || !filepath.IsLocal(path) && !strings.HasPrefix(path, "..") {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(here, path)
 }

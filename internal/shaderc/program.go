@@ -8,7 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"time"
+
+	"github.com/sinter/sinter/internal/atomicfile"
 )
 
 // Debian 12's libshaderc holds no glslang and expects its host to, so it works
@@ -41,12 +44,17 @@ func (s Stage) String() string {
 	}[s]
 }
 
+// removeLeftovers removes the folders of jobs whose process was killed.
+var removeLeftovers = sync.OnceFunc(func() { atomicfile.Sweep(os.TempDir()) })
+
 func (l *Library) runProgram(job Job, preprocess bool, use func(output []byte)) error {
-	dir, err := os.MkdirTemp("", "sinter-")
+	removeLeftovers()
+	folder, err := atomicfile.NewFolder(os.TempDir(), 0o700)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer folder.Remove()
+	dir := folder.Path
 	err = os.WriteFile(filepath.Join(dir, job.Name), []byte(job.Text), 0o600)
 	for name, text := range job.Files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))

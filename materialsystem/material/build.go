@@ -10,8 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/sinter/sinter/internal/atomicfile"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -42,22 +41,23 @@ type BuildReport struct {
 // Build compiles the files in src into a pack at the path out: a zip file if it
 // ends in .zip, and otherwise a folder. It checks every material first, reuses
 // the unchanged modules of a pack already there, and replaces that pack only if
-// all goes well. Equal input gives identical bytes. It never replaces a folder
-// that holds anything but a pack.
+// all goes well. Equal input gives identical bytes. It never replaces a pack
+// that it reads through src or Base, nor anything that is not only a pack. It
+// clears up after a build that was killed.
 func Build(ctx context.Context, src fs.FS, out string, options BuildOptions) (*BuildReport, error) {
-	write := writeZip
-	if !isZipPath(out) {
-		if err := checkReplaceable(out); err != nil {
-			return nil, err
-		}
-		write = writeFolder
+	atomicfile.Recover(out)
+	b := &builder{src: src, options: options, target: target{path: out}, modules: map[string]packedModule{}}
+	b.target.addRoot(src)
+	b.target.addRoot(options.Base)
+	if err := b.target.check(); err != nil {
+		return nil, err
 	}
-	b := &builder{src: src, options: options, modules: map[string]packedModule{}}
 	files, err := b.gather(ctx, out)
 	if err != nil {
 		return nil, err
 	}
-	m := manifest{Version: FormatVersion, Compiler: options.CompilerID, Files: map[string]string{}, Inputs: map[string]map[string]string{}}
+	m := manifest{Files: map[string]string{}, Inputs: map[string]map[string]string{}}
+	m.manifestHead = manifestHead{Version: FormatVersion, Compiler: options.CompilerID}
 	for name, data := range files {
 		m.Files[name] = digest(data)
 	}
@@ -72,13 +72,13 @@ func Build(ctx context.Context, src fs.FS, out string, options BuildOptions) (*B
 		}
 	}
 	b.report.Files = len(files)
-	if files[manifestName], err = toml.Marshal(m); err != nil {
+	if files[manifestName], err = m.encode(); err != nil {
 		return nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := write(out, files); err != nil {
+	if err := b.target.write(files); err != nil {
 		return nil, err
 	}
 	return &b.report, nil
@@ -94,6 +94,7 @@ func digest(data []byte) string {
 type builder struct {
 	src         fs.FS
 	options     BuildOptions
+	target      target
 	old         fs.FS
 	oldManifest *manifest
 	report      BuildReport
@@ -142,7 +143,14 @@ func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, er
 			_, _ = l.shader(name, nil) // one that fails is a header after all
 		}
 	}
-	return b.contents(l, found)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	files, err := b.contents(l, found)
+	for _, name := range l.Files() {
+		b.target.addFile(fsys, name)
+	}
+	return files, err
 }
 
 // contents returns all that was found or used in the sources, with modules in

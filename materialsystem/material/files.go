@@ -133,7 +133,7 @@ func (l *Loader) readNow(name string) *file {
 	case isAbsolute(name):
 		err = errors.New("it is an absolute path; write it relative to the file that names it")
 	default:
-		f.data, f.via, err = confine.ReadFile(l.home(name), name, limit)
+		f.data, f.via, err = l.reader(name).readFile(name, limit)
 	}
 	if f.version = xxh3.Hash128(f.data).Bytes(); err != nil {
 		f.data, f.err = nil, &readError{name: name, err: err}
@@ -162,14 +162,18 @@ func (l *Loader) findOwnBuiltins() ownership {
 }
 
 // home returns the file system that holds a name.
-func (l *Loader) home(name string) fs.FS {
+func (l *Loader) home(name string) fs.FS { return l.reader(name).fsys }
+
+var builtinReader = &verifier{fsys: shaders.FS}
+
+func (l *Loader) reader(name string) *verifier {
 	switch {
 	case !isBuiltin(name):
-		return l.fsys
+		return &l.own
 	case l.ownBuiltins(nil) != noFolder:
-		return Overlay(shaders.FS, l.fsys)
+		return &l.overBuiltins
 	}
-	return shaders.FS
+	return builtinReader
 }
 
 // named gives a failure to read a file the place that named it, and a hint.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -30,6 +31,9 @@ type Options struct {
 	// Validate, if set, may refuse each linked module, for instance by running
 	// spirv-val. It is called concurrently.
 	Validate func(*spirv.Module) error
+	// ValidateCompiled, if set, may refuse each module that is read already
+	// compiled, but for the built-in ones. It is called concurrently.
+	ValidateCompiled func(*spirv.Module) error
 	// MaxVersion refuses a shader above this SPIR-V version. Zero allows any.
 	MaxVersion spirv.Version
 	// StripDebug leaves names and debug information out of linked modules.
@@ -45,10 +49,8 @@ type Options struct {
 // it first found it, present or missing, and everything that it made from it.
 // All its methods may be called concurrently.
 type Loader struct {
-	fsys    fs.FS
-	options Options
-	handed  map[string][]byte // what Update was given in place of files
-	totals  *totals
+	*lineage
+	handed map[string][]byte // what Update was given in place of files
 	// packError is why the file system, if it is a pack, cannot be read.
 	packError func() error
 
@@ -62,6 +64,15 @@ type Loader struct {
 	stages    memo[hash, *Stage]
 }
 
+// lineage is what a loader shares with the snapshots that follow from it.
+type lineage struct {
+	fsys    fs.FS
+	options Options
+	totals  totals
+	// own reads fsys, and overBuiltins reads it laid over the built-in files.
+	own, overBuiltins verifier
+}
+
 // keptLinks bounds what a loader keeps of combinations that no material uses now.
 const keptLinks = 64
 
@@ -71,14 +82,17 @@ func NewLoader(fsys fs.FS, options Options) *Loader {
 	if fsys == nil {
 		fsys = overlay{}
 	}
-	return newSnapshot(fsys, options, new(totals))
+	s := &lineage{fsys: fsys, options: options}
+	s.own.fsys = fsys
+	s.overBuiltins.fsys = Overlay(shaders.FS, fsys)
+	return newSnapshot(s)
 }
 
-func newSnapshot(fsys fs.FS, options Options, t *totals) *Loader {
-	l := &Loader{fsys: fsys, options: options, totals: t}
+func newSnapshot(s *lineage) *Loader {
+	l := &Loader{lineage: s}
 	l.variants.limit, l.programs.limit, l.stages.limit = keptLinks, keptLinks, 4*keptLinks
 	l.packError = sync.OnceValue(func() error {
-		if err := decodeManifest(fsys, nil); !errors.Is(err, fs.ErrNotExist) {
+		if err := checkManifest(s.own.fsys); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
@@ -99,7 +113,7 @@ type Change struct {
 // reads again the files under the paths that l has read, and keeps all the work
 // that depends on none that differ. It compiles and links nothing.
 func (l *Loader) Update(changes ...Change) *Loader {
-	next := newSnapshot(l.fsys, l.options, l.totals)
+	next := newSnapshot(l.lineage)
 	next.handed = map[string][]byte{}
 	maps.Copy(next.handed, l.handed)
 	paths := make(map[string]bool, len(changes))

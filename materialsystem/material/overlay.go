@@ -13,15 +13,19 @@ import (
 // Overlay returns base with mods laid over it, each over those before. A mod's
 // source hides the compiled module under it, and a mod's compiled module hides
 // the source, so that the mod always wins. No symbolic link leads out of the
-// file system that holds it.
+// file system that holds it, and each module is verified against the manifest of
+// its own pack.
 func Overlay(base fs.FS, mods ...fs.FS) fs.FS {
-	layers := append(overlay{base}, mods...)
+	layers := overlay{{fsys: base}}
+	for _, mod := range mods {
+		layers = append(layers, &verifier{fsys: mod})
+	}
 	slices.Reverse(layers)
 	return layers
 }
 
 // overlay holds file systems from the top down.
-type overlay []fs.FS
+type overlay []*verifier
 
 func (o overlay) Open(name string) (fs.File, error) {
 	twin, compiled := strings.CutSuffix(name, ".spv")
@@ -29,17 +33,17 @@ func (o overlay) Open(name string) (fs.File, error) {
 		twin = name + ".spv"
 	}
 	for i, layer := range o {
-		f, err := confine.Open(layer, name)
+		f, err := confine.Open(layer.fsys, name)
 		if err == nil {
 			if info, err := f.Stat(); err == nil && info.IsDir() {
 				return &folder{File: f, entries: o[i:].list(name)}, nil
 			}
-			return f, nil
+			return layer.guard(name, f), nil
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 		}
-		if isFile(layer, twin) {
+		if isFile(layer.fsys, twin) {
 			break
 		}
 	}
@@ -59,11 +63,11 @@ func (o overlay) list(dir string) []fs.DirEntry {
 	var all []fs.DirEntry
 	hidden := map[string]bool{}
 	for _, layer := range o {
-		resolved, _, err := confine.Resolve(layer, dir)
+		resolved, _, err := confine.Resolve(layer.fsys, dir)
 		if err != nil {
 			continue
 		}
-		entries, _ := fs.ReadDir(layer, resolved)
+		entries, _ := fs.ReadDir(layer.fsys, resolved)
 		for _, e := range entries {
 			if !hidden[e.Name()] {
 				all = append(all, e)

@@ -10,13 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/sinter/sinter/materialsystem/internal/confine"
 )
-
-// manifestName is the file that makes a folder or a zip a pack.
-const manifestName = "sinter-pack.toml"
 
 // Limits on a pack.
 const (
@@ -28,55 +23,8 @@ const (
 	maxPackRatio  = 100
 )
 
-// manifest is a stored format; docs/packs.md describes it.
-type manifest struct {
-	Version  int    `toml:"version"`
-	Compiler string `toml:"compiler,omitempty"`
-	// Files holds the SHA-256 of every other file in the pack.
-	Files map[string]string `toml:"files"`
-	// Inputs holds, for each compiled source, the SHA-256 of each file that the
-	// compiler asked for, or "" if it was missing.
-	Inputs map[string]map[string]string `toml:"inputs,omitempty"`
-}
-
-// readManifest returns an error that wraps fs.ErrNotExist if fsys is not a pack.
-func readManifest(fsys fs.FS) (*manifest, error) {
-	var m manifest
-	if err := decodeManifest(fsys, &m); err != nil {
-		return nil, err
-	}
-	return &m, nil
-}
-
-// decodeManifest checks the manifest's version, and fills m unless it is nil.
-func decodeManifest(fsys fs.FS, m *manifest) error {
-	at := place{file: manifestName}
-	data, _, err := confine.ReadFile(fsys, manifestName, maxManifestBytes)
-	if err != nil {
-		return at.errorf("%w", err)
-	}
-	// The version comes first and alone: a later format may change the rest.
-	var head struct {
-		Version int `toml:"version"`
-	}
-	top, _, _ := bytes.Cut(data, []byte("\n["))
-	if err = toml.Unmarshal(append(bytes.Clone(top), '\n'), &head); err == nil && head.Version > FormatVersion {
-		return at.errorf("the pack is of format version %d, and this release reads up to %d; upgrade Sinter", head.Version, FormatVersion)
-	}
-	if err == nil && head.Version < 1 {
-		err = errors.New("it has no version")
-	}
-	if err == nil && m != nil {
-		err = toml.Unmarshal(data, m)
-	}
-	if err != nil {
-		return at.errorf("the manifest is damaged: %w; build the pack again", err)
-	}
-	return nil
-}
-
 // Pack is an open pack: a file system for [NewLoader] or [Overlay]. It may be
-// read concurrently.
+// read concurrently. Reading a module that differs from the manifest fails.
 type Pack struct {
 	fs.FS
 	file io.Closer
@@ -92,25 +40,54 @@ func (p *Pack) Close() error {
 
 // OpenPack opens a folder or a zip file that [Build] made.
 func OpenPack(path string) (*Pack, error) {
+	pack, err := openPack(path)
+	if _, named := errors.AsType[*fs.PathError](err); named {
+		return nil, err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := checkIsPack(pack); err != nil {
+		pack.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return pack, nil
+}
+
+// openPack opens any folder or zip file. An overlay confines its links and
+// verifies its modules.
+func openPack(path string) (*Pack, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return &Pack{FS: Overlay(os.DirFS(path))}, nil
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("not a pack: it is neither a folder nor a zip file")
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	pack := &Pack{file: f}
-	info, err := f.Stat()
-	if err == nil && info.IsDir() {
-		pack.FS = Overlay(os.DirFS(path)) // which confines its links
-	} else if err == nil {
-		pack.FS, err = openZip(f, info.Size())
-	}
-	if err == nil {
-		err = checkIsPack(pack.FS)
-	}
+	pack, err := openArchive(f)
 	if err != nil {
 		f.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return pack, nil
+	return pack, err
+}
+
+func openArchive(f *os.File) (*Pack, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := openZip(f, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	return &Pack{FS: Overlay(archiveFS{archive, info}), file: f}, nil
 }
 
 // ReadPack opens a zipped pack in memory, such as an embedded one. It keeps
@@ -123,11 +100,11 @@ func ReadPack(data []byte) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pack{FS: fsys}, nil
+	return &Pack{FS: Overlay(fsys)}, nil
 }
 
 func checkIsPack(fsys fs.FS) error {
-	err := decodeManifest(fsys, nil)
+	err := checkManifest(fsys)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("not a pack: it has no %s; `sinter build` makes one", manifestName)
 	}

@@ -3,10 +3,7 @@ package material
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,7 +15,17 @@ import (
 
 func isZipPath(out string) bool { return hasExtension(filepath.ToSlash(out), ".zip") }
 
-func writeZip(out string, files map[string][]byte) error {
+// write checks the target again at the last moment: compiling takes a while, and
+// finds more inputs.
+func (t *target) write(files map[string][]byte) error {
+	if isZipPath(t.path) {
+		return t.writeZip(files)
+	}
+	return t.writeFolder(files)
+}
+
+func (t *target) writeZip(files map[string][]byte) error {
+	out := t.path
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -44,75 +51,23 @@ func writeZip(out string, files map[string][]byte) error {
 	if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
 		return err
 	}
-	return atomicfile.Write(out, archive.Bytes())
+	return t.inputs.Write(out, t.isPack, archive.Bytes())
 }
 
-// checkReplaceable refuses a folder that holds anything but an earlier pack.
-func checkReplaceable(out string) error {
-	info, err := os.Stat(out)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		return err
-	case !info.IsDir():
-		return fmt.Errorf("%s: it is a file; name a folder, or a .zip", out)
-	}
-	old, err := readManifest(os.DirFS(out))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w, in another folder or after deleting this one", out, err)
-	}
-	return fs.WalkDir(os.DirFS(out), ".", func(name string, e fs.DirEntry, err error) error {
-		switch {
-		case err != nil || name == ".":
-			return err
-		case old == nil:
-			return fmt.Errorf("%s: the folder is not empty and not a pack, so it will not be replaced; name another", out)
-		case !e.IsDir() && name != manifestName && old.Files[name] == "":
-			return fmt.Errorf("%s: %s is not part of the pack there and would be lost; move it, or name another folder", out, name)
+func (t *target) writeFolder(files map[string][]byte) error {
+	return atomicfile.WriteFolder(t.path, func(dir string) error {
+		for name, data := range files {
+			local, err := filepath.Localize(name)
+			if err == nil {
+				err = os.MkdirAll(filepath.Join(dir, filepath.Dir(local)), 0o777)
+			}
+			if err == nil {
+				err = os.WriteFile(filepath.Join(dir, local), data, 0o666)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %s: %w", t.path, name, err)
+			}
 		}
-		return nil
+		return t.check()
 	})
-}
-
-// writeFolder fills a new folder beside out, and then swaps the two.
-func writeFolder(out string, files map[string][]byte) error {
-	target, err := filepath.Abs(out)
-	if err != nil {
-		return err
-	}
-	if resolved, err := filepath.EvalSymlinks(target); err == nil {
-		target = resolved
-	}
-	fresh := filepath.Join(filepath.Dir(target), ".sinter-"+rand.Text()[:10]+".tmp")
-	defer os.RemoveAll(fresh)
-	for name, data := range files {
-		local, err := filepath.Localize(name)
-		if err == nil {
-			err = os.MkdirAll(filepath.Join(fresh, filepath.Dir(local)), 0o777)
-		}
-		if err == nil {
-			err = os.WriteFile(filepath.Join(fresh, local), data, 0o666)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %s: %w", out, name, err)
-		}
-	}
-	if err := checkReplaceable(out); err != nil { // again: compiling takes a while
-		return err
-	}
-	if _, err := os.Stat(target); err != nil {
-		return os.Rename(fresh, target)
-	}
-	if exchange(fresh, target) == nil {
-		return nil
-	}
-	aside := fresh + ".old"
-	if err := os.Rename(target, aside); err != nil {
-		return err
-	}
-	if err := os.Rename(fresh, target); err != nil {
-		return errors.Join(err, os.Rename(aside, target))
-	}
-	return os.RemoveAll(aside)
 }

@@ -1,6 +1,7 @@
 package material
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -70,14 +71,14 @@ func (l *Loader) module(name string, d *deps) (*spirv.Module, error) {
 	case source.err != nil && (isCompiled || !errors.Is(source.err, fs.ErrNotExist)):
 		return nil, source.err
 	case isCompiled || spirv.HasMagic(source.data):
-		return spirv.Parse(name, source.data)
+		return l.parse(name, source)
 	}
 	canCompile := source.err == nil && l.options.Compiler != nil
 	if !canCompile || isBuiltin(name) && l.ownBuiltins(d) != replacing && isFile(shaders.FS, name+".spv") {
 		compiled := l.read(name+".spv", d)
 		switch {
 		case compiled.err == nil:
-			return spirv.Parse(name, compiled.data)
+			return l.parse(name, compiled)
 		case !errors.Is(compiled.err, fs.ErrNotExist):
 			return nil, compiled.err
 		case source.err != nil:
@@ -88,6 +89,21 @@ func (l *Loader) module(name string, d *deps) (*spirv.Module, error) {
 	}
 	defer l.totals.compiles.since(time.Now())
 	return l.options.Compiler.Compile(&snapshotFS{loader: l, deps: d}, name)
+}
+
+// parse returns, under a name, the module in a file that came already compiled.
+func (l *Loader) parse(name string, f *file) (*spirv.Module, error) {
+	m, err := spirv.Parse(name, f.data)
+	if err != nil || l.options.ValidateCompiled == nil {
+		return m, err
+	}
+	if builtin, err := shaders.FS.ReadFile(f.name); err == nil && bytes.Equal(builtin, f.data) {
+		return m, nil
+	}
+	if err := l.options.ValidateCompiled(m); err != nil {
+		return nil, &Error{File: f.name, Err: err}
+	}
+	return m, nil
 }
 
 // variant returns a shader with other values for its constants.

@@ -1,4 +1,4 @@
-package material
+package atomicfile
 
 import "golang.org/x/sys/unix"
 

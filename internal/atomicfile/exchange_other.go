@@ -1,6 +1,6 @@
 //go:build !linux
 
-package material
+package atomicfile
 
 import "errors"
 

@@ -1,0 +1,188 @@
+package material
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/spirv"
+)
+
+// verifier compares the modules of one file system with the manifests of the
+// packs that hold them. A damaged module can crash a driver; other files are
+// checked as they are decoded, and may be edited in place.
+type verifier struct {
+	fsys fs.FS
+
+	mu        sync.Mutex
+	manifests map[string]knownManifest // by path
+}
+
+type knownManifest struct {
+	version hash
+	files   map[string]string
+}
+
+// damageError reports a module that its pack's manifest does not vouch for.
+type damageError struct {
+	manifest string
+	cause    error
+}
+
+func (e *damageError) Error() string { return e.cause.Error() }
+
+// verify passes any file that is not a module of a pack.
+func (v *verifier) verify(name string, data []byte) error {
+	if !hasExtension(name, ".spv") && !spirv.HasMagic(data) {
+		return nil
+	}
+	name, _, err := confine.Resolve(v.fsys, name)
+	if err != nil {
+		return err
+	}
+	for dir := name; dir != "."; {
+		dir = path.Dir(dir)
+		manifest := path.Join(dir, manifestName)
+		info, err := fs.Stat(v.fsys, manifest)
+		if err != nil {
+			continue
+		}
+		if _, overlaid := info.(overlaidManifest); overlaid {
+			return nil
+		}
+		if err := v.compare(manifest, strings.TrimPrefix(name, dir+"/"), digest(data)); err != nil {
+			return &damageError{manifest, err}
+		}
+		return nil
+	}
+	return nil
+}
+
+func (v *verifier) compare(manifest, name, sum string) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.manifests[manifest].files[name] == sum {
+		return nil
+	}
+	files, err := v.refresh(manifest) // the pack may have been built again
+	if err != nil {
+		return err
+	}
+	want, listed := files[name]
+	if want == sum {
+		return nil
+	}
+	for other, otherSum := range files {
+		switch {
+		case listed:
+		case strings.EqualFold(other, name) && otherSum == sum:
+			return nil
+		case strings.EqualFold(other, name):
+			listed = true
+		case otherSum == sum && !isFile(v.fsys, path.Join(path.Dir(manifest), other)):
+			return &Error{File: manifest, Err: damagedManifest(fmt.Errorf("it lists this module as %q", other))}
+		}
+	}
+	if listed {
+		return fmt.Errorf("the module is damaged, or the manifest is: it does not match its SHA-256 in %s; build the pack again", manifest)
+	}
+	return nil // someone has added it to the pack
+}
+
+func (v *verifier) refresh(manifest string) (map[string]string, error) {
+	m, text, err := openManifest(v.fsys, manifest)
+	if err != nil {
+		return nil, err
+	}
+	version := xxh3.Hash128(text).Bytes()
+	if known := v.manifests[manifest]; known.version == version {
+		return known.files, nil
+	}
+	text, _, _ = bytes.Cut(text, []byte("\n[inputs]")) // most of the text, and only for building
+	if err := m.decodeTables(append(text, '\n')); err != nil {
+		return nil, &Error{File: manifest, Err: err}
+	}
+	if v.manifests == nil {
+		v.manifests = map[string]knownManifest{}
+	}
+	v.manifests[manifest] = knownManifest{version, m.Files}
+	return m.Files, nil
+}
+
+// readFile is confine.ReadFile for a loader. After damage, via also holds the
+// manifest, since a new one may be what mends it.
+func (v *verifier) readFile(name string, limit int64) (data []byte, via []string, err error) {
+	var damage *damageError
+	for range 2 { // a build may have replaced the pack between the module and its manifest
+		data, via, err = confine.ReadFile(v.fsys, name, limit)
+		if err == nil {
+			err = v.verify(name, data)
+		}
+		if !errors.As(err, &damage) {
+			return data, via, err
+		}
+	}
+	_, _ = fs.Stat(v.fsys, damage.manifest) // a watcher follows the names that are asked for
+	return nil, append(via, damage.manifest), err
+}
+
+// guard returns an open file of an overlay's layer as the overlay shows it.
+func (v *verifier) guard(name string, f fs.File) fs.File {
+	switch {
+	case path.Base(name) == manifestName:
+		return statFile{f, func(info fs.FileInfo) fs.FileInfo { return overlaidManifest{info} }}
+	case isImagePath(name) || hasExtension(name, ".toml"):
+		return f
+	}
+	return &verifiedFile{File: f, name: name, verifier: v}
+}
+
+// overlaidManifest describes a manifest that is seen through an overlay. It need
+// not be that of the module beside it, and the overlay has verified that module.
+type overlaidManifest struct{ fs.FileInfo }
+
+// statFile is a file with another description.
+type statFile struct {
+	fs.File
+	describe func(fs.FileInfo) fs.FileInfo
+}
+
+func (f statFile) Stat() (fs.FileInfo, error) {
+	info, err := f.File.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return f.describe(info), nil
+}
+
+// verifiedFile ends with an error, in place of io.EOF, if it is a damaged module.
+type verifiedFile struct {
+	fs.File
+	name     string
+	verifier *verifier
+	content  []byte // what has been read, while it may be a module
+	isOther  bool
+}
+
+func (f *verifiedFile) Read(p []byte) (int, error) {
+	n, err := f.File.Read(p)
+	if f.isOther {
+		return n, err
+	}
+	f.content = append(f.content, p[:n]...)
+	f.isOther = len(f.content) >= 4 && !spirv.HasMagic(f.content) && !hasExtension(f.name, ".spv")
+	if errors.Is(err, io.EOF) {
+		if damage := f.verifier.verify(f.name, f.content); damage != nil {
+			return n, &fs.PathError{Op: "read", Path: f.name, Err: damage}
+		}
+	}
+	return n, err
+}
