@@ -130,7 +130,7 @@ func TestInvisibleTexelsLeaveNoFringe(t *testing.T) {
 		"own.glsl":           layer + "uniform sampler2D map; // @color\nvoid cutout(Surface s, inout bool cut) { cut = cut || texture(map, s.uv).a < 0.3; }",
 		"own.toml":           base + "[[layer]]\nshader = 'own'\nparams.map = 'with_alpha.png'",
 	})
-	for _, name := range []string{"blended", "added", "masked", "own"} {
+	for _, name := range []string{"blended", "premultiplied", "added", "masked", "own"} {
 		for _, scale := range []float32{400, 7, 1} {
 			s := r.wall(name + ".toml")
 			r.set(s, values{"pbr.uvScale": mgl32.Vec2{scale, scale}})
@@ -348,4 +348,25 @@ func TestTwoChannelNormalMapsGetTheirZ(t *testing.T) {
 	}
 	// A shorter normal, as smaller levels hold, keeps its direction: (0.6, 0, 0.6).
 	normal("pbr.toml", 204).expectAt(0, 0, mgl64.Vec3{0.8536, 0.5, 0.8536}, 0.004)
+}
+
+// Highlights are white, so a fringe shows as more blue than green.
+func TestLitBlendsLeaveNoFringe(t *testing.T) {
+	const lit = "extends = 'with_alpha'\ntemplate = 'sinter/lit'\n"
+	r := textureRig(t, "mip-alpha-as-data", files{
+		"alpha.toml": lit + "state.blend = 'alpha'", "premultiplied.toml": lit + "state.blend = 'premultiplied'",
+		"covering.toml": lit + "state.alpha_to_coverage = true\nparams.pbr.uvScale = [1, 1]",
+	})
+	for _, name := range []string{"alpha", "premultiplied", "covering"} {
+		s := r.wall(name + ".toml")
+		s.SetLights(directional(mgl64.Vec3{0, 0, 1}, 3))
+		p := r.draw(s)
+		var sum mgl64.Vec3
+		for i := range side {
+			sum = sum.Add(p.at(float64(2*i+1)/side-1, 0.1).Mul(1.0 / side))
+		}
+		if sum[0] < 0.2 || sum[2]-sum[1] > 0.02 {
+			t.Errorf("%s: the mean is %v", name, sum)
+		}
+	}
 }
