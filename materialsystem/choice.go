@@ -181,7 +181,7 @@ func describeHosts(p *material.Param, resources []vulkan.Resource, epoch uint64)
 			handle, what, r = r.Sampler, "a Sampler", vulkan.Resource{Sampler: r.Sampler}
 		case reflect.StorageBuffer, reflect.UniformBuffer:
 			handle, what = r.Buffer, "a Buffer"
-		case reflect.AccelerationStructure:
+		case reflect.AccelerationStructure, reflect.AccelerationStructureNV:
 			handle, what = r.AccelerationStructure, "an AccelerationStructure"
 		}
 		if handle == 0 {

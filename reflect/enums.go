@@ -104,7 +104,11 @@ const (
 	StorageBufferDynamic
 	InputAttachment
 	AccelerationStructure DescriptorType = 1000150000
-	Tensor                DescriptorType = 1000460000
+	// AccelerationStructureNV is that of a module that traces rays with SPV_NV_ray_tracing alone.
+	AccelerationStructureNV DescriptorType = 1000165000
+	SampleWeightImage       DescriptorType = 1000440000
+	BlockMatchImage         DescriptorType = 1000440001
+	Tensor                  DescriptorType = 1000460000
 )
 
 // String returns Vulkan's name without its prefix, such as "UNIFORM_BUFFER".
@@ -116,10 +120,21 @@ func (d DescriptorType) String() string {
 			"UNIFORM_BUFFER_DYNAMIC", "STORAGE_BUFFER_DYNAMIC", "INPUT_ATTACHMENT"}[d]
 	case d == AccelerationStructure:
 		return "ACCELERATION_STRUCTURE_KHR"
+	case d == AccelerationStructureNV:
+		return "ACCELERATION_STRUCTURE_NV"
+	case d == SampleWeightImage:
+		return "SAMPLE_WEIGHT_IMAGE_QCOM"
+	case d == BlockMatchImage:
+		return "BLOCK_MATCH_IMAGE_QCOM"
 	case d == Tensor:
 		return "TENSOR_ARM"
 	}
 	return fmt.Sprintf("DescriptorType(%d)", uint32(d))
+}
+
+// IsAccelerationStructure is true of both kinds. Vulkan lets either back a shader's variable.
+func (d DescriptorType) IsAccelerationStructure() bool {
+	return d == AccelerationStructure || d == AccelerationStructureNV
 }
 
 // Access is what a declaration allows a shader to do with memory.

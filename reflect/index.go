@@ -99,6 +99,7 @@ type decorations struct {
 	location, specID, stride uint32
 	builtIn                  spirv.BuiltIn
 	counter                  spirv.ID
+	imageKind                DescriptorType // if a decoration makes an image one of a special kind
 	qualifiers               Qualifiers
 	component, index         uint8
 	denied                   Access
@@ -139,6 +140,10 @@ func (d *decorations) add(in spirv.Inst) {
 		d.specID, d.hasSpecID = value, true
 	case spirv.DecorationArrayStride:
 		d.stride = value
+	case spirv.DecorationWeightTextureQCOM:
+		d.imageKind = SampleWeightImage
+	case spirv.DecorationBlockMatchTextureQCOM:
+		d.imageKind = BlockMatchImage
 	case spirv.DecorationNonWritable:
 		d.denied |= Write
 	case spirv.DecorationNonReadable:

@@ -146,7 +146,9 @@ func mergeAliases(uses []use) (Binding, error) {
 	first := uses[0]
 	b := Binding{Binding: first.Binding, Type: first.Descriptor, Name: first.Label()}
 	for _, u := range uses {
-		if u.Descriptor != b.Type {
+		if u.Descriptor.IsAccelerationStructure() && b.Type.IsAccelerationStructure() {
+			b.Type = min(b.Type, u.Descriptor) // the KHR one, if any stage needs it
+		} else if u.Descriptor != b.Type {
 			// A combined image sampler also serves a sampler and a sampled image.
 			if max(u.Descriptor, b.Type) > SampledImage {
 				return b, &ConflictError{first.Set, first.Binding, [2]*Resource{first.Resource, u.Resource}, [2]*EntryPoint{first.by, u.by}}

@@ -12,11 +12,17 @@ import (
 type InterfaceError struct {
 	Producer, Consumer *EntryPoint
 	Input              *Variable
-	// Output is the one at the input's location, or nil.
+	// Output is the one at the input's location, or nil. For a built-in it is
+	// the one that the producer writes only a part of, or nil.
 	Output *Variable
+
+	element int // the first of a built-in array that is read and not written
 }
 
 func (e *InterfaceError) Error() string {
+	if e.Input.IsBuiltIn {
+		return e.builtInMessage()
+	}
 	input := fmt.Sprintf("%s: %v input %s", e.Consumer.moduleName(), e.Consumer.Stage, e.Input.declaration())
 	if e.Output == nil {
 		return fmt.Sprintf("%s has no output at that location in %v", input, e.Producer)
@@ -113,10 +119,10 @@ func matchPair(producer, consumer *EntryPoint) (needs []Requirement, errs []erro
 			if out == nil {
 				out = covering(outputs, in.Location)
 			}
-			errs = append(errs, &InterfaceError{producer, consumer, in, out})
+			errs = append(errs, &InterfaceError{Producer: producer, Consumer: consumer, Input: in, Output: out})
 		}
 	}
-	return needs, errs
+	return needs, append(errs, matchBuiltIns(producer, consumer)...)
 }
 
 // located lists the variables that have locations, with a struct's members in

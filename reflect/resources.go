@@ -44,6 +44,9 @@ func (r *reflector) addResource(id spirv.ID, class spirv.StorageClass, declared 
 	case count > math.MaxUint32:
 		return r.errorf("set %d binding %d (%s): %v is more descriptors than Vulkan can count", res.Set, res.Binding, res.Label(), declared)
 	}
+	if res.Descriptor == SampledImage && d.imageKind != 0 {
+		res.Descriptor = d.imageKind
+	}
 	if r.layouts |= res.Type.flags & breaksStd430; res.Descriptor == UniformBuffer {
 		r.layouts |= res.Type.flags & breaksStd140
 	}
@@ -64,7 +67,7 @@ func (r *reflector) descriptorType(class spirv.StorageClass, t *Type) (Descripto
 	case t.Kind == KindSampler:
 		return Sampler, true
 	case t.Kind == KindAccelerationStructure:
-		return AccelerationStructure, true
+		return r.accelerationStructureType(), true
 	case t.Kind != KindImage && t.Kind != KindSampledImage:
 		return Tensor, r.m.Def(t.ID).Op() == spirv.OpTypeTensorARM
 	case t.Image.Dim == spirv.DimSubpassData:
@@ -79,6 +82,20 @@ func (r *reflector) descriptorType(class spirv.StorageClass, t *Type) (Descripto
 		return StorageImage, true
 	}
 	return SampledImage, true
+}
+
+// accelerationStructureType goes by the capabilities, since the two extensions share one opcode.
+func (r *reflector) accelerationStructureType() DescriptorType {
+	descriptor := AccelerationStructure
+	for _, in := range r.m.Insts(r.m.Section(spirv.SectionCapabilities)) {
+		switch spirv.Capability(in[1]) {
+		case spirv.CapabilityRayTracingKHR, spirv.CapabilityRayQueryKHR:
+			return AccelerationStructure
+		case spirv.CapabilityRayTracingNV:
+			descriptor = AccelerationStructureNV
+		}
+	}
+	return descriptor
 }
 
 // allowed returns the access that the resource's type allows.

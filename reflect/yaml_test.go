@@ -123,8 +123,17 @@ func compareYAML(t *testing.T, source *spirv.Module, file *yamlFile) {
 	}
 }
 
+// Differs: SPIRV-Reflect has no descriptor types of Qualcomm's or NVIDIA's.
+// Vulkan's "Shader Resource and Descriptor Type Correspondence" lists them.
 func compareBinding(t *testing.T, source *spirv.Module, m *reflect.Module, r *reflect.Resource, want yamlBinding) {
-	equal(t, r.Label(), fmt.Sprintln(r.Name, r.Set, r.Binding, r.Descriptor, r.AttachmentIndex, "used:", r.Used),
+	descriptor := r.Descriptor
+	switch descriptor {
+	case reflect.SampleWeightImage, reflect.BlockMatchImage:
+		descriptor = reflect.SampledImage
+	case reflect.AccelerationStructureNV:
+		descriptor = reflect.AccelerationStructure
+	}
+	equal(t, r.Label(), fmt.Sprintln(r.Name, r.Set, r.Binding, descriptor, r.AttachmentIndex, "used:", r.Used),
 		fmt.Sprintln(want.Name, want.Set, want.Binding, want.Type, want.Attachment, "used:", want.Accessed != 0))
 	compareArray(t, source, r.Label(), m.Type(r.ID), want.Array)
 	count := uint32(1)

@@ -211,6 +211,8 @@ func (d *Device) describe(a *vk.Arena, t reflect.DescriptorType, r Resource) (w 
 	case reflect.AccelerationStructure:
 		require(r.AccelerationStructure, "an acceleration structure")
 		w.PNext = vk.Next(a, vk.WriteDescriptorSetAccelerationStructureKHR{AccelerationStructureCount: 1, PAccelerationStructures: vk.Put(a, r.AccelerationStructure)})
+	case reflect.AccelerationStructureNV:
+		err = errors.New("the host must write it, with VK_NV_ray_tracing")
 	case reflect.Sampler:
 		require(r.Sampler, "a sampler")
 		w.PImageInfo = vk.Put(a, vk.DescriptorImageInfo{Sampler: r.Sampler})

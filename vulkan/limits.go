@@ -19,7 +19,12 @@ type descriptorLimit struct {
 	stage, layout uint32
 }
 
-func typeBit(t reflect.DescriptorType) uint32 { return 1 << min(uint32(t), 31) }
+func typeBit(t reflect.DescriptorType) uint32 {
+	if t == reflect.SampleWeightImage || t == reflect.BlockMatchImage {
+		t = reflect.SampledImage // they count against its limits
+	}
+	return 1 << min(uint32(t), 31)
+}
 
 func (d *Device) descriptorLimits() []descriptorLimit {
 	const (

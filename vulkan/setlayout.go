@@ -102,6 +102,9 @@ func (d *Device) normalise(host uint64, given []Binding) ([]Binding, string, err
 	key := binary.LittleEndian.AppendUint64(nil, host)
 	for i := range bindings {
 		b := &bindings[i]
+		if b.Type == reflect.AccelerationStructureNV && host == 0 {
+			b.Type = reflect.AccelerationStructure // the only kind that a Device builds, and it serves such a shader
+		}
 		switch {
 		case i > 0 && b.Binding == bindings[i-1].Binding:
 			return nil, "", fmt.Errorf("binding %d is given twice", b.Binding)

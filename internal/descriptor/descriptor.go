@@ -11,6 +11,8 @@ func Serves(binding, variable reflect.DescriptorType) bool {
 		return variable == reflect.UniformBuffer
 	case reflect.StorageBufferDynamic:
 		return variable == reflect.StorageBuffer
+	case reflect.AccelerationStructure, reflect.AccelerationStructureNV:
+		return variable.IsAccelerationStructure()
 	case reflect.CombinedImageSampler:
 		return variable <= reflect.SampledImage
 	}
