@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
-	"github.com/sinter/sinter/spirv"
 )
 
 // indexExports puts the shared instances' exports in an open-addressed table.
@@ -81,8 +80,11 @@ func (l *linker) bindLinkOnce(r ref) {
 		return
 	}
 	candidates := l.sharedExports(nil, l.symbol(r))
-	if l.unit(r).isFunction(r.slot) { // one of another type is an overload
-		candidates = slices.DeleteFunc(candidates, func(c ref) bool { f, _ := l.fit(r, c); return f != exact || l.symbol(c).signature != "" })
+	if l.unit(r).isFunction(r.slot) { // one of another type is an overload, and one with other code another function
+		candidates = slices.DeleteFunc(candidates, func(c ref) bool {
+			f, _ := l.fit(r, c)
+			return f != exact || l.symbol(c).signature != "" || !l.sameDefinition(r, c)
+		})
 	} else if _, fault := l.choose(r, candidates[:1]); fault != nil {
 		fault()
 		return
@@ -127,22 +129,26 @@ func (l *linker) bindImport(r ref) {
 	l.node(r).flags |= adapted
 }
 
-// providers finds what an import should call, and changes nothing. Each fault,
+// providers finds what an import should call, and binds nothing. Each fault,
 // when called, records an error.
 func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
 	s := l.symbol(r)
 	var room [4]ref
-	if l.unit(r).isFunction(r.slot) && slices.Contains(l.opts.Hooks, s.name) {
+	isHook := l.unit(r).isFunction(r.slot) && slices.Contains(l.opts.Hooks, s.name)
+	if isHook {
 		for in := l.shared; in < len(l.instances); in++ {
-			if candidates := l.layerExports(room[:0], in, s.name); len(candidates) == 0 {
+			candidates := l.layerExports(room[:0], in, s.name)
+			if len(candidates) == 0 {
 				continue
-			} else if provider, fault := l.choose(r, candidates); fault != nil {
-				faults = append(faults, fault)
-			} else {
+			}
+			provider, fault := l.choose(r, candidates)
+			if fault == nil {
 				found = append(found, provider)
+			} else if !l.areHelpers(r, candidates) {
+				faults = append(faults, fault)
 			}
 		}
-		chained := l.unit(r).module.Def(l.def(r).Type()).Op() == spirv.OpTypeVoid
+		chained := !l.returnsValue(r)
 		if fault := l.checkHook(r, found, chained); fault != nil {
 			faults = append(faults, fault)
 		}
@@ -150,11 +156,33 @@ func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
 			return found, faults
 		}
 	}
-	provider, fault := l.choose(r, l.sharedExports(room[:0], s))
+	provider, fault := l.choose(r, l.inScope(r, l.sharedExports(room[:0], s), isHook))
 	if fault != nil {
 		return nil, []func(){fault}
 	}
 	return append(found, provider), nil
+}
+
+// inScope narrows the candidates for an import to those on the side that it
+// prefers, if one of them fits. See Options.MainLibraries.
+func (l *linker) inScope(r ref, candidates []ref, isHook bool) []ref {
+	if len(candidates) < 2 || len(l.opts.MainLibraries) == 0 || !isHook && !l.belongsToMain(r.in) {
+		return candidates
+	}
+	isPreferred := func(c ref) bool { return l.belongsToMain(c.in) != isHook }
+	if !slices.ContainsFunc(candidates, func(c ref) bool { return isPreferred(c) && l.suits(r, c) != unfit }) {
+		return candidates
+	}
+	return slices.DeleteFunc(candidates, func(c ref) bool { return !isPreferred(c) })
+}
+
+// suits is fit, with a short cut: equal notes settle a choice, and unify still compares the types.
+func (l *linker) suits(r, candidate ref) fitness {
+	if note := l.symbol(r).signature; note != "" && note == l.symbol(candidate).signature {
+		return exact
+	}
+	f, _ := l.fit(r, candidate)
+	return f
 }
 
 func (l *linker) checkHook(r ref, providers []ref, chained bool) (fault func()) {
@@ -175,15 +203,13 @@ func (l *linker) checkHook(r ref, providers []ref, chained bool) (fault func()) 
 }
 
 // choose picks the candidate that fits r best: an exact type before one that
-// needs an adapter, and an Export before LinkOnceODR.
+// needs an adapter, and an Export before LinkOnceODR. Any other module's that
+// fits must be the same code.
 func (l *linker) choose(r ref, candidates []ref) (best ref, fault func()) {
 	var rival ref
 	bestRank := 0
 	for _, c := range candidates {
-		f := exact // equal notes settle the choice; unify still compares the types
-		if note := l.symbol(r).signature; note == "" || note != l.symbol(c).signature {
-			f, _ = l.fit(r, c)
-		}
+		f := l.suits(r, c)
 		rank := int(f) * 2
 		if f != unfit && l.symbol(c).linkage == exported {
 			rank++
@@ -202,6 +228,20 @@ func (l *linker) choose(r ref, candidates []ref) (best ref, fault func()) {
 		first, second := best, rival
 		return ref{}, func() {
 			l.fail(Ambiguous, r, "import %q is exported by both %s and %s; remove or rename one", l.name(r), l.place(first), l.place(second))
+		}
+	}
+	for _, c := range candidates {
+		if c.in == best.in || l.suits(r, c) == unfit {
+			continue
+		}
+		if !l.sameDefinition(best, c) {
+			first, second := best, c
+			return ref{}, func() {
+				l.fail(Ambiguous, r, "import %q is defined differently by %s and %s; remove or rename one", l.name(r), l.place(first), l.place(second))
+			}
+		}
+		if duplicate := l.instances[c.in].source; l.account && !slices.Contains(l.result.Duplicates, duplicate) {
+			l.result.Duplicates = append(l.result.Duplicates, duplicate)
 		}
 	}
 	return best, nil
@@ -271,25 +311,4 @@ func (l *linker) exportNames(from, to int) []string {
 		}
 	}
 	return names
-}
-
-// checkLayers refuses a layer that could never do anything.
-func (l *linker) checkLayers() {
-	for i := l.shared; i < len(l.instances); i++ {
-		u := l.instances[i].unit
-		if slices.ContainsFunc(u.exports, func(slot uint32) bool { return slices.Contains(l.opts.Hooks, u.symbols[slot].name) }) {
-			continue
-		}
-		about, nearest, fix := ref{in: uint32(i)}, "", "define one of "+strings.Join(l.opts.Hooks, ", ")+", or list it as a library"
-		if len(u.exports) == 0 {
-			fix = "it exports no function; define one of " + strings.Join(l.opts.Hooks, ", ") + ", and make any .spv with `sinter compile`"
-		}
-		for _, slot := range u.exports {
-			if hook := spell.Nearest(u.symbols[slot].name, l.opts.Hooks); hook != "" {
-				about.slot, nearest = slot, hook
-				fix = fmt.Sprintf("it defines %q; did you mean %q?", u.symbols[slot].name, hook)
-			}
-		}
-		l.failNear(nearest, BadLayer, about, "layer %q supplies no hook; %s", l.instances[i].layer, fix)
-	}
 }

@@ -252,6 +252,9 @@ func (u *Unit) indexSymbols() error {
 		if s.linkage != internal {
 			s.hash = maphash.String(hashSeed, s.name)
 		}
+		if s.linkage == internal && u.isVariable(slot) && u.variable(slot).isPlain() {
+			u.indexPlainGlobal(slot)
+		}
 		if s.linkage >= exported {
 			u.exports = append(u.exports, slot)
 		}
@@ -260,4 +263,15 @@ func (u *Unit) indexSymbols() error {
 		}
 	}
 	return nil
+}
+
+func (u *Unit) indexPlainGlobal(slot uint32) {
+	name := u.debugName(u.def(slot).Result(), none)
+	if name == "" {
+		name = u.debugName(u.pointee(slot), none) // a shared block without an instance name
+	}
+	if name != "" {
+		u.symbols[slot].hash = maphash.String(hashSeed, name)
+		u.plainGlobals = append(u.plainGlobals, slot)
+	}
 }

@@ -108,15 +108,15 @@ func (u *Unit) noteTraits(f *function, in spirv.Inst, info opInfo) (debug bool) 
 }
 
 // listUses appends the functions and variables that f names to u.uses, and
-// reports whether any is a Private variable.
-func (u *Unit) listUses(f *function, listedAt []uint32) (private bool) {
+// reports whether any is a plain global.
+func (u *Unit) listUses(f *function, listedAt []uint32) (plain bool) {
 	words, slots, symbols := u.words, u.slots, uint32(len(u.symbols))
 	start := uint32(len(u.uses))
 	add := func(slot uint32) {
 		if listedAt[slot] <= start {
 			u.uses = append(u.uses, use{slot: slot})
 			listedAt[slot] = uint32(len(u.uses))
-			private = private || u.isVariable(slot) && u.variable(slot).class == spirv.StorageClassPrivate
+			plain = plain || u.isVariable(slot) && u.variable(slot).isPlain()
 		}
 	}
 	body := spirv.Span{Start: f.span.Start + len(u.module.At(f.span.Start)), End: f.span.End}
@@ -146,7 +146,7 @@ func (u *Unit) listUses(f *function, listedAt []uint32) (private bool) {
 		}
 	}
 	f.uses = [2]uint32{start, uint32(len(u.uses))}
-	return private
+	return plain
 }
 
 // traceAccess works out which variables f reads and writes. roots is scratch,
@@ -162,9 +162,15 @@ func (u *Unit) traceAccess(f *function, listedAt, roots []uint32) {
 		return 0
 	}
 	touch := func(id uint32, how access) {
-		if slot := rootOf(id); slot != 0 {
-			u.uses[listedAt[slot]-1].access |= how
+		slot := rootOf(id)
+		if slot == 0 {
+			return
 		}
+		x := &u.uses[listedAt[slot]-1]
+		if how == writes && x.access&reads == 0 {
+			how |= sets
+		}
+		x.access |= how
 	}
 	for at, in := range u.module.Insts(f.span) {
 		switch in.Op() {

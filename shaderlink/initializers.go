@@ -11,12 +11,13 @@ func (l *linker) chooseInitializers(e *entry) {
 	// in one round; only calls between modules need another.
 	for changed := true; changed; {
 		changed = false
+		l.shareGlobals(e)
 		l.stamp++
 		for i := len(l.instances) - 1; i >= 0; i-- {
 			in := &l.instances[i]
 			for _, slot := range slices.Backward(in.unit.initializers) {
 				r := ref{uint32(i), slot}
-				if in.reachedBy == e.number && in.nodes[slot].reachedBy != e.number && l.mayWriteLive(e, r, 0) {
+				if in.reachedBy == e.number && in.nodes[slot].reachedBy != e.number && !l.isSuperseded(r) && l.mayWriteLive(e, r, 0) {
 					l.visit(e, r)
 					changed, chosen = true, true
 				}
@@ -24,7 +25,7 @@ func (l *linker) chooseInitializers(e *entry) {
 		}
 	}
 	if chosen {
-		order := initializerOrder{linker: l, entry: e, started: make([]bool, len(l.instances))}
+		order := initializerOrder{linker: l, entry: e, started: make([]bool, len(l.instances)), listed: map[ref]bool{}}
 		for i := range l.instances {
 			order.instance(uint32((i + 1) % len(l.instances))) // main's come last
 		}
@@ -70,6 +71,7 @@ type initializerOrder struct {
 	*linker
 	entry   *entry
 	started []bool // by instance
+	listed  map[ref]bool
 }
 
 func (o *initializerOrder) instance(i uint32) {
@@ -79,15 +81,37 @@ func (o *initializerOrder) instance(i uint32) {
 	o.started[i] = true
 	seen := map[ref]bool{}
 	for _, slot := range o.instances[i].unit.initializers {
-		if r := (ref{i, slot}); o.node(r).reachedBy == o.entry.number {
-			o.dependencies(r, seen, 0)
-			o.entry.initializers = append(o.entry.initializers, r)
+		r := ref{i, slot}
+		if o.isSuperseded(r) { // the one that runs in its place is due now
+			variable := ref{i, o.unit(r).usage().initializer[slot]}
+			r = o.initializerOf(o.find(variable))
 		}
+		o.list(r, seen)
 	}
 }
 
-func (o *initializerOrder) dependencies(r ref, seen map[ref]bool, depth int) {
-	if r = o.find(r); seen[r] || depth > MaxCallDepth {
+// list adds an initialiser, if it is live, after those that it depends on.
+func (o *initializerOrder) list(r ref, seen map[ref]bool) {
+	if r.slot == 0 || o.node(r).reachedBy != o.entry.number || o.listed[r] {
+		return
+	}
+	o.listed[r] = true
+	o.dependencies(r.in, r, seen, 0)
+	o.entry.initializers = append(o.entry.initializers, r)
+}
+
+// dependencies lists what must run before an initialiser of the instance home that uses r.
+func (o *initializerOrder) dependencies(home uint32, r ref, seen map[ref]bool, depth int) {
+	if o.node(r).flags&joined != 0 {
+		// Waiting for all of the module that keeps the variable could make a cycle.
+		if r.in != home {
+			o.instance(r.in)
+		}
+		o.list(o.initializerOf(o.find(r)), seen)
+		return
+	}
+	r = o.find(r)
+	if seen[r] || depth > MaxCallDepth {
 		return
 	}
 	seen[r] = true
@@ -96,11 +120,11 @@ func (o *initializerOrder) dependencies(r ref, seen map[ref]bool, depth int) {
 		o.instance(r.in)
 	case u.symbols[r.slot].linkage == imported:
 		for _, callee := range o.adapters[r] {
-			o.dependencies(callee, seen, depth+1)
+			o.dependencies(home, callee, seen, depth+1)
 		}
 	default:
 		for _, x := range u.usesOf(u.function(r.slot)) {
-			o.dependencies(ref{r.in, x.slot}, seen, depth+1)
+			o.dependencies(home, ref{r.in, x.slot}, seen, depth+1)
 		}
 	}
 }

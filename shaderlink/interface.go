@@ -178,7 +178,7 @@ func (l *linker) checkWorkgroupBlocks(shared []ref) {
 	if block < 0 {
 		return
 	}
-	if other := slices.IndexFunc(shared, func(r ref) bool { return r.in != shared[block].in }); other >= 0 {
+	if other := slices.IndexFunc(shared, func(r ref) bool { return r.in != shared[block].in && l.find(r).in != l.find(shared[block]).in }); other >= 0 {
 		l.fail(Conflict, shared[other], "shared variable %q would overlap the shared block %q in %s, which takes all workgroup memory; use plain shared variables in both",
 			l.name(shared[other]), l.name(shared[block]), l.place(shared[block]))
 	}

@@ -66,6 +66,7 @@ const (
 	dropRestrict
 	demanding  // it has partners
 	writesLive // the answer that goes with stamp, while choosing initialisers
+	joined     // a plain global that is one with another module's
 )
 
 // linker holds one link. It first finds what is live, binding imports and
@@ -93,6 +94,10 @@ type linker struct {
 	writesLayerEarly bool          // see declareLayerOutput
 	partners         map[ref][]ref // what has been merged into a global and has demands
 
+	sharesGlobals bool            // some plain globals are joined
+	standIns      []ref           // plain globals that are live only because they stand for others
+	alike         map[[2]ref]bool // whether two definitions are the same, for those compared so far
+
 	assumed map[[2]ref]bool // pairs, once there are too many to search
 	fitted  fitted
 	ignored func(spirv.Decoration) bool // by the current comparison
@@ -106,15 +111,16 @@ type linker struct {
 
 // scratch is memory that one link leaves for the next. It holds no pointers to units.
 type scratch struct {
-	nodeMemory  []node
-	tableMemory []uint32
-	exportTable []ref
-	internTable []interned
-	streams     [spirv.SectionCount][]uint32
-	queue       []ref
-	modes       []int          // offsets of the execution modes, by function
-	pairs       [][2]ref       // what the current comparison has found equal
-	liveIDs     map[uint32]ref // the first constant emitted with each id
+	nodeMemory     []node
+	tableMemory    []uint32
+	exportTable    []ref
+	internTable    []interned
+	streams        [spirv.SectionCount][]uint32
+	queue          []ref
+	namesakeMemory []namesake
+	modes          []int          // offsets of the execution modes, by function
+	pairs          [][2]ref       // what the current comparison has found equal
+	liveIDs        map[uint32]ref // the first constant emitted with each id
 }
 
 var scratchPool = sync.Pool{New: func() any { return &scratch{liveIDs: map[uint32]ref{}} }}

@@ -32,6 +32,21 @@ func (l *linker) mergeVariables(first, second ref) difference {
 	if l.find(first) == l.find(second) {
 		return nil
 	}
+	if d := l.compareVariables(first, second); d != nil {
+		return d
+	}
+	for _, pair := range l.pairs {
+		if l.def(pair[0]).Op() == spirv.OpTypeStruct {
+			l.reconcile(pair[0], pair[1])
+		}
+	}
+	l.mergeCompared()
+	l.reconcile(first, second)
+	l.merge(first, second)
+	return nil
+}
+
+func (l *linker) compareVariables(first, second ref) difference {
 	a, b := l.unit(first).variable(first.slot), l.unit(second).variable(second.slot)
 	if a.class != b.class {
 		return func() string { return l.spellKind(first) + " against " + l.spellKind(second) }
@@ -45,18 +60,7 @@ func (l *linker) mergeVariables(first, second ref) difference {
 	if d == nil {
 		d = l.compareVariableDecorations(first, second)
 	}
-	if d != nil {
-		return d
-	}
-	for _, pair := range l.pairs {
-		if l.def(pair[0]).Op() == spirv.OpTypeStruct {
-			l.reconcile(pair[0], pair[1])
-		}
-	}
-	l.mergeCompared()
-	l.reconcile(first, second)
-	l.merge(first, second)
-	return nil
+	return d
 }
 
 func (l *linker) compareVariableDecorations(first, second ref) difference {

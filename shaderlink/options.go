@@ -17,13 +17,22 @@ type Options struct {
 	// point. The result is then a library with no imports, not yet fit for Vulkan.
 	KeepExports bool
 
+	// MainLibraries are those of the libraries that belong with the main module.
+	// What it and they import is looked for among them first, so that another
+	// library may use the same names. A hook is the exception: theirs is the default.
+	MainLibraries []*Unit
+
 	// Hooks names the imports that Layers supply. A void hook calls each
 	// layer's version in order, or does nothing if no layer has one. A hook
 	// that returns a value calls the one layer that supplies it or, if none
 	// does, a library's.
 	Hooks []string
-	// Layers each get a private copy of their unit's functions and variables.
-	// Only their hooks are visible to other modules.
+	// OtherHooks names functions that layers define for other main modules. They
+	// are never taken for a misspelling of one of Hooks.
+	OtherHooks []string
+	// Layers each get a private copy of their unit's functions and variables,
+	// except a header's global that the main module or a library uses too. Only
+	// their hooks are visible to other modules.
 	Layers []Layer
 
 	// Layout moves variables and constants to where the caller wants them.
@@ -52,7 +61,8 @@ type Layout struct {
 	// Slots moves resources.
 	Slots map[Global]Slot
 	// Packed gathers uniform blocks into one, at PackedSlot. Each keeps its own
-	// layout and starts at the given byte offset, a multiple of 16.
+	// layout and starts at the given byte offset, a multiple of 16. Equal blocks
+	// at one offset become one.
 	Packed     map[Global]uint32
 	PackedSlot Slot
 	// Varyings gives Private variables a location. A vertex entry point outputs
@@ -73,6 +83,9 @@ type Result struct {
 	Calls []Call
 	// Variables lists the inputs' global variables that are live.
 	Variables []Variable
+	// Duplicates lists the units that could have supplied an import too, with
+	// the same code. An edit to one may make the link fail.
+	Duplicates []*Unit
 }
 
 // Assignment reports a binding or a constant id that the link chose.

@@ -49,6 +49,7 @@ func (l *linker) reach() {
 	if len(l.entries) == 0 && len(l.errs) == 0 {
 		l.fail(BadModule, ref{}, "it has no entry point; the main module must come first, and libraries after it")
 	}
+	l.checkSharedGlobals()
 	l.placeResources()
 	l.accountForVariables()
 }
@@ -292,10 +293,15 @@ func (l *linker) accountForVariables() {
 			if n.reachedBy == 0 {
 				continue
 			}
-			if l.account && int(l.def(r).Result()) < in.source.module.Bound() { // not one that a rewrite added
-				l.result.Variables = append(l.result.Variables, Variable{l.public(r), n.access&reads != 0, n.access&writes != 0})
+			use := n.access
+			if n.flags&joined != 0 {
+				use |= l.node(l.find(r)).access
 			}
-			if n.access == reads && n.flags&initialized == 0 && unset[slot] {
+			isInput := int(l.def(r).Result()) < in.source.module.Bound() // not one that a rewrite added
+			if l.account && isInput && (n.flags&joined == 0 || !slices.Contains(l.standIns, r)) {
+				l.result.Variables = append(l.result.Variables, Variable{l.public(r), use&reads != 0, use&writes != 0})
+			}
+			if use == reads && n.flags&initialized == 0 && unset[slot] {
 				l.fail(BadModule, r, "%q is read, but only this library's own entry point sets it, and that is not linked; give it a constant initial value", l.name(r))
 			}
 		}

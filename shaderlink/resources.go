@@ -119,8 +119,16 @@ func (p *placer) assignFree() {
 		p.holders[p.opts.Layout.PackedSlot] = nil
 	}
 	evicted := map[Slot][]ref{}
+	unbound := map[string][]ref{} // by name
 	for _, r := range p.homeless {
 		v := p.unit(r).variable(r.slot)
+		if v.noBinding && !p.isLayer(r.in) {
+			name := p.name(r)
+			if p.joinHeaderResource(r, unbound[name]) {
+				continue
+			}
+			unbound[name] = append(unbound[name], r)
+		}
 		if !v.noBinding && (!v.noSet || !p.isLayer(r.in)) {
 			// Those that agreed with each other at the old binding still do.
 			if i := slices.IndexFunc(evicted[v.slot], func(other ref) bool { return other.in != r.in && p.mergeVariables(other, r) == nil }); i >= 0 {
@@ -141,6 +149,20 @@ func (p *placer) assignFree() {
 	}
 }
 
+// joinHeaderResource gives a resource the binding of the one among placed that
+// is the same declaration in a header. It reports whether there is one.
+func (p *placer) joinHeaderResource(r ref, placed []ref) bool {
+	i := slices.IndexFunc(placed, func(other ref) bool { return other.in != r.in && p.sharesDeclaration(other, r) })
+	if i < 0 {
+		return false
+	}
+	if d := p.mergeVariables(placed[i], r); d != nil {
+		p.failConflict("a header's resource", placed[i], r, d, "include the header under the same macros in both")
+	}
+	p.result.Assignments = append(p.result.Assignments, Assignment{Global: p.public(r), Name: p.name(r), Slot: p.slots[placed[i]]})
+	return true
+}
+
 func (p *placer) pack(r ref, offset uint32) {
 	u := p.unit(r)
 	block := u.pointee(r.slot)
@@ -149,6 +171,13 @@ func (p *placer) pack(r ref, offset uint32) {
 		return
 	}
 	p.node(r).flags |= packed
+	if i := slices.IndexFunc(p.packed.members, func(m packedMember) bool { return m.offset == offset }); i >= 0 {
+		other := p.packed.members[i].variable
+		if d := p.mergeVariables(other, r); d != nil {
+			p.failConflict(fmt.Sprintf("the packed block at offset %d", offset), other, r, d, "give each an offset of its own")
+		}
+		return
+	}
 	p.node(p.find(p.global(r, block))).flags |= dropBlock
 	p.packed.members = append(p.packed.members, packedMember{r, offset})
 }

@@ -31,12 +31,16 @@ type Unit struct {
 
 	exports       []uint32 // slots
 	initializers  []uint32 // slots, in the order that they run
+	plainGlobals  []uint32 // slots of the named Private and Workgroup variables without linkage
 	constants     []specConstant
 	workgroupSize uint32 // slot of the WorkgroupSize built-in, or 0
 	debugSets     []debugSet
 	idioms        idioms
 	removed       idioms // by the rewrites that made it
 	hasNotes      bool
+
+	usageOnce sync.Once
+	used      unitUse // set under usageOnce
 
 	lookOnce sync.Once
 	late     idioms // set under lookOnce
@@ -65,7 +69,7 @@ const (
 // symbol is what binding and error messages know of a function or a variable.
 type symbol struct {
 	name      string // the linkage name
-	hash      uint64
+	hash      uint64 // of that, or of a plain global's debug name
 	signature notes.Function
 	source    string
 	linkage   linkage
@@ -94,6 +98,7 @@ type access uint8
 const (
 	reads access = 1 << iota
 	writes
+	sets // writes before it reads
 )
 
 const none = ^uint32(0)
@@ -106,6 +111,11 @@ type variable struct {
 	line                       uint32 // offset of the OpLine before it, or 0
 	hasBinding                 bool
 	noSet, noBinding           bool // the source left them to us
+}
+
+// isPlain reports whether a variable is memory of the shader's own.
+func (v *variable) isPlain() bool {
+	return v.class == spirv.StorageClassPrivate || v.class == spirv.StorageClassWorkgroup
 }
 
 type specConstant struct{ slot, id uint32 }

@@ -95,6 +95,9 @@ func (l *Loader) builtinExporting(function string, hooks []string) string {
 // blameInput places a mismatch between stages at the layer's or the library's
 // own input, if it is about one.
 func blameInput(stages []linkedStage, mismatch error) error {
+	if e, ok := errors.AsType[*reflect.InterfaceError](mismatch); ok && e.Input.IsBuiltIn {
+		return blameBuiltIn(stages, e)
+	}
 	for _, s := range stages {
 		for v := range s.variables {
 			if v.isInput && !v.part.ofTemplate && strings.Contains(mismatch.Error(), "input "+v.name+" ") {
@@ -104,6 +107,23 @@ func blameInput(stages []linkedStage, mismatch error) error {
 	}
 	return mismatch
 }
+
+// blameBuiltIn places the reading of a built-in that nothing writes at the layer
+// or the library that reads it, if one does.
+func blameBuiltIn(stages []linkedStage, e *reflect.InterfaceError) error {
+	inputs := e.Consumer.Inputs
+	whole := inputs[slices.IndexFunc(inputs, func(v reflect.Variable) bool { return v.ID == e.Input.ID })] // it may be a block's member
+	for _, s := range stages {
+		for v := range s.variables {
+			if s.Entry == e.Consumer && v.isInput && !v.part.ofTemplate && (v.name == whole.Name || v.name == e.Input.Name) {
+				return v.at.errorf("%s %s uses a built-in that the template does not supply: %w", v.part.role, v.part.scope, e)
+			}
+		}
+	}
+	return e
+}
+
+func (r role) String() string { return [...]string{"main module", "library", "layer"}[r] }
 
 // hooksOf lists, in brackets, the hooks that a main module calls.
 func (b *programBuilder) hooksOf(main *placedPart) string {

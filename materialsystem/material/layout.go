@@ -55,6 +55,10 @@ func (b *programBuilder) place(part int, r *resource) *placement {
 	if shared := b.twin(part, r); shared != nil {
 		return shared
 	}
+	if shared := b.headerTwin(part, r); shared != nil {
+		b.alias(b.parts[part].scope, r.params, shared.params)
+		return shared
+	}
 	placed := new(placement)
 	if r.Descriptor == reflect.UniformBuffer {
 		if len(b.defaults)+len(r.defaults) > maxBlockBytes {
@@ -99,6 +103,36 @@ func (b *programBuilder) twin(part int, r *resource) *placement {
 		}
 	}
 	return nil
+}
+
+// headerTwin returns the place of the same declaration in an earlier main module
+// or library that includes the same header. A layer's parameters are its own.
+func (b *programBuilder) headerTwin(part int, r *resource) *placement {
+	own := &b.parts[part]
+	if own.role != libraryRole {
+		return nil
+	}
+	for i := range b.parts[:part] {
+		p := &b.parts[i]
+		for j, placed := range p.placements {
+			other := &p.resources[j]
+			if placed != nil && other.Label() == r.Label() && own.global(r.ID).SharesDeclaration(p.global(other.ID)) && other.signature() == r.signature() {
+				return placed
+			}
+		}
+	}
+	return nil
+}
+
+// alias lets a module's names for its parameters stand for another module's.
+func (b *programBuilder) alias(scope string, declared, shared []Param) {
+	for i := range declared {
+		name := scope + "." + declared[i].Name
+		if other := b.params.byName[name]; other != nil && other != &shared[i] {
+			b.addf(placeOf(declared[i].Source, declared[i].Source), "the parameter %s is also declared at %s; rename one of the files or one of the two", name, other.Source)
+		}
+		b.params.byName[name] = &shared[i]
+	}
 }
 
 // adopt copies a module's parameters into the material, under a scope.

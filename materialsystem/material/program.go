@@ -9,6 +9,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/shaderlink"
 )
 
 // program is all of a material that its values do not affect.
@@ -67,7 +68,7 @@ type programBuilder struct {
 func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	b.layOut(parts)
 	p := &program{params: b.params, defaults: b.defaults}
-	if b.err() != nil {
+	if b.err() != nil || b.add(b.checkHookNames()) {
 		return p
 	}
 	var passes []linkedPass
@@ -100,6 +101,25 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 		}
 	}
 	return p
+}
+
+// builtinHooks are the hooks of the built-in templates. A layer may define one
+// that its own template lacks.
+var builtinHooks = []string{"displace", "interpolate", "cutout", "surface", "directLight", "ambientLight", "finish"}
+
+// checkHookNames looks for misspelt hooks. No one link can: a layer goes only
+// into the stages that call a hook which it has spelt rightly.
+func (b *programBuilder) checkHookNames() error {
+	options := shaderlink.Options{Hooks: b.template.Hooks, OtherHooks: builtinHooks}
+	callers := make([]*shaderlink.Unit, 0, len(b.parts))
+	for _, p := range b.parts {
+		if p.role == layerRole {
+			options.Layers = append(options.Layers, shaderlink.Layer{Name: p.scope, Unit: p.unit})
+		} else {
+			callers = append(callers, p.unit)
+		}
+	}
+	return options.CheckHookNames(callers...)
 }
 
 // manyParts is how many layers and libraries make a link long enough to be worth
@@ -147,7 +167,9 @@ func (b *programBuilder) finishPass(t *linkedPass) Pass {
 	}
 	var err error
 	if pass.Layout, err = reflect.Merge(entries...); err != nil {
-		b.add(blameInput(t.linked, err))
+		for _, mismatch := range batch.Split(err) {
+			b.add(blameInput(t.linked, mismatch))
+		}
 	}
 	if err != nil || t.stages[0].stage != reflect.StageVertex {
 		return pass

@@ -122,6 +122,11 @@ func (b *programBuilder) recipe(parts []*placedPart, varyings []variable) hash {
 	key = appendTexts(key, b.template.Hooks...)
 	for _, p := range parts {
 		key = appendTexts(append(key, byte(p.role)), p.scope, p.name)
+		if p.ofTemplate {
+			key = append(key, 't')
+		} else {
+			key = append(key, 'm')
+		}
 		if p.role == libraryRole {
 			key = append(key, p.linkage[:]...)
 		} else {
@@ -174,7 +179,7 @@ func (p *placedPart) global(id spirv.ID) shaderlink.Global {
 
 // run calls the linker.
 func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderlink.Result, error) {
-	options := shaderlink.Options{StripDebug: b.l.options.StripDebug, MaxVersion: b.l.options.MaxVersion, Hooks: b.template.Hooks}
+	options := shaderlink.Options{StripDebug: b.l.options.StripDebug, MaxVersion: b.l.options.MaxVersion, Hooks: b.template.Hooks, OtherHooks: builtinHooks}
 	layout := &options.Layout
 	layout.Slots, layout.Packed = map[shaderlink.Global]shaderlink.Slot{}, map[shaderlink.Global]uint32{}
 	layout.PackedSlot = shaderlink.Slot{Set: b.params.Set}
@@ -185,6 +190,9 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 			options.Layers = append(options.Layers, shaderlink.Layer{Name: p.scope, Unit: p.unit})
 		case libraryRole:
 			libraries = append(libraries, p.unit)
+		}
+		if p.ofTemplate {
+			options.MainLibraries = append(options.MainLibraries, p.unit)
 		}
 		for i, placed := range p.placements {
 			switch r := &p.resources[i]; {
@@ -244,6 +252,9 @@ func (s *Stage) account(result *shaderlink.Result, parts []*placedPart) {
 	s.Calls = make([]Call, 0, len(result.Calls))
 	for _, c := range result.Calls {
 		s.Calls = append(s.Calls, Call{c.Symbol, c.Importer.Module().Name(), parts[contributor(c.Provider, c.Layer)].name, c.Layer})
+	}
+	for _, unit := range result.Duplicates {
+		contributor(unit, "")
 	}
 	s.live = make([]liveVariable, 0, len(result.Variables))
 	for _, v := range result.Variables {
