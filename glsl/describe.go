@@ -131,7 +131,7 @@ func (e *editor) annotate(target spirv.ID, member int, v *glslscan.Variable) {
 		e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: key, Value: value})
 	}
 	add(notes.Source, e.place(v.Pos))
-	isChecked := false
+	isChecked := v.IsSpecializable() && v.Annotation("@default") != nil
 	for _, a := range v.Annotations {
 		add(notes.Key(a.Key), a.Value)
 		known := notes.Known(notes.Key(a.Key))
@@ -157,7 +157,7 @@ func (e *editor) applyConstantDefaults() error {
 		}
 		id := byName[v.Name]
 		typ, ok := e.m.ScalarType(e.m.Def(id).Type())
-		words := glslscan.Words(a.Value)
+		words := notes.Words(a.Value)
 		if !ok || len(words) != 1 {
 			return e.errorAt(a.Pos, "'%s' : the @default of a constant is one value, not %q", v.Name, a.Value)
 		}

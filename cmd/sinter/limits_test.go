@@ -41,6 +41,12 @@ func TestLimitsAreRefusedCheaply(t *testing.T) {
 	for i := range 40 {
 		macros += fmt.Sprintf("#define M%d M%d M%[2]d\n", i+1, i)
 	}
+	pasting := "#define P(a, b) a##b\n#define J(a, b) P(a, b)\n#define LONG(x) J(x, x)\n#define MANY(x) x x\n#define M0 1+\n"
+	for i := range 40 {
+		pasting += fmt.Sprintf("#define M%d M##%d M##%[2]d\n", i+1, i)
+	}
+	pasted := func(code string) folder { return folder{"m.toml": layer + "'x.glsl'", "x.glsl": pasting + code} }
+	nest := func(call string) string { return strings.Repeat(call, 40) + "x" + strings.Repeat(")", 40) }
 	var keys strings.Builder
 	for i := range 100_000 {
 		fmt.Fprintf(&keys, "k%x=1\n", i)
@@ -60,6 +66,10 @@ func TestLimitsAreRefusedCheaply(t *testing.T) {
 		"source size":        {folder{"m.toml": layer + "'x.glsl'", "x.glsl": huge}, append(asMaterial, "compile -o out.spv x.glsl"), "limit"},
 		"include depth":      {includes, append(asMaterial, "compile -o out.spv i0.glsl"), "64"},
 		"include count":      {doubling, asMaterial[:1], "20000"},
+		"pasted macro names": {pasted("int i = M40 1;"), asMaterial, "limit"},
+		"pasted arguments":   {pasted("int i = J(M40, 1);"), asMaterial, "limit"},
+		"pasted long name":   {pasted("int " + nest("LONG(") + ";"), asMaterial, "limit"},
+		"doubled arguments":  {pasted("int " + nest("MANY(") + ";"), asMaterial, "limit"},
 		"macro expansion":    {folder{"m.toml": layer + "'x.glsl'", "x.glsl": macros + "int i = M40 1;"}, asMaterial, "limit"},
 		"extends depth":      {extends, []string{"check m0.toml", "reflect m0.toml"}, "32 deep"},
 		"material size":      {folder{"m.toml": huge}, asMaterial, "limit of 1 MiB"},

@@ -19,16 +19,6 @@ type Annotation struct {
 	isProse bool
 }
 
-// Words splits an annotation's value, which may be written as GLSL would:
-// "1 0 0", "1, 0, 0" and "vec3(1, 0, 0)" are the same.
-func Words(text string) []string {
-	name, rest, isCall := strings.Cut(text, "(")
-	if isCall && !strings.ContainsAny(strings.TrimSpace(name), " ,") {
-		text = rest
-	}
-	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t,()[]\"", r) })
-}
-
 // annotations splits one line of a comment. A value runs to the next key, or to
 // the start of a further comment. Nothing counts after that, so that a
 // declaration that has been commented out does not pass its annotations on.
@@ -96,7 +86,7 @@ func (a Annotation) readsAsProse(before []string) bool {
 	case known == nil:
 		return true
 	case a.leads:
-		return !a.hasForm(known.Form) && len(Words(a.Value)) > 1
+		return !a.hasForm(known.Form) && len(notes.Words(a.Value)) > 1
 	case !a.hasForm(known.Form):
 		return true
 	}
@@ -106,7 +96,7 @@ func (a Annotation) readsAsProse(before []string) bool {
 }
 
 func (a Annotation) hasForm(form notes.Form) bool {
-	words := Words(a.Value)
+	words := notes.Words(a.Value)
 	areNumbers := len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool {
 		return !strings.ContainsAny(word[:1], "0123456789+-.#")
 	})

@@ -9,6 +9,9 @@ const (
 	maxTokenBytes = 1024
 	// bytesPerStep makes a long token cost as much as several short ones.
 	bytesPerStep = 16
+	// argumentSteps is the further cost of a token in an argument, which glslang keeps in memory.
+	argumentSteps = 8
+	pasteSteps    = 4
 )
 
 // symbol is a token's position in expander.texts. In a definition's body, -1-i is parameter i.
@@ -20,6 +23,7 @@ const (
 	closeSymbol
 	commaSymbol
 	pasteSymbol
+	hashSymbol
 )
 
 type definition struct {
@@ -37,7 +41,7 @@ type expandable struct {
 type expander struct {
 	symbols map[string]symbol
 	texts   []string
-	macros  map[symbol]*expandable
+	macros  []*expandable // by symbol
 	// left is the steps that remain, or negative once any limit is passed.
 	left      int
 	depth     int
@@ -45,8 +49,8 @@ type expander struct {
 }
 
 func newExpander(limit int) *expander {
-	x := &expander{symbols: map[string]symbol{}, macros: map[symbol]*expandable{}, left: limit}
-	for _, text := range []string{"(", ")", ",", "##"} {
+	x := &expander{symbols: map[string]symbol{}, left: limit}
+	for _, text := range []string{"(", ")", ",", "##", "#"} {
 		x.symbol(text)
 	}
 	return x
@@ -58,11 +62,15 @@ func (x *expander) symbol(text string) symbol {
 		s = symbol(len(x.texts))
 		x.symbols[text] = s
 		x.texts = append(x.texts, text)
+		x.macros = append(x.macros, nil)
 	}
 	return s
 }
 
-func (x *expander) undefine(name string) { delete(x.macros, x.symbol(name)) }
+func (x *expander) undefine(name string) {
+	s := x.symbol(name)
+	x.macros[s] = nil
+}
 
 // define adds a definition to those that the name has.
 func (x *expander) define(m Macro) {
@@ -177,7 +185,7 @@ func (x *expander) expandCondition(d directive) {
 // expand returns what tokens become on their own, as an argument does.
 func (x *expander) expand(tokens []symbol) (result []symbol) {
 	x.depth++
-	x.left -= len(tokens)
+	x.left -= 1 + len(tokens)
 	if x.depth > maxMacroDepth {
 		x.left = -1
 	}
@@ -185,6 +193,7 @@ func (x *expander) expand(tokens []symbol) (result []symbol) {
 	for s, ok := x.read(in); ok; s, ok = x.read(in) {
 		if !x.enter(x.macros[s], in) {
 			result = append(result, s)
+			x.left -= argumentSteps
 		}
 	}
 	x.depth--
@@ -227,13 +236,17 @@ func (x *expander) enter(macro *expandable, in *input) bool {
 type call struct {
 	list     []symbol // with its parentheses
 	written  [][]symbol
-	expanded map[int][]symbol
+	expanded [][]symbol
 }
 
 func (x *expander) readCall(in *input) *call {
-	c := &call{expanded: map[int][]symbol{}}
+	c := new(call)
 	depth, start := 0, 1
 	for s, ok := x.read(in); ok; s, ok = x.read(in) {
+		if n := len(c.list); n >= start+3 && c.list[n-1] == hashSymbol && c.list[n-2] == hashSymbol && s > hashSymbol {
+			c.list = append(c.list[:n-3], x.paste(c.list[n-3], s)) // glslang pastes in arguments too
+			continue
+		}
 		if depth == 1 && (s == commaSymbol || s == closeSymbol) {
 			c.written = append(c.written, slices.Clip(c.list[start:]))
 			start = len(c.list) + 1
@@ -249,12 +262,16 @@ func (x *expander) readCall(in *input) *call {
 			break
 		}
 	}
+	for _, argument := range c.written { // glslang expands even those that the body ignores
+		c.expanded = append(c.expanded, x.expand(argument))
+	}
 	return c
 }
 
 // substitute appends a body, with arguments for its parameters and with its pastes made.
 func (x *expander) substitute(result, body []symbol, c *call) []symbol {
 	start := len(result)
+	result = slices.Grow(result, len(body))
 	for i, s := range body {
 		followsPaste := i > 0 && body[i-1] == pasteSymbol
 		isPasted := followsPaste || i+1 < len(body) && body[i+1] == pasteSymbol
@@ -267,9 +284,6 @@ func (x *expander) substitute(result, body []symbol, c *call) []symbol {
 		case s < 0 && isPasted:
 			tokens = c.written[param]
 		case s < 0:
-			if _, done := c.expanded[param]; !done {
-				c.expanded[param] = x.expand(c.written[param])
-			}
 			tokens = c.expanded[param]
 		}
 		if len(tokens) == 0 {
@@ -289,7 +303,7 @@ func (x *expander) paste(a, b symbol) symbol {
 	if _, isKnown := x.symbols[text]; !isKnown {
 		x.left -= len(text) + bytesPerStep // it is kept
 	}
-	x.left -= 1 + len(text)/bytesPerStep
+	x.left -= pasteSteps + len(text)/bytesPerStep
 	if len(text) > maxTokenBytes {
 		x.left = -1
 	}

@@ -47,7 +47,7 @@ func ExpandsLittle(files []*File, predefined []Macro) bool {
 		budget += len(f.text)
 	}
 	x := expanderOfAll(files, predefined, budget)
-	if len(x.macros) == 0 {
+	if !slices.ContainsFunc(x.macros, func(m *expandable) bool { return m != nil }) {
 		return true
 	}
 	for _, f := range files {

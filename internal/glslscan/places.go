@@ -171,7 +171,7 @@ func (v *Variable) hasByteColor() bool {
 		return false
 	}
 	var channels []float64
-	for _, word := range Words(value.Value) {
+	for _, word := range notes.Words(value.Value) {
 		channel, err := strconv.ParseFloat(word, 64)
 		if err != nil {
 			return false

@@ -73,6 +73,8 @@ type declarer struct {
 	*declarations
 	file    string
 	remarks map[subject]remarks
+	// structRules holds the rules of the members of each struct seen so far.
+	structRules map[spirv.ID][]*values.Rules
 	// blockBytes is roughly the memory that the blocks so far take, with their decoded defaults.
 	blockBytes uint64
 }
@@ -82,10 +84,26 @@ func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarat
 	if err != nil {
 		return nil, err
 	}
-	d := declarer{file: file, declarations: &declarations{reflection: reflection, globals: map[spirv.ID]*global{}}}
-	if err := d.readNotes(m); err != nil {
+	all, err := notes.Read(m)
+	if err != nil {
 		return nil, err
 	}
+	remarks := groupNotes(m, all)
+	d := declarer{file: file, remarks: remarks}
+	for _, n := range all {
+		d.checkSpelling(n)
+	}
+	if err := d.declare(m, reflection); err == nil || !forgetUnchecked(remarks) {
+		return d.declarations, err
+	}
+	d = declarer{file: file, remarks: remarks}
+	err = d.declare(m, reflection)
+	return d.declarations, err
+}
+
+func (d *declarer) declare(m *spirv.Module, reflection *reflect.Module) error {
+	d.declarations = &declarations{reflection: reflection, globals: map[spirv.ID]*global{}}
+	d.structRules = map[spirv.ID][]*values.Rules{}
 	for i := range reflection.Resources {
 		d.resources = append(d.resources, d.resource(&reflection.Resources[i]))
 	}
@@ -107,57 +125,36 @@ func declare(file string, m *spirv.Module, overrides spirv.Overrides) (*declarat
 	}
 	d.paramCount += len(d.constants)
 	d.variables(m)
-	return d.declarations, d.err()
+	return d.err()
 }
 
-func (d *declarer) readNotes(m *spirv.Module) error {
-	all, err := notes.Read(m)
-	d.remarks = map[subject]remarks{}
+func groupNotes(m *spirv.Module, all []notes.Note) map[subject]remarks {
+	grouped := map[subject]remarks{}
 	for i, n := range all {
 		if n.Key == notes.Signature || m.Def(n.Target).Op() == spirv.OpFunction {
 			continue
 		}
 		on := subject{n.Target, n.Member}
-		if d.remarks[on].notes == nil {
-			d.remarks[on] = remarks{i, map[notes.Key]string{}}
+		if grouped[on].notes == nil {
+			grouped[on] = remarks{i, map[notes.Key]string{}}
 		}
-		d.remarks[on].notes[n.Key] = n.Value
+		grouped[on].notes[n.Key] = n.Value
 	}
-	// Other annotations may be an editor's own, so only a near miss is a fault.
-	known := []string{"@default", "@range", "@color", "@varying"}
-	for _, n := range all {
-		if key := string(n.Key); len(key) > 1 && key[0] == '@' && !slices.Contains(known, key) {
-			if near := spell.Nearest(key[1:], []string{"default", "range", "color", "varying"}); near != "" && len(key) >= len(near) && key[1]|0x20 == near[0] {
-				d.addf(d.placeOf(d.remarks[subject{n.Target, n.Member}]), "unknown annotation %s; did you mean @%s?", key, near)
-			}
-		}
-	}
-	return err
+	return grouped
 }
 
 func (d *declarer) placeOf(r remarks) place { return placeOf(r.notes[notes.Source], d.file) }
 
-// param starts a parameter from its annotations.
+// param starts a parameter from a slot that has its rules.
 func (d *declarer) param(name string, kind ParamKind, slot values.Slot, r remarks) Param {
-	at := d.placeOf(r)
-	p := Param{Name: name, Kind: kind, Type: slot.Type, Color: r.has("@color"), Source: at.String(), Element: -1}
-	if text, ok := r.notes["@range"]; ok {
-		var ends []float64
-		words := values.Words(text)
-		for _, word := range words {
-			if end, err := (spirv.ScalarType{Kind: spirv.ScalarFloat, Width: 64}).Parse(word); err == nil {
-				ends = append(ends, end.Float())
-			}
-		}
-		if len(words) == 2 && len(ends) == 2 && ends[0] <= ends[1] {
-			p.HasRange, p.Min, p.Max = true, ends[0], ends[1]
-		} else {
-			d.addf(at, "%s: @range takes the least and the greatest value, such as @range 0 1, not %q", name, text)
-		}
-	}
-	slot.Ranged, slot.Min, slot.Max = p.HasRange, p.Min, p.Max
-	p.slot = slot
+	p := Param{Name: name, Kind: kind, Source: d.placeOf(r).String(), Element: -1}
+	p.setSlot(slot)
 	return p
+}
+
+// wholeSlot returns the slot of a resource or a constant.
+func (d *declarer) wholeSlot(name string, t *reflect.Type, r remarks) values.Slot {
+	return values.Slot{Type: t}.With(d.rules(name, t, r))
 }
 
 func (d *declarer) resource(r *reflect.Resource) resource {
@@ -171,14 +168,21 @@ func (d *declarer) resource(r *reflect.Resource) resource {
 		}
 		return res
 	}
-	p := d.param(r.Label(), kindOf(r), values.Slot{Type: r.Type}, remarks)
+	p := d.param(r.Label(), kindOf(r), d.wholeSlot(r.Label(), r.Type, remarks), remarks)
 	p.Descriptor, p.Count = r.Descriptor, int(r.Count)
 	switch p.Kind {
 	case ImageParam:
 		p.Default = d.defaultImage(remarks)
 		p.Opacity = remarks.has("@opacity") && remarks.notes["@opacity"] != "false"
+		p.settings = d.textureDefaults(p.Name, remarks)
+	case SamplerParam:
+		p.settings = d.textureDefaults(p.Name, remarks)
 	case BufferParam:
-		d.members(&res)
+		if d.members(&res) != nil {
+			var err *values.DefaultError
+			p.slot, err = p.slot.WithTail()
+			d.addDefaultError(err)
+		}
 		p.block, p.initial = r.Type, res.defaults
 	}
 	res.params = []Param{p}
@@ -239,12 +243,9 @@ func (d *declarer) members(res *resource) []Param {
 	params := make([]Param, len(res.Type.Members))
 	for i, m := range res.Type.Members {
 		remarks := d.remarks[subject{res.Type.ID, i}]
-		p := d.param(cmp.Or(m.Name, "m"+strconv.Itoa(i)), UniformParam, block.Member(i), remarks)
-		if text, ok := remarks.notes["@default"]; !ok {
-			p.slot.Clamp(res.defaults)
-		} else if err := p.slot.EncodeText(res.defaults, text); err != nil {
-			d.addf(d.placeOf(remarks), "the @default of %s: %w", p.Name, err)
-		}
+		name := memberName(res.Type, i)
+		p := d.param(name, UniformParam, block.Member(i).With(d.rules(name, m.Type, remarks)), remarks)
+		d.addDefaultError(p.slot.WriteDefaults(res.defaults))
 		p.Descriptor, p.Count = reflect.UniformBuffer, 1
 		if p.Offset, p.Size = p.slot.Offset, p.slot.End()-p.slot.Offset; res.Descriptor == reflect.UniformBuffer {
 			p.Default = p.slot.Decode(res.defaults)
@@ -276,10 +277,14 @@ func (d *declarer) qualifyClashes() {
 }
 
 func (d *declarer) constant(m *spirv.Module, c reflect.Constant) Param {
-	p := d.param(c.Name, ConstantParam, values.Slot{Type: d.reflection.Type(m.Def(c.ID).Type())}, d.remarks[subject{c.ID, -1}])
+	remarks := d.remarks[subject{c.ID, -1}]
+	p := d.param(c.Name, ConstantParam, d.wholeSlot(c.Name, d.reflection.Type(m.Def(c.ID).Type()), remarks), remarks)
 	if p.constantID = c.ConstantID; !isSettable(p.slot) {
 		d.addf(placeOf(p.Source, d.file), "the constant %s has a type that a material cannot set", c.Name)
 		return p
+	}
+	if remarks.has("@default") && remarks.has(notes.Checked) { // so the compiler has made it the constant's own
+		d.addDefaultError(p.slot.WriteDefaults(make([]byte, p.slot.End())))
 	}
 	p.Active, p.Default, p.Value = true, values.GoValue(c.Default), values.GoValue(c.Value)
 	return p
@@ -307,7 +312,7 @@ func (d *declarer) variables(m *spirv.Module) {
 			d.addGlobal(id, "%"+strconv.Itoa(int(id))).isInput = class == spirv.StorageClassInput
 		}
 		switch remarks := d.remarks[subject{id, -1}]; {
-		case !remarks.has("@varying"):
+		case !remarks.isSet("@varying"):
 		case class != spirv.StorageClassPrivate:
 			d.addf(d.placeOf(remarks), "@varying is for a plain global, such as `float height; // @varying`, with no in, out or uniform")
 		case d.reflection.Type(id) != nil:

@@ -50,7 +50,8 @@ type Param struct {
 	Default any
 	// Value is a constant's value in this material.
 	Value any
-	// Min and Max limit each of its numbers, if HasRange is set.
+	// Min and Max limit each of its numbers, if HasRange is set. An end that
+	// the shader leaves open is at math.MaxFloat32 or its negative.
 	Min, Max float64
 	HasRange bool
 	// Color marks a colour for editors, and a texture as sRGB.
@@ -72,11 +73,19 @@ type Param struct {
 	Element int
 
 	slot       values.Slot
+	settings   *Texture // the defaults of a texture or a sampler, if annotations give any
 	constantID uint32
 	block      *reflect.Type // a buffer's
 	initial    []byte        // a buffer's defaults
 	factorOf   string        // the name of the texture that it multiplies
 	inBuffer   bool          // it is part of a buffer's block
+}
+
+func (p *Param) setSlot(slot values.Slot) {
+	p.slot = slot
+	p.Type = slot.Type
+	p.Color = slot.IsColor()
+	p.HasRange, p.Min, p.Max = slot.Ranged, slot.Min, slot.Max
 }
 
 // Params is a material's parameters and the layout of its descriptor set.
@@ -125,10 +134,12 @@ func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
 	case rest == "":
 	case p.Kind == UniformParam || p.Kind == BufferParam:
 		part := *p
-		if part.slot, err = p.slot.Follow(rest); err != nil {
+		slot, err := p.slot.Follow(rest)
+		if err != nil {
 			return nil, "", values.Named(name, err)
 		}
-		part.Name, part.Type, part.Default, part.inBuffer = name, part.slot.Type, nil, p.Kind == BufferParam
+		part.setSlot(slot)
+		part.Name, part.Default, part.inBuffer = name, nil, p.Kind == BufferParam
 		part.Offset, part.Size = part.slot.Offset, part.slot.End()-part.slot.Offset
 		return &part, "", nil
 	case rest[0] == '[' && p.Kind != ConstantParam:

@@ -23,7 +23,7 @@ type Texture struct {
 	Files []string
 	// Images stands in place of Files. With neither, the picture stays as it was.
 	Images []image.Image
-	// SRGB, if nil, is whether the shader says @color.
+	// SRGB, if nil, is what the shader says with @srgb or else with @color.
 	SRGB      *bool
 	NoMipmaps bool
 	Sampler   state.SamplerDesc
@@ -64,6 +64,9 @@ type textureSetting struct {
 
 func defaultSettings(p *Param) []textureSetting {
 	var s textureSetting
+	if p.settings != nil {
+		s.Texture = *p.settings
+	}
 	if name, ok := p.Default.(string); ok {
 		s.Files, s.at = []string{name}, placeOf(p.Source, p.Source)
 	}
@@ -275,6 +278,9 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTe
 		return t, err
 	}
 	srgb := p.Color
+	if p.settings != nil {
+		override(&srgb, p.settings.SRGB)
+	}
 	override(&srgb, s.SRGB)
 	picture, err := newPicture(p.Type, images, srgb, !s.NoMipmaps, alphaSourceOf(p, s.Channel))
 	if err != nil {

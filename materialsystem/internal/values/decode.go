@@ -3,8 +3,8 @@ package values
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )
@@ -60,30 +60,12 @@ func GoValue(v spirv.Scalar) any {
 	return uint32(v.Bits)
 }
 
-// Clamp sets every number to the one nearest to zero in the slot's range.
-func (s Slot) Clamp(block []byte) {
-	if w := (writer{block: block}); s.Ranged {
-		for part := range s.scalars {
-			_ = w.put(part, float(min(max(0, s.Min), s.Max))) // an integer whose range ends in a fraction stays 0
-		}
-	}
-}
-
-// Words splits an annotation's value, which may be written as GLSL would:
-// "1 0 0", "1, 0, 0" and "vec3(1, 0, 0)" are the same.
-func Words(text string) []string {
-	if name, rest, ok := strings.Cut(text, "("); ok && !strings.ContainsAny(strings.TrimSpace(name), " ,") {
-		text = rest
-	}
-	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t,()[]\"", r) })
-}
-
 // EncodeText writes the value of a @default annotation: a colour, every number
 // in order, or one that fills the value, or a matrix's diagonal. An array may
 // instead have the value of one element, for all.
 func (s Slot) EncodeText(block []byte, text string) error {
 	w := writer{block: block}
-	return w.writeWords(s, Words(text))
+	return w.writeWords(s, notes.Words(text))
 }
 
 func (w *writer) writeWords(s Slot, words []string) error {

@@ -43,7 +43,7 @@ func (s Slot) Grow(block []byte, value any) ([]byte, error) {
 	if w.end > MaxBytes {
 		return block, fmt.Errorf("%d bytes is over the limit of %d MiB", w.end, MaxBytes>>20)
 	}
-	w.block = append(block, make([]byte, max(w.end-len(block), 0))...)
+	w.block = s.lengthen(block, w.end)
 	return w.block, w.write(s, v)
 }
 
@@ -76,6 +76,9 @@ func (w *writer) write(s Slot, v goreflect.Value) error {
 		return w.writeColor(s, texels.Straight(v.Interface().(color.Color)))
 	case v.Kind() == goreflect.Map && v.Type().Key().Kind() == goreflect.String && !s.isScalar():
 		return w.writeTable(s, v)
+	}
+	if err := s.checkColor(v); err != nil {
+		return err
 	}
 	length := 0
 	if v.Kind() == goreflect.Array || v.Kind() == goreflect.Slice {

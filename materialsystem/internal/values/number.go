@@ -89,7 +89,7 @@ func (s *Slot) convert(n number) (spirv.Scalar, error) {
 		}
 	}
 	if s.Ranged && (v.Float() < low || v.Float() > high) {
-		return v, fmt.Errorf("%v is outside the range %v to %v", n, float(s.Min), float(s.Max))
+		return v, s.outOfRange(n)
 	}
 	return v, nil
 }

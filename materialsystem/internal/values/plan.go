@@ -49,7 +49,8 @@ func NewPlan[T any](s Slot) (*Plan[T], error) {
 
 func (p *Plan[T]) add(s Slot, t goreflect.Type, from uintptr) error {
 	switch kind := t.Kind(); {
-	case kind == goreflect.Float32 && s.isScalar() && s.scalar() == spirv.ScalarType{Kind: spirv.ScalarFloat, Width: 32}:
+	case kind == goreflect.Float32 && s.isScalar() && s.scalar() == spirv.ScalarType{Kind: spirv.ScalarFloat, Width: 32} &&
+		s.Ranged == p.slot.Ranged && s.Min == p.slot.Min && s.Max == p.slot.Max: // a struct's member may have its own range
 		p.moves = append(p.moves, move{from, s.Offset, kind, nil})
 	case kind == goreflect.Bool && s.isScalar() && takesBool(s.scalar()),
 		goreflect.Int <= kind && kind <= goreflect.Uintptr && s.isScalar(),
@@ -68,6 +69,7 @@ func (p *Plan[T]) add(s Slot, t goreflect.Type, from uintptr) error {
 }
 
 func (p *Plan[T]) addParts(s Slot, t goreflect.Type, length int, from uintptr) error {
+	p.dynamic = p.dynamic || s.mayTakeBytes(t)
 	fits, err := s.match(t, length, func(part Slot, i int) error {
 		if t.Kind() == goreflect.Struct {
 			return p.add(part, t.Field(i).Type, from+t.Field(i).Offset)

@@ -29,6 +29,8 @@ type Slot struct {
 	Ranged   bool
 	Min, Max float64
 
+	rules        *Rules
+	tail         *tail
 	matrixStride int
 	rowMajor     bool
 }
@@ -38,7 +40,10 @@ func (s Slot) Member(i int) Slot {
 	m := &s.Type.Members[i]
 	s.Type, s.matrixStride, s.rowMajor = m.Type, int(m.MatrixStride), m.RowMajor
 	s.Offset += int(m.Offset)
-	return s
+	if s.rules == nil || s.rules.Members == nil {
+		return s.With(nil)
+	}
+	return s.With(s.rules.Members[i])
 }
 
 // scalar returns the type of a scalar, or of a vector's or a matrix's components.
