@@ -121,7 +121,7 @@ func (c *Compiler) compile(t tree, name string) (*spirv.Module, error) {
 		return nil, err
 	}
 	for {
-		compiled, standIns, err := u.compile()
+		compiled, standIns, err := u.compileWithOpenSize()
 		if err != nil {
 			return nil, err
 		}

@@ -138,8 +138,8 @@ func TestStagesAndVersions(t *testing.T) {
 			model := library
 			if entries := m.Section(spirv.SectionEntryPoints); entries.End > entries.Start {
 				model = spirv.ExecutionModel(m.At(entries.Start)[1])
-			} else if strings.Contains(oracle.Disassemble(t, m), "BuiltIn WorkgroupSize") {
-				t.Errorf("%s would set the workgroup size of its users", tc.name)
+			} else if strings.Contains(oracle.Disassemble(t, m), "SpecId") {
+				t.Errorf("%s has a constant id that its source lacks", tc.name)
 			}
 			if model != tc.model || m.Version() != tc.version {
 				t.Errorf("%s is %v in SPIR-V %v, want %v in %v", tc.name, model, m.Version(), tc.model, tc.version)

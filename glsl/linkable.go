@@ -46,7 +46,9 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 		return nil, err
 	}
 	e.writeFunctions(symbols)
+	e.keepWorkgroupSize()
 	e.writeGlobals()
+	e.describeModes()
 	e.describeVariables()
 	e.writeDescriptions()
 	e.writeSources()
@@ -298,9 +300,7 @@ func (e *editor) writeDescriptions() {
 			id := in.ID(1)
 			binding, chosen := e.bindings[id]
 			switch {
-			case !e.live[id] || e.isStandIn(id):
-			case e.isLibrary && decorates(in, spirv.DecorationBuiltIn) && spirv.BuiltIn(in[3]) == spirv.BuiltInWorkgroupSize:
-				// It would override the size that the main module declares.
+			case !e.live[id] || e.isStandIn(id) || e.isAxisID(in):
 			case in.Op() == spirv.OpName && strings.Contains(e.names[id], "[s"):
 				name := specialisedLength.ReplaceAllString(e.names[id], "[s]")
 				words = spirv.AppendInst(words, spirv.OpName, spirv.AppendText([]uint32{in[1]}, name)...)

@@ -172,35 +172,3 @@ func (l *linker) checkConstants() {
 		}
 	}
 }
-
-// libraryWorkgroupSize checks a library's gl_WorkGroupSize against the main
-// module's. It returns main's constant if that should stand for it.
-func (l *linker) libraryWorkgroupSize(r ref) (twin ref) {
-	l.node(r).flags |= dropBuiltIn
-	main := ref{0, l.instances[0].unit.workgroupSize}
-	agrees := false
-	if main.slot != 0 {
-		l.beginComparison()
-		agrees = l.compare(main, r, 0) == nil
-	} else if len(l.def(r)) == 6 {
-		agrees = !slices.ContainsFunc(l.entries, func(e entry) bool { return e.inst != nil && !l.hasWorkgroupSize(&e, r) })
-	}
-	if !agrees {
-		l.fail(Conflict, r, "it uses a workgroup size that differs from the one in %s; declare the same local_size in both", l.place(ref{}))
-	}
-	return main
-}
-
-// hasWorkgroupSize reports whether an entry point's modes agree with a library's vector of three.
-func (l *linker) hasWorkgroupSize(e *entry, size ref) bool {
-	literals, ids := l.mode(e, spirv.ExecutionModeLocalSize), l.mode(e, spirv.ExecutionModeLocalSizeId)
-	for i := 3; i < 6; i++ {
-		part := l.global(size, l.def(size).ID(i))
-		l.beginComparison()
-		if literals != nil && (l.def(part).Op() != spirv.OpConstant || l.def(part)[3] != literals.Word(i)) ||
-			ids != nil && l.compare(l.global(ref{}, ids.ID(i)), part, 0) != nil {
-			return false
-		}
-	}
-	return true
-}

@@ -65,8 +65,9 @@ func (l *linker) emit() {
 	for i := range l.entries {
 		l.declareEntry(&l.entries[i])
 	}
-	if size := l.instances[0].unit.workgroupSize; size != 0 {
-		l.resolve(ref{0, size})
+	l.checkWorkgroupSizes()
+	if size := l.sizeOwner(); size.slot != 0 {
+		l.resolve(size)
 	}
 	l.emitDebugInfo()
 	if !l.opts.StripDebug {

@@ -125,7 +125,9 @@ func (l *linker) emitLibraryNotes() {
 		all, _ := notes.Read(in.unit.module) // Prepare has read them once
 		for _, note := range all {
 			r := l.global(ref{in: i}, note.Target)
-			if id := in.table[r.slot]; id != 0 && l.find(r) == r && note.Key != notes.Initializer {
+			if note.Key == notes.ExecutionMode {
+				put(l.typeID(spirv.OpTypeVoid), note)
+			} else if id := in.table[r.slot]; id != 0 && l.find(r) == r && note.Key != notes.Initializer {
 				put(id, note)
 			}
 		}

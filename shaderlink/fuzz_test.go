@@ -29,6 +29,11 @@ func FuzzLink(f *testing.F) {
 			vec2 v = a * 2.0; void f(inout vec2 p, const float t) { float w[N + 1]; p = m * v + texture(s, p).xy * w[0]; }`).Module(), 12)
 	add(oracle.CompileWhole(f, "d.comp", "#version 450\nshared uint s; uint g = 1u; uint f() { barrier(); return s + g; } void main() { f(); }", "-gVS"),
 		oracle.CompileWhole(f, "e.comp", "#version 450\nlayout(binding = 0) coherent buffer B { uint n; }; uint g = 2u; uint f() { return n * g; } void main() { f(); }", "-g", "--target-env", "vulkan1.0"), 16)
+	add(source(f, "r.comp", newModel+`layout(local_size_x_id = 1) in; layout(binding = 2, r32f) writeonly uniform image2D i[2];
+			void f(writeonly image2D to[2]); void main() { f(i); }`).Module(),
+		source(f, "s.comp", `layout(local_size_x = 2) in; layout(constant_id = 0) const int N = 2; struct S { bool b; uint a[N]; };
+			layout(binding = 1) volatile buffer B { S s; }; shared uint t[gl_WorkGroupSize.x]; void g(inout S x) { atomicAdd(s.a[0], t[0]); }
+			void f(writeonly image2D to[2]) { g(s); imageStore(to[1], ivec2(0), vec4(1)); }`).Module(), 0)
 	f.Fuzz(func(t *testing.T, pair uint8, mainEdits, libEdits []byte, choices uint8) {
 		var units [2]*shaderlink.Unit
 		for i, edits := range [][]byte{mainEdits, libEdits} {

@@ -222,6 +222,9 @@ func (u *Unit) indexNotes() error {
 	}
 	u.hasNotes = len(all) > 0
 	for _, n := range all {
+		if err := u.indexModeNote(n); err != nil {
+			return err
+		}
 		slot := u.slots[n.Target]
 		if n.Member >= 0 || slot == 0 || int(slot) >= len(u.symbols) {
 			continue

@@ -33,7 +33,9 @@ type Unit struct {
 	initializers  []uint32 // slots, in the order that they run
 	plainGlobals  []uint32 // slots of the named Private and Workgroup variables without linkage
 	constants     []specConstant
-	workgroupSize uint32 // slot of the WorkgroupSize built-in, or 0
+	workgroupSize uint32       // slot of the WorkgroupSize built-in, or 0
+	hasFixedSize  bool         // its code may hold the numbers of that size
+	modes         []notes.Mode // the execution modes that a library asks for
 	debugSets     []debugSet
 	idioms        idioms
 	removed       idioms // by the rewrites that made it
@@ -45,7 +47,7 @@ type Unit struct {
 	lookOnce sync.Once
 	late     idioms // set under lookOnce
 	mu       sync.Mutex
-	upgrades map[idioms]*Unit
+	upgrades map[variant]*Unit
 }
 
 // global is a module-scope result.

@@ -20,6 +20,8 @@ const (
 	builtInSpellings                     // built-ins in blocks, or signed; removed only where modules differ
 	unrolledCopies                       // arrays of specialised length, which glslang may have copied in part
 	formatlessImages                     // storage images without a format, as parameters are; see withImageFormats
+	openSize                             // a workgroup size that is left for the main module to give
+	lacksModes                           // execution modes that only libraries declare
 )
 
 func (u *Unit) noteTypeIdioms(in spirv.Inst) {
@@ -50,6 +52,10 @@ func isSampledBuffer(m *spirv.Module, typ spirv.Inst) bool {
 // upgrade settles the output's version, and swaps each contributing unit that
 // has idioms unfit for it for a rewritten one. It reports whether it swapped any.
 func (l *linker) upgrade() (swapped bool, err error) {
+	swapped, err = l.shareWorkgroupSize()
+	if swapped || err != nil {
+		return swapped, err
+	}
 	unfit := unrolledCopies
 	for _, in := range l.contributors {
 		l.version = max(l.version, in.unit.module.Version())
@@ -84,43 +90,65 @@ func (l *linker) upgrade() (swapped bool, err error) {
 			swapped = true
 		}
 	}
-	return swapped, nil
+	if swapped {
+		return true, nil
+	}
+	return l.carryModes()
 }
 
-// without returns u rewritten to do without some idioms. Its ids are kept.
-func (u *Unit) without(remove idioms) (*Unit, error) {
+// variant says how a unit has been rewritten.
+type variant struct {
+	removed idioms
+	detail  string // what the rewrite depends on besides the unit
+}
+
+// variant returns a rewritten u, which it makes once. Its ids are kept.
+func (u *Unit) variant(v variant, change func(*spirv.Module) (*spirv.Module, error)) (*Unit, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if done := u.upgrades[remove]; done != nil {
+	if done := u.upgrades[v]; done != nil {
 		return done, nil
 	}
-	m := u.module
-	for _, step := range []struct {
-		idiom   idioms
-		rewrite func(*rewriter)
-	}{
-		{unrolledCopies, toWholeCopies}, {bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals}, {sampledBuffers, toPlainTexelBuffers},
-		{twinBranches, toDistinctBranches}, {oldMemoryModel, toVulkanSemantics}, {oldMemoryModel, toVulkanMemoryModel},
-		{builtInSpellings, toLooseBuiltIns}, {builtInSpellings, toUnsignedBuiltIns},
-	} {
-		if remove&step.idiom != 0 {
-			var err error
-			if m, err = rewrite(m, step.rewrite); err != nil {
-				return nil, err
-			}
-		}
+	m, err := change(u.module)
+	if err != nil {
+		return nil, err
 	}
 	done, err := index(m, u.added)
 	if err != nil {
 		return nil, err
 	}
-	done.removed = u.removed | remove
+	done.removed = u.removed | v.removed
 	done.idioms &^= done.removed // even a malformed module must not be sent round again
 	if u.upgrades == nil {
-		u.upgrades = map[idioms]*Unit{}
+		u.upgrades = map[variant]*Unit{}
 	}
-	u.upgrades[remove] = done
+	u.upgrades[v] = done
 	return done, nil
+}
+
+// without returns u rewritten to do without some idioms.
+func (u *Unit) without(remove idioms) (*Unit, error) {
+	return u.variant(variant{removed: remove}, func(m *spirv.Module) (*spirv.Module, error) {
+		for _, step := range []struct {
+			idiom   idioms
+			rewrite func(*rewriter)
+		}{
+			{unrolledCopies, toWholeCopies}, {bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals},
+			{sampledBuffers, toPlainTexelBuffers}, {twinBranches, toDistinctBranches},
+			{oldMemoryModel, toVulkanSemantics}, {oldMemoryModel, toVulkanMemoryModel},
+			{builtInSpellings, toLooseBuiltIns}, {builtInSpellings, toUnsignedBuiltIns},
+		} {
+			if remove&step.idiom == 0 {
+				continue
+			}
+			var err error
+			m, err = rewrite(m, step.rewrite)
+			if err != nil {
+				return nil, err
+			}
+		}
+		return m, nil
+	})
 }
 
 // rewriter makes a changed copy of a module.
