@@ -28,13 +28,12 @@ vec3 sinterTowardsEye() {
     return sinterUnit(dot(ray, away) > 0.0 ? -ray : ray, vec3(0.0, 0.0, 1.0));
 }
 
-// sinterSeenFace is the flat triangle's normal on the side that is seen, from
-// the position's derivatives. Points and lines face the eye.
-vec3 sinterSeenFace(vec3 dx, vec3 dy) {
-    vec3 eye = sinterTowardsEye();
-    vec3 face = cross(sinterUnit(dx, vec3(0.0)), sinterUnit(dy, vec3(0.0)));
-    face = dot(face, face) > 1e-8 ? normalize(face) : eye;
-    return dot(face, eye) < 0.0 ? -face : face;
+// sinterFace is the flat triangle's normal on the side that a direction points
+// to, from the position's derivatives. It is not unit. Points take the direction itself.
+vec3 sinterFace(vec3 dx, vec3 dy, vec3 towards) {
+    vec3 face = cross(dx, dy);
+    float agreement = dot(face, towards);
+    return mix(face * sign(agreement), towards, bvec3(agreement == 0.0));
 }
 
 // sinterSeesOutside is gl_FrontFacing, put right for mirrored objects. A mirror
@@ -45,8 +44,9 @@ bool sinterSeesOutside(vec3 normal, vec3 dx, vec3 dy) {
     if (SINTER_CULL == SINTER_CULL_NONE) {
         bool mirrored = worldTangent.w != 0.0 && abs(abs(worldTangent.w) - 1.0) > 0.5 * SINTER_MIRROR_MARK;
         if (mirrored) {
+            vec3 face = sinterUnit(sinterFace(dx, dy, sinterTowardsEye()), vec3(0.0));
             // A normal that lies in the triangle, as on a card of grass, points to neither side.
-            float agreement = dot(sinterSeenFace(dx, dy), normal);
+            float agreement = dot(face, sinterUnit(normal, vec3(0.0)));
             return abs(agreement) > 0.05 ? agreement > 0.0 : !gl_FrontFacing;
         }
     }
@@ -57,18 +57,18 @@ bool sinterSeesOutside(vec3 normal, vec3 dx, vec3 dy) {
 // with the bitangent's sign in w. It is the mesh's if that is usable, or else
 // follows the texture coordinates, or else is arbitrary.
 vec4 sinterTangent(vec3 n, vec3 dx, vec3 dy, vec2 uvDx, vec2 uvDy) {
-    vec3 given = worldTangent.xyz - n * dot(n, worldTangent.xyz);
-    if (dot(given, given) > 1e-8) {
-        return vec4(normalize(given), worldTangent.w < 0.0 ? -1.0 : 1.0);
-    }
     // The position's slopes along u and v, up to a positive factor.
     float turn = sign(uvDx.x * uvDy.y - uvDy.x * uvDx.y);
     vec3 alongU = (dx * uvDy.y - dy * uvDx.y) * turn;
     vec3 alongV = (dy * uvDx.x - dx * uvDy.x) * turn;
+
+    vec3 given = worldTangent.xyz - n * dot(n, worldTangent.xyz);
+    bool isGiven = dot(given, given) > 1e-8;
     vec3 arbitrary = normalize(cross(n, abs(n.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)));
-    vec3 t = sinterUnit(alongU - n * dot(n, alongU), arbitrary);
+    vec3 t = sinterUnit(mix(alongU - n * dot(n, alongU), given, bvec3(isGiven)), arbitrary);
     // glTF's bitangent points to the top of a texture, where v is least.
-    return vec4(t, dot(cross(n, t), alongV) > 0.0 ? -1.0 : 1.0);
+    float handedness = mix(-dot(cross(n, t), alongV), worldTangent.w, isGiven);
+    return vec4(t, handedness < 0.0 ? -1.0 : 1.0);
 }
 
 #endif

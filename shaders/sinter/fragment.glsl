@@ -14,12 +14,12 @@ Surface bareSurface() {
     vec3 dx = dFdx(worldPosition), dy = dFdy(worldPosition);
     vec2 uvDx = dFdx(meshUV), uvDy = dFdy(meshUV);
 
-    vec3 n = sinterUnit(worldNormal, vec3(0.0));
-    bool outside = sinterSeesOutside(n, dx, dy);
+    vec3 view = sinterUnit(frame.cameraPosition - worldPosition, vec3(0.0, 0.0, 1.0));
+    bool outside = sinterSeesOutside(worldNormal, dx, dy);
     float side = outside ? 1.0 : -1.0;
-    if (n == vec3(0.0)) {  // without normals a mesh is shaded flat, as in glTF
-        n = sinterSeenFace(dx, dy) * side;
-    }
+    // Without normals a mesh is shaded flat, as in glTF.
+    bool hasNormal = dot(worldNormal, worldNormal) > 1e-30;
+    vec3 n = sinterUnit(mix(sinterFace(dx, dy, view) * side, worldNormal, bvec3(hasNormal)), view);
     vec4 t = sinterTangent(n, dx, dy, uvDx, uvDy);
 
     Surface s;
@@ -28,7 +28,7 @@ Surface bareSurface() {
     s.geometricNormal = n * side;
     s.tangent = t.xyz * side;
     s.bitangent = cross(n, t.xyz) * t.w * side;
-    s.view = sinterUnit(frame.cameraPosition - worldPosition, s.geometricNormal);
+    s.view = view;
     s.pixel = gl_FragCoord.xy;
     s.time = frame.time;
     s.instance = meshInstance;

@@ -97,7 +97,7 @@ void main() {
     vec4 written = targetColor(displayColor(color), s.alpha);
     if (SINTER_BLEND == SINTER_BLEND_PREMULTIPLIED) {
         // Mixing after tone mapping makes the diffuse light fade as it does with "alpha".
-        vec3 glass = sinterEncoded(min(displayColor(glassLight(s, shadow)), SINTER_MOST_ADDED));
+        vec3 glass = sinterEncoded(sinterLimited(displayColor(glassLight(s, shadow)), SINTER_MOST_ADDED));
         written.rgb = mix(glass, written.rgb, written.a);
     }
     // Last, because derivatives are undefined once a neighbour has been discarded.

@@ -7,7 +7,7 @@ vec3 toneMapNeutral(vec3 color);
 
 // displayColor applies the frame's exposure and tone mapping.
 vec3 displayColor(vec3 light) {
-    light = sinterLimited(max(light, 0.0) * exp2(frame.exposure), SINTER_MOST_LIGHT);
+    light = min(max(light, 0.0) * exp2(frame.exposure), SINTER_MOST_LIGHT);
     return frame.toneMap == TONE_MAP_NEUTRAL ? toneMapNeutral(light) : light;
 }
 

@@ -5,7 +5,8 @@
 // sinterUnit returns v's direction, or the fallback if v is zero, infinite or NaN.
 vec3 sinterUnit(vec3 v, vec3 fallback) {
     float squared = dot(v, v);
-    return squared > 1e-36 && squared < 1e38 ? v * inversesqrt(squared) : fallback;
+    bool usable = squared > 1e-36 && squared < 1e38;
+    return mix(fallback, v * inversesqrt(squared), bvec3(usable));  // a choice, with no branch
 }
 
 #endif
