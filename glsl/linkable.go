@@ -227,7 +227,7 @@ func (e *editor) link(s symbol) {
 	linkage := spirv.LinkageTypeExport
 	if !s.HasBody {
 		linkage = spirv.LinkageTypeImport
-	} else if f := e.files.byLabel[s.Pos.File]; f != nil && f != e.files.root() {
+	} else if f := e.files.byLabel[s.Pos.RealFile()]; f != nil && f != e.files.root() {
 		linkage, e.linksOnce = spirv.LinkageTypeLinkOnceODR, true
 	}
 	e.needsLink = true
