@@ -115,6 +115,7 @@ func TestErrors(t *testing.T) {
 			{files{"a.glsl": v450 + "#pragma shader_stage(pixel)"}, `a.glsl:2: unknown shader_stage "pixel"…`},
 			{files{"a.glsl": v450 + "#error stop"}, "a.glsl:2: …stop"},
 			{files{"a.glsl": include(`"gone.glsl"`)}, `a.glsl:2: cannot include "gone.glsl": file does not exist…`},
+			{files{"a.glsl": v450 + "#if 0\n#line 9\n#endif\n#line 40\n#include \"gone.glsl\""}, `a.glsl:40: cannot include "gone.glsl"…`},
 			{files{"a.glsl": include(`<sinter/surfce.glsl>`)}, "a.glsl:2: …did you mean <sinter/surface.glsl>?"},
 			{files{"a.glsl": include(`"../b.glsl"`), "b.glsl": ""}, "a.glsl:2: …leads outside"},
 			{files{"a.glsl": include(`"/b.glsl"`), "b.glsl": ""}, "a.glsl:2: …leads outside"},

@@ -54,10 +54,8 @@ func (v *Variable) places() notes.Places {
 		return notes.OnGlobal
 	case v.storage != parameterStorage || v.Block != "":
 		return 0
-	case colorType.MatchString(v.typeName):
-		return notes.OnValue | notes.OnColor
 	case !v.opaque:
-		return notes.OnValue
+		return v.memberPlaces()
 	case v.typeName == "sampler" || v.typeName == "samplerShadow":
 		return notes.OnSampler
 	}
@@ -70,6 +68,17 @@ func (v *Variable) places() notes.Places {
 	return notes.OnTexture
 }
 
+func (v *Variable) memberPlaces() notes.Places {
+	places := notes.OnValue
+	if colorType.MatchString(v.typeName) {
+		places |= notes.OnColor
+	}
+	if v.block != nil {
+		places |= notes.OnBlockValue
+	}
+	return places
+}
+
 func spellPlaces(places notes.Places) string {
 	var list []string
 	for _, kind := range []struct {
@@ -78,6 +87,7 @@ func spellPlaces(places notes.Places) string {
 	}{
 		{notes.OnValue, "a member of a uniform block, a buffer block or a struct"},
 		{notes.OnColor, "a float or vector member of a block or a struct"},
+		{notes.OnBlockValue, "a member of a uniform block itself"},
 		{notes.OnConstant, "a constant with a constant_id"},
 		{notes.OnTexture, "a texture that image files can fill"},
 		{notes.OnSampler, "a sampler, or a sampler2D or the like that image files can fill"},

@@ -19,6 +19,8 @@ const (
 	OnSampler
 	// OnGlobal is a global variable with no storage qualifier.
 	OnGlobal
+	// OnBlockValue is a member of a block itself, and not of a struct in it.
+	OnBlockValue
 )
 
 // Form is what follows an annotation's key. It tells an annotation from prose
@@ -56,7 +58,7 @@ var Annotations = []Annotation{
 	{"@color", Flag, OnColor | OnTexture, false},
 	{"@varying", Flag, OnGlobal, false},
 	{"@state", Word, OnConstant, false},
-	{"@factor", Word, OnValue, false},
+	{"@factor", Word, OnBlockValue, false},
 	{"@opacity", Flag, OnTexture, false},
 	{"@channel", Word, OnTexture, true},
 	{"@srgb", Flag, OnTexture, true},
