@@ -57,7 +57,7 @@ func (s *textureSetting) isGiven(p *Param) bool {
 }
 
 // IsGiven reports whether the texture has an image other than its declaration's default.
-func (t BoundTexture) IsGiven() bool { return t.setting.isGiven(t.Param) }
+func (t BoundTexture) IsGiven() bool { return t.given }
 
 // checkFactors refuses a @factor that could not take effect.
 func (d *declarer) checkFactors() {

@@ -126,13 +126,12 @@ func (p *Picture) decode(deep bool) ([]texels.Image, error) {
 	return images, nil
 }
 
-// verifyOpacity finds the fault that Pixels would in an opacity map whose files are sound.
-func (p *Picture) verifyOpacity() error {
-	if !p.handling.source.detect {
-		return nil
-	}
-	_, err := p.decode(false)
-	return err
+// verifyAsWhole makes a check of the picture's images find the faults that only
+// their use shows, such as an opacity map that holds no opacity.
+func (p *Picture) verifyAsWhole() {
+	first := *p.images[0]
+	first.version, first.whole = p.Key, p
+	p.images[0] = &first
 }
 
 // with returns the picture with its alpha handled in some way.
@@ -156,6 +155,8 @@ type imageSource struct {
 	hasAlpha      bool // or may have, until a file is decoded
 	file          []byte
 	pixels        texels.Image
+	// whole, if set, is the picture that it stands for in a check.
+	whole *Picture
 }
 
 func (s *imageSource) decode(deep bool) (texels.Image, error) {
@@ -170,6 +171,10 @@ func (s *imageSource) decode(deep bool) (texels.Image, error) {
 }
 
 func (s *imageSource) verify() error {
+	if s.whole != nil {
+		_, err := s.whole.decode(false)
+		return err
+	}
 	if s.file == nil {
 		return nil
 	}

@@ -54,6 +54,7 @@ type BoundTexture struct {
 	Sampler state.SamplerDesc
 
 	setting textureSetting
+	given   bool
 }
 
 // textureSetting is what has been said of one descriptor, and where its files were named.
@@ -97,6 +98,7 @@ func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, err
 	for i, s := range settings {
 		if p.Element < 0 || p.Element == i {
 			t, err := l.bind(whole, i, s, nil)
+			t.setting.Images = nil // the picture has copies, and these are the caller's
 			bound = append(bound, t)
 			faults.add(err)
 		}
@@ -247,7 +249,7 @@ func setWord[T ~uint8](fields []*T, value any, words string) error {
 
 // bind reads the images of one descriptor.
 func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTexture, error) {
-	t := BoundTexture{Param: p, Element: element, Sampler: s.Sampler, setting: s}
+	t := BoundTexture{Param: p, Element: element, Sampler: s.Sampler, setting: s, given: s.isGiven(p)}
 	if p.Kind == SamplerParam {
 		return t, nil
 	}
@@ -287,6 +289,9 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTe
 		return t, s.at.errorf("%s: %w", p.Name, err)
 	}
 	picture.param, picture.at = p.Name, s.at
+	if picture.handling.source.detect {
+		picture.verifyAsWhole()
+	}
 	t.Picture = picture
 	return t, nil
 }
