@@ -44,10 +44,12 @@ type Unit struct {
 	usageOnce sync.Once
 	used      unitUse // set under usageOnce
 
-	lookOnce sync.Once
-	late     idioms // set under lookOnce
-	mu       sync.Mutex
-	upgrades map[variant]*Unit
+	lookOnce   sync.Once
+	late       idioms // set under lookOnce
+	copiesOnce sync.Once
+	copies     bool // set under copiesOnce; see mayCopyInPart
+	mu         sync.Mutex
+	upgrades   map[variant]*Unit
 }
 
 // global is a module-scope result.

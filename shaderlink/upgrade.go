@@ -56,7 +56,7 @@ func (l *linker) upgrade() (swapped bool, err error) {
 	if swapped || err != nil {
 		return swapped, err
 	}
-	unfit := unrolledCopies
+	var unfit idioms
 	for _, in := range l.contributors {
 		l.version = max(l.version, in.unit.module.Version())
 		if in.unit.idioms&storageClass != 0 {
@@ -82,6 +82,9 @@ func (l *linker) upgrade() (swapped bool, err error) {
 		remove := in.unit.idioms&unfit | l.wanted&^in.unit.removed
 		if late&laidOutLocals != 0 && in.unit.lateIdioms() != 0 {
 			remove |= laidOutLocals &^ in.unit.removed
+		}
+		if in.unit.idioms&unrolledCopies != 0 && in.unit.mayCopyInPart() {
+			remove |= unrolledCopies
 		}
 		if remove != 0 {
 			if in.unit, err = in.unit.without(remove); err != nil {

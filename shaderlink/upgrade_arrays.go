@@ -26,6 +26,23 @@ func withWholeCopies(m *spirv.Module) (*spirv.Module, error) {
 	return m, nil
 }
 
+// mayCopyInPart reports whether any code holds a whole open array as a value.
+// Most modules only index theirs, and are spared the rewrite.
+func (u *Unit) mayCopyInPart() bool {
+	u.copiesOnce.Do(func() {
+		m := u.module
+		for _, in := range m.Insts(m.Section(code)) {
+			switch in.Op() {
+			case spirv.OpCopyLogical:
+				u.copies = true
+			case spirv.OpLoad, spirv.OpCompositeExtract, spirv.OpFunctionParameter, spirv.OpFunctionCall, spirv.OpCompositeConstruct:
+				u.copies = u.copies || isOpenArray(m, m.Def(in.ID(1)))
+			}
+		}
+	})
+	return u.copies
+}
+
 // element is one element of an open array. The zero element is none.
 type element struct{ array, index uint32 }
 
