@@ -118,6 +118,9 @@ func callEveryExport(t *testing.T, library *spirv.Module) string {
 	for _, export := range prepare(t, library).Exports() {
 		at := slices.IndexFunc(all, func(n notes.Note) bool { return n.Target == export.ID && n.Key == notes.Signature })
 		signature := notes.Function(all[at].Value)
+		if strings.Contains(string(signature), "sampler") {
+			continue // the layer's hook calls it, with the layer's own texture
+		}
 		for _, s := range structPattern.FindAllStringSubmatch(string(signature), -1) {
 			if values[s[1]] == "" {
 				var members, puts []string
