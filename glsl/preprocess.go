@@ -13,15 +13,20 @@ func (u *unit) scanAsStage() error {
 		return err
 	}
 	root := u.files.root()
-	if !root.NeedsPreprocessing && len(u.macros) == 0 {
-		u.source = glslscan.Scan(root.label, glslscan.Apply(root.text, root.Markers()))
-		return nil
-	}
-	text, err := u.preprocess((*file).Markers)
-	if err != nil {
-		return u.explain(err, nil)
+	var text string
+	if root.NeedsPreprocessing || len(u.macros) > 0 {
+		var err error
+		text, err = u.preprocess((*file).Markers)
+		if err != nil {
+			return u.explain(err, nil)
+		}
+	} else {
+		text = glslscan.Apply(root.text, root.Markers())
 	}
 	u.source = glslscan.Scan(root.label, text)
+	if at, found := glslscan.SpecializedCase(root.label, text); found {
+		return u.errorAt(at, "a case label cannot depend on a specialisation constant; compare with it in an if")
+	}
 	return nil
 }
 

@@ -2,7 +2,6 @@ package glsl
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -69,13 +68,6 @@ func (u *unit) mentionsSize() bool {
 	return u.files.mentions(sizeName, sizeName) || slices.ContainsFunc(u.macros, func(m shaderc.Macro) bool { return strings.Contains(m.Value, sizeName) })
 }
 
-var (
-	identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
-	caseLabel  = regexp.MustCompile(`\bcase\b[^;]*:`)
-	// declared matches each name that a statement may give a value or a length.
-	declared = regexp.MustCompile(`([A-Za-z_]\w*)\s*[=\[]|\]\s*([A-Za-z_]\w*)`)
-)
-
 // mayLabelCaseWithSize reports whether a case label may rest on the workgroup
 // size. glslang crashes on a label that is computed from a specialisation constant.
 func (u *unit) mayLabelCaseWithSize() bool {
@@ -83,22 +75,8 @@ func (u *unit) mayLabelCaseWithSize() bool {
 	if err != nil {
 		return true // compiling will say why
 	}
-	rests := map[string]bool{sizeName: true}
-	restsOnSize := func(code string) bool {
-		return slices.ContainsFunc(identifier.FindAllString(code, -1), func(name string) bool { return rests[name] })
-	}
-	for statement := range strings.SplitSeq(text, ";") {
-		if !restsOnSize(statement) {
-			continue
-		}
-		if restsOnSize(caseLabel.FindString(statement)) {
-			return true
-		}
-		for _, match := range declared.FindAllStringSubmatch(statement, -1) {
-			rests[match[1]+match[2]] = true
-		}
-	}
-	return false
+	_, found := glslscan.SpecializedCase("", text, sizeName)
+	return found
 }
 
 // workgroupSize returns the constant that is gl_WorkGroupSize, or 0.
