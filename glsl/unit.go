@@ -45,6 +45,9 @@ func (u *unit) scan() error {
 	if u.source.Operators > MaxOperators {
 		return u.errorAt(u.source.Longest, "an expression chains more than the limit of %d operators; split it", MaxOperators)
 	}
+	if name := u.source.Oversized; name != "" {
+		return u.errorAt(u.source.OversizedAt, "'%s' : it has more than the limit of %d members, with those of the structs in it; use arrays", name, glslscan.MaxMembers)
+	}
 	if err := u.annotate(); err != nil {
 		return err
 	}

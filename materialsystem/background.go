@@ -3,6 +3,8 @@ package materialsystem
 import (
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
 	"github.com/sinter/sinter/materialsystem/material"
 )
@@ -53,10 +55,13 @@ func (s *System) startLoad(m *Material) {
 	s.inBackground(func() {
 		select {
 		case s.loads <- struct{}{}:
-			defer func() { <-s.loads }()
 		case <-load.ctx.Done():
 			return
 		}
+		// A load that is stuck in the compiler lets the others by.
+		release := sync.OnceFunc(func() { <-s.loads })
+		defer release()
+		defer time.AfterFunc(patience, release).Stop()
 		for {
 			a := s.buildArrival(load.ctx, m, m.name, fromFile(m.name), load.passes)
 			s.mu.Lock()

@@ -80,6 +80,8 @@ func (s *System) Layout(ctx context.Context, template string) (*vulkan.PipelineL
 		return nil, err
 	}
 	defer s.busy.Done()
+	ctx, cancel := s.untilClosed(ctx)
+	defer cancel()
 	var t *material.Template
 	if _, err := s.read(ctx, func(l *material.Loader) (err error) {
 		t, err = l.Template(ctx, template)

@@ -62,8 +62,11 @@ func (s *System) newMaterial(name string) *Material {
 }
 
 func (s *System) link(ctx context.Context, link linkFunc) (linked *material.Material, from snapshot, err error) {
-	from, err = s.read(ctx, func(l *material.Loader) (err error) {
-		linked, err = link(ctx, l)
+	err = s.persist(ctx, func(ctx context.Context) (err error) {
+		from, err = s.read(ctx, func(l *material.Loader) (err error) {
+			linked, err = link(ctx, l)
+			return err
+		})
 		return err
 	})
 	return linked, from, err

@@ -24,6 +24,11 @@ type reloads struct {
 	staged *round
 	spare  []*update
 
+	// unfinished holds, by transaction, when each edit began that a round has left
+	// to its compiler. Its materials are held, as for an edit that failed.
+	unfinished map[uint64]time.Time
+	saved      chan struct{} // see nextSave
+
 	arrivals    []arrival
 	failedLoads map[*Material]error
 	// failure is why the last round left materials as they were.
@@ -39,7 +44,8 @@ type reloads struct {
 
 // edit is one or more saves.
 type edit struct {
-	paths map[string]bool
+	// paths leaves out what only held materials wait for, and latest what a round has seen.
+	paths, latest map[string]bool
 	// seen is when the first was noticed, and settled when it was reported.
 	seen, settled time.Time
 }
@@ -51,6 +57,9 @@ type round struct {
 	// edit is still broken and has no material in common with this one.
 	transactions map[uint64]*transaction
 	event        Event
+	// unfinished is as in reloads, and holds has the materials of those edits.
+	unfinished map[uint64]time.Time
+	holds      map[*Material]uint64
 }
 
 type transaction struct {
@@ -86,10 +95,15 @@ func (s *System) changed(changes []material.Change, seen time.Time) {
 	s.files.report(changes)
 	e := &s.reloads.edit
 	if e.paths == nil {
-		*e = edit{paths: map[string]bool{}, seen: seen, settled: time.Now()}
+		*e = edit{paths: map[string]bool{}, latest: map[string]bool{}, seen: seen, settled: time.Now()}
 	}
 	for _, c := range changes {
 		e.paths[c.Path] = true
+		e.latest[c.Path] = true
+	}
+	if s.reloads.saved != nil {
+		close(s.reloads.saved)
+		s.reloads.saved = nil
 	}
 	s.restartReload()
 	for m := range s.reloads.failedLoads {
@@ -165,6 +179,9 @@ func (s *System) runRound() bool {
 	}
 	r.wanted, r.cancel = false, cancel
 	paths := maps.Clone(r.edit.paths)
+	clear(r.edit.latest)
+	k := &relinking{fresh: s.serial.Add(1), unfinished: map[uint64]time.Time{}}
+	maps.Copy(k.unfinished, r.unfinished)
 	var updates []*update
 	holds := map[*Material]uint64{}
 	for m := range s.materials {
@@ -175,11 +192,16 @@ func (s *System) runRound() bool {
 	s.mu.Unlock()
 	slices.SortFunc(updates, func(a, b *update) int { return cmp.Compare(a.material.serial, b.material.serial) })
 
-	done := s.build(ctx, updates, holds, paths)
+	k.edits = group(updates, holds, paths, k.fresh)
+	done := s.build(ctx, k)
 
 	s.mu.Lock()
 	var spent []*update
 	if r.wanted || ctx.Err() != nil {
+		r.holdUnfinished(done)
+		if _, held := done.unfinished[k.fresh]; held {
+			r.edit.paths = maps.Clone(r.edit.latest)
+		}
 		// Keep only one superseded round, so that a stream of saves does not pile them up.
 		if spent = done.updates(); done.event.Pipelines > 0 {
 			spent, r.spare = r.spare, spent
@@ -192,24 +214,39 @@ func (s *System) runRound() bool {
 	return true
 }
 
+// holdUnfinished sets apart the edits that a round did not get through, so that
+// they do not hold back a later one. It needs the lock.
+func (r *reloads) holdUnfinished(done *round) {
+	for m, id := range done.holds {
+		m.heldBy = id
+	}
+	if r.unfinished == nil {
+		r.unfinished = map[uint64]time.Time{}
+	}
+	maps.Copy(r.unfinished, done.unfinished)
+}
+
 // build relinks what is stale and creates what that needs on the device.
-func (s *System) build(ctx context.Context, updates []*update, holds map[*Material]uint64, paths map[string]bool) *round {
+func (s *System) build(ctx context.Context, k *relinking) *round {
 	start, before, created := time.Now(), s.files.stats(), s.created.Load()
 	done := &round{from: s.files.current()}
-	batch.Each(ctx, len(updates), func(i int) {
-		u := updates[i]
-		if u.linked, u.err = done.from.Reload(ctx, u.from.linked); u.err == nil {
-			s.rechoose(done.from.Loader, u)
+	s.relink(ctx, done.from, k)
+	done.unfinished = k.unfinished
+	done.holds = k.stale(done.from)
+	done.transactions = map[uint64]*transaction{}
+	for id, updates := range k.edits {
+		_, unfinished := k.unfinished[id]
+		updates = slices.DeleteFunc(updates, func(u *update) bool {
+			idle := unfinished || ctx.Err() != nil || !u.matters()
+			if idle {
+				s.discard([]*update{u})
+			}
+			return idle
+		})
+		if len(updates) > 0 {
+			done.transactions[id] = &transaction{updates: updates, touched: id == k.fresh}
 		}
-	})
-	updates = slices.DeleteFunc(updates, func(u *update) bool {
-		idle := ctx.Err() != nil || !u.matters()
-		if idle {
-			s.discard([]*update{u})
-		}
-		return idle
-	})
-	done.transactions = group(updates, holds, paths, s.serial.Add(1))
+	}
 	linked := time.Now()
 
 	var sound []*update
@@ -228,24 +265,21 @@ func (s *System) build(ctx context.Context, updates []*update, holds map[*Materi
 }
 
 // group sorts updates into transactions. This edit's materials form one, with
-// those of any failed edit that shares a material with it.
-func group(updates []*update, holds map[*Material]uint64, paths map[string]bool, fresh uint64) map[uint64]*transaction {
+// those of any failed or unfinished edit that shares a material with it.
+func group(updates []*update, holds map[*Material]uint64, paths map[string]bool, fresh uint64) map[uint64][]*update {
 	joins := map[uint64]bool{0: true}
 	for _, u := range updates {
 		if held := holds[u.material]; !joins[held] {
 			joins[held] = slices.ContainsFunc(u.from.linked.Files(), func(name string) bool { return isEdited(name, paths) })
 		}
 	}
-	transactions := map[uint64]*transaction{}
+	transactions := map[uint64][]*update{}
 	for _, u := range updates {
 		id := holds[u.material]
 		if joins[id] {
 			id = fresh
 		}
-		if transactions[id] == nil {
-			transactions[id] = &transaction{touched: id == fresh}
-		}
-		transactions[id].updates = append(transactions[id].updates, u)
+		transactions[id] = append(transactions[id], u)
 	}
 	return transactions
 }
@@ -282,7 +316,7 @@ func (s *System) commitRound(event *Event) {
 	if *event = done.event; !r.edit.seen.IsZero() {
 		event.Times.Settle, event.Times.Total = r.edit.settled.Sub(r.edit.seen), time.Since(r.edit.seen)
 	}
-	if r.failure != nil {
+	if r.failure != nil || len(r.unfinished) > 0 {
 		for m := range s.materials {
 			m.heldBy = 0
 		}
@@ -309,6 +343,11 @@ func (s *System) commitRound(event *Event) {
 	}
 	s.discard(done.updates())
 	r.staged, r.edit, r.failure, r.news = nil, edit{}, batch.Join(failures...), true
+	clear(r.unfinished)
+	r.holdUnfinished(done)
+	if len(done.unfinished) > 0 {
+		s.restartReload()
+	}
 }
 
 // discardStaged drops the work that no frame will commit.

@@ -162,6 +162,8 @@ func (s *System) Replay(ctx context.Context, list []byte, progress func(done, to
 	}
 	r.preloads[preload] = struct{}{}
 	r.mu.Unlock()
+	ctx, cancel := s.untilClosed(ctx)
+	defer cancel()
 	files := s.files.current()
 	return preload, s.eachWithProgress(ctx, len(parsed.Materials), progress, func(i int) error {
 		return s.replay(ctx, files.Loader, parsed.Materials[i], passes, preload)

@@ -37,9 +37,8 @@ func (s *System) Warm(ctx context.Context, materials []*Material, passes []*Pass
 
 // eachWithProgress does n jobs in parallel, until ctx ends or the system closes.
 func (s *System) eachWithProgress(ctx context.Context, n int, progress func(done, total int), do func(i int) error) error {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := s.untilClosed(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.ctx, cancel)()
 	var mu sync.Mutex
 	done := 0
 	return batch.Run(ctx, n, func(i int) error {

@@ -35,6 +35,7 @@ type scanner struct {
 	openFiles  []string  // the innermost last
 	inside     *Function // whose body is being read
 	depth      depthMeter
+	sizes      typeMeter
 }
 
 // ownType is a type that the source declares.
@@ -60,6 +61,9 @@ func (s *scanner) advance() token {
 	s.tok, s.ahead = s.ahead, s.nextCode()
 	if operators := s.depth.pass(t); operators > s.Operators {
 		s.Operators, s.Longest = operators, t.pos
+	}
+	if name := s.sizes.pass(t); name.text != "" && s.Oversized == "" {
+		s.Oversized, s.OversizedAt = name.text, name.pos
 	}
 	if t.text != "" && s.tok.text == "" {
 		s.End, s.Unfinished = t.pos, len(s.depth.open) > 0 || t.text != ";" && (t.text != "}" || s.inside == nil)

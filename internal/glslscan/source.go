@@ -31,6 +31,9 @@ type Source struct {
 	// Longest is where the most operators are chained, and Operators their number.
 	Longest   Pos
 	Operators int
+	// Oversized names the first type with over MaxMembers members, if there is one.
+	Oversized   string
+	OversizedAt Pos
 
 	marks []mark
 	// declared has every variable, member and function.

@@ -29,7 +29,7 @@ func openProgram(name string) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Library{program: path}, nil
+	return &Library{program: path, wanted: context.Background()}, nil
 }
 
 // InProcess is false if each job starts a program.
@@ -63,11 +63,14 @@ func (l *Library) runProgram(job Job, preprocess bool, use func(output []byte)) 
 		return err
 	}
 	var output, log bytes.Buffer
-	ctx, cancel := context.WithTimeout(context.Background(), programTimeout)
+	ctx, cancel := context.WithTimeout(l.wanted, programTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, l.program, job.arguments(preprocess)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &log
-	if err := cmd.Run(); err != nil {
+	if err := runChild(cmd); err != nil {
+		if l.wanted.Err() != nil {
+			return l.wanted.Err()
+		}
 		if ctx.Err() != nil {
 			return fmt.Errorf("%s did not finish in %v", l.program, programTimeout)
 		}

@@ -7,6 +7,7 @@ import "C"
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -47,7 +48,8 @@ const (
 type Library struct {
 	api      *C.bridge_api
 	compiler unsafe.Pointer
-	program  string // glslc, if that stands in for the two above
+	program  string          // glslc, if that stands in for the two above
+	wanted   context.Context // see Until
 }
 
 // Open loads the library at path or, if that is empty, the one that
@@ -91,7 +93,7 @@ func load(names ...string) (*Library, error) {
 			return nil, fmt.Errorf("%s has no shaderc_%s", strings.Join(names, " or "), name)
 		}
 	}
-	l := &Library{api: (*C.bridge_api)(unsafe.Pointer(&table))}
+	l := &Library{api: (*C.bridge_api)(unsafe.Pointer(&table)), wanted: context.Background()}
 	if l.compiler = C.bridge_start(l.api); l.compiler == nil {
 		return nil, errors.New("it failed to start")
 	}
@@ -109,11 +111,19 @@ func systemNames() []string {
 	if sdk := os.Getenv("VULKAN_SDK"); sdk != "" {
 		names = append(names, filepath.Join(sdk, folder, names[len(names)-1]))
 	}
-	// `make` installs a copy here, for systems whose own cannot be loaded.
-	if cache, err := os.UserCacheDir(); err == nil {
-		names = append(names, filepath.Join(cmp.Or(os.Getenv("SINTER_TOOLS"), filepath.Join(cache, "sinter", "tools")), folder, names[0]))
+	if tools := toolsFolder(); tools != "" {
+		names = append(names, filepath.Join(tools, folder, names[0]))
 	}
 	return names
+}
+
+// toolsFolder is where `make` installs a copy, for systems whose own cannot be loaded.
+func toolsFolder() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return cmp.Or(os.Getenv("SINTER_TOOLS"), filepath.Join(cache, "sinter", "tools"))
 }
 
 // Macro is a predefined macro.
@@ -165,6 +175,10 @@ func (l *Library) run(job Job, preprocess bool, use func(output []byte)) error {
 	if !l.InProcess() {
 		return l.runProgram(job, preprocess, use)
 	}
+	if err := l.wanted.Err(); err != nil {
+		return err
+	}
+	defer l.countIfAbandoned()()
 	settings := C.bridge_job{
 		stage:          C.int(job.Stage),
 		glsl_version:   C.int(job.GLSLVersion),

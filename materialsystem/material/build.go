@@ -128,7 +128,7 @@ func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, er
 	if err != nil {
 		return nil, err
 	}
-	l := NewLoader(fsys, options)
+	l := NewLoader(fsys, options).until(ctx)
 	found := l.classify(names)
 	if b.report.Materials = len(found.materials); found.isEmpty() && len(found.images) == 0 {
 		return nil, errors.New("there is nothing to pack: no material, template, shader or image")
@@ -238,6 +238,14 @@ type digestFS struct {
 	fs.FS
 	mu      sync.Mutex
 	digests map[string]string
+}
+
+// Context passes on that of the loader's file system. See [Compiler].
+func (d *digestFS) Context() context.Context {
+	if s, ok := d.FS.(snapshotFS); ok {
+		return s.Context()
+	}
+	return context.Background()
 }
 
 func (d *digestFS) Open(name string) (fs.File, error) {

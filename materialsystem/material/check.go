@@ -133,6 +133,7 @@ func (l *Loader) Check(ctx context.Context, paths ...string) (Checked, error) {
 }
 
 func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, total int)) error {
+	l = l.until(ctx)
 	var (
 		mu      sync.Mutex
 		done    int

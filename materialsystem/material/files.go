@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -226,21 +225,11 @@ func (l *Loader) nearestFile(name string) string {
 	return path.Join(path.Dir(name), bases[i])
 }
 
-// snapshotFS shows a loader's files to a compiler, and notes which it asks for.
-type snapshotFS struct {
-	loader *Loader
-	mu     sync.Mutex
-	deps   *deps
-}
-
-func (s *snapshotFS) Open(name string) (fs.File, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f := s.loader.read(name, s.deps)
+func (f *file) open() (fs.File, error) {
 	if f.err != nil {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.Unwrap(f.err)}
+		return nil, &fs.PathError{Op: "open", Path: f.name, Err: errors.Unwrap(f.err)}
 	}
-	return openFile{bytes.NewReader(f.data), path.Base(name)}, nil
+	return openFile{bytes.NewReader(f.data), path.Base(f.name)}, nil
 }
 
 // openFile is a file in memory, and its own fs.FileInfo.

@@ -70,7 +70,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	if err := cmp.Or(ctx.Err(), l.packError()); err != nil {
 		return nil, err
 	}
-	k := &linking{l: l, deps: make(deps, 0, 32)}
+	k := &linking{l: l.until(ctx), deps: make(deps, 0, 32)}
 	if k.resolve(r); k.def == nil {
 		return nil, k.err()
 	}

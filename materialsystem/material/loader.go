@@ -19,6 +19,10 @@ import (
 
 // Compiler compiles a source file to an unlinked module; *glsl.Compiler is one.
 // It must read everything through fsys, and allow concurrent calls.
+//
+// A call may outlive the load that made it. A compiler that can stop early may
+// ask fsys for a method Context() context.Context, whose result ends when a
+// newer version of the source has made the module useless.
 type Compiler interface {
 	Compile(fsys fs.FS, name string) (*spirv.Module, error)
 }
@@ -49,6 +53,15 @@ type Options struct {
 // it first found it, present or missing, and everything that it made from it.
 // All its methods may be called concurrently.
 type Loader struct {
+	*snapshot
+	// ctx ends the waiting for compiles. A call that has a context works on a
+	// Loader of its own, from until.
+	ctx context.Context
+}
+
+func (l *Loader) until(ctx context.Context) *Loader { return &Loader{l.snapshot, ctx} }
+
+type snapshot struct {
 	*lineage
 	handed map[string][]byte // what Update was given in place of files
 	// packError is why the file system, if it is a pack, cannot be read.
@@ -66,9 +79,10 @@ type Loader struct {
 
 // lineage is what a loader shares with the snapshots that follow from it.
 type lineage struct {
-	fsys    fs.FS
-	options Options
-	totals  totals
+	fsys     fs.FS
+	options  Options
+	totals   totals
+	compiles compiles
 	// own reads fsys, and overBuiltins reads it laid over the built-in files.
 	own, overBuiltins verifier
 }
@@ -89,7 +103,7 @@ func NewLoader(fsys fs.FS, options Options) *Loader {
 }
 
 func newSnapshot(s *lineage) *Loader {
-	l := &Loader{lineage: s}
+	l := &Loader{&snapshot{lineage: s}, context.Background()}
 	l.variants.limit, l.programs.limit, l.stages.limit = keptLinks, keptLinks, 4*keptLinks
 	l.packError = sync.OnceValue(func() error {
 		if err := checkManifest(s.own.fsys); !errors.Is(err, fs.ErrNotExist) {
@@ -165,10 +179,15 @@ func isUnder(name string, paths map[string]bool) bool {
 // Reload returns m as this snapshot has it, which is m itself unless a file that
 // it was made from differs. It links only the stages that the differences can affect.
 func (l *Loader) Reload(ctx context.Context, m *Material) (*Material, error) {
-	if !slices.ContainsFunc(m.deps, func(d dep) bool { return l.read(d.name, nil).version != d.version }) {
+	if !l.differs(m.deps) {
 		return m, nil
 	}
 	return l.link(ctx, m.request, m.program)
+}
+
+// differs reports whether this snapshot has another version of any of some files.
+func (l *Loader) differs(files deps) bool {
+	return slices.ContainsFunc(files, func(d dep) bool { return l.read(d.name, nil).version != d.version })
 }
 
 // ReloadAll reloads materials in parallel. It returns them all, in the same

@@ -1,6 +1,7 @@
 package material
 
 import (
+	"context"
 	"encoding/binary"
 	"maps"
 	"sync"
@@ -35,6 +36,7 @@ type memo[K comparable, V any] struct {
 
 type entry[V any] struct {
 	once  sync.Once
+	turn  chan struct{} // await's lock, which once makes
 	done  atomic.Bool
 	value V
 	err   error
@@ -57,6 +59,38 @@ func (m *memo[K, V]) get(key K, d *deps, compute func(*deps) (V, error)) (V, err
 		*d = append(*d, e.deps...)
 	}
 	return e.value, e.err
+}
+
+// await is get for a memo whose values may take for ever. It gives up when ctx
+// ends, as compute must, and then leaves the work to the next caller.
+func (m *memo[K, V]) await(ctx context.Context, key K, d *deps, compute func(*deps) (V, error)) (V, error) {
+	e := m.entry(key)
+	if !e.done.Load() && !e.finish(ctx, compute) {
+		var none V
+		return none, ctx.Err()
+	}
+	if d != nil {
+		*d = append(*d, e.deps...)
+	}
+	return e.value, e.err
+}
+
+// finish reports false if ctx ends before the entry is complete.
+func (e *entry[V]) finish(ctx context.Context, compute func(*deps) (V, error)) bool {
+	e.once.Do(func() { e.turn = make(chan struct{}, 1) })
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return false
+	}
+	if e.done.Load() {
+		return true
+	}
+	e.deps = nil
+	e.value, e.err = compute(&e.deps)
+	e.done.Store(e.err == nil || ctx.Err() == nil)
+	return e.done.Load()
 }
 
 func (m *memo[K, V]) entry(key K) *entry[V] {

@@ -4,6 +4,8 @@ package material_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/spirv"
 )
 
 const manifestFile = "sinter-pack.toml"
@@ -177,4 +180,23 @@ func TestEveryFlippedBitOfAManifestIsReported(t *testing.T) {
 			t.Errorf("accepted:\n%s", flipped)
 		}
 	}
+}
+
+type compilerFunc func(fs.FS, string) (*spirv.Module, error)
+
+func (f compilerFunc) Compile(fsys fs.FS, name string) (*spirv.Module, error) { return f(fsys, name) }
+
+func TestAnInterruptedBuildDoesNotWaitForTheCompiler(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	stuck := compilerFunc(func(fs.FS, string) (*spirv.Module, error) {
+		interrupt()
+		<-t.Context().Done()
+		return nil, errors.New("too late")
+	})
+	dir := t.TempDir()
+	_, err := material.Build(ctx, files{"m.toml": stack("tint")}.over(), filepath.Join(dir, "pack"), material.BuildOptions{Options: material.Options{Compiler: stuck}})
+	wantErrors(t, err, "context canceled")
+	left, _ := os.ReadDir(dir)
+	equal(t, "entries", len(left), 0)
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"time"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -41,7 +40,7 @@ func (s *shader) exportsVoid(function string) bool {
 
 func (l *Loader) shader(name string, d *deps) (*shader, error) {
 	name = shaderPath(name)
-	return l.shaders.get(name, d, func(d *deps) (*shader, error) {
+	return l.shaders.await(l.ctx, name, d, func(d *deps) (*shader, error) {
 		m, err := l.module(name, d)
 		if err != nil {
 			return nil, err
@@ -87,8 +86,7 @@ func (l *Loader) module(name string, d *deps) (*spirv.Module, error) {
 			return nil, place{file: name}.errorf("there is no compiler and no %s.spv; set Options.Compiler, or load a pack from `sinter build`", name)
 		}
 	}
-	defer l.totals.compiles.since(time.Now())
-	return l.options.Compiler.Compile(&snapshotFS{loader: l, deps: d}, name)
+	return l.compile(source, d)
 }
 
 // parse returns, under a name, the module in a file that came already compiled.

@@ -56,7 +56,7 @@ func (l *Loader) Template(ctx context.Context, name string) (*Template, error) {
 	if err := cmp.Or(ctx.Err(), l.packError()); err != nil {
 		return nil, err
 	}
-	t, err := l.template(name, nil)
+	t, err := l.until(ctx).template(name, nil)
 	return t, l.named(place{}, err)
 }
 
@@ -65,7 +65,7 @@ func (l *Loader) template(name string, d *deps) (*Template, error) {
 	if !registered {
 		name = tomlPath(name)
 	}
-	return l.templates.get(name, d, func(d *deps) (*Template, error) {
+	return l.templates.await(l.ctx, name, d, func(d *deps) (*Template, error) {
 		b := templateBuilder{l: l, deps: d, def: &given, home: place{file: name}, Template: &Template{Name: name}}
 		if !registered {
 			doc, err := l.document(name, d)
@@ -114,7 +114,7 @@ func (b *templateBuilder) build() {
 			names = append(names, main.Shader)
 		}
 	}
-	b.l.preload(context.Background(), names) // the result is kept for others, so one caller cannot cancel it
+	b.l.preload(b.l.ctx, names)
 	b.Hooks = slices.Clone(def.Hooks)
 	for i := range def.Passes {
 		b.addPass(&def.Passes[i])
