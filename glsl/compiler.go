@@ -1,6 +1,7 @@
 package glsl
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/glslscan"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/spirv"
 )
@@ -25,6 +27,9 @@ const (
 	MaxExpansion = 16_000_000
 	// MaxOperators is how many operators and brackets one expression may chain.
 	MaxOperators = 2000
+	// MaxMembers is how many members a struct or a block may have, with those of
+	// the structs in it at every depth. An array counts as one element.
+	MaxMembers = glslscan.MaxMembers
 )
 
 // ErrNoShaderc is wrapped by the error of [New] if libshaderc cannot be loaded.
@@ -87,6 +92,12 @@ func New(options Options) (*Compiler, error) {
 //
 // The error for a fault in the sources is an [ErrorList].
 func (c *Compiler) Compile(fsys fs.FS, name string) (*spirv.Module, error) {
+	// A material loader says so when a newer save has made the module useless.
+	if s, ok := fsys.(interface{ Context() context.Context }); ok {
+		stoppable := *c
+		stoppable.library = c.library.Until(s.Context())
+		c = &stoppable
+	}
 	return c.compile(fsTree{fsys}, name)
 }
 

@@ -20,7 +20,7 @@ func TestJobsMoveToAProgramWhileUnwantedOnesAreStuck(t *testing.T) {
 	unwanted, abandon := context.WithCancel(t.Context())
 	defer abandon()
 	if library.InProcess() {
-		entered, release := make(chan struct{}), make(chan struct{})
+		entered, release := make(chan struct{}, 10*maxAbandoned), make(chan struct{}) // shaderc may ask again
 		stuck := job
 		stuck.Text += "\n#include \"b\"\n"
 		stuck.Include = func(string, bool, int) (string, string, error) {
