@@ -1,12 +1,9 @@
 package materialsystem
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"time"
 
-	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/reload"
 )
 
 // Event says what reloading and background loading did at the start of a frame.
@@ -41,40 +38,21 @@ type Times struct {
 	Total time.Duration
 }
 
-// commitStaged applies the background work that has finished, and returns an
-// event if there is something to say. It needs the lock.
-func (s *System) commitStaged() *Event {
-	r := &s.reloads
-	if r.staged == nil && len(r.arrivals) == 0 && !r.news {
-		return nil
+func eventOf(r reload.Report, apply time.Duration) Event {
+	return Event{
+		Reloaded: r.Reloaded, Loaded: r.Loaded, Err: r.Err, Unplaced: r.Unplaced,
+		Compiles: r.Compiles, Links: r.Links, Pipelines: r.Pipelines,
+		Times: Times{Settle: r.Settle, Build: r.Build, Compile: r.Compile, Link: r.Link, Create: r.Create, Apply: apply, Total: r.Total},
 	}
-	start, event := time.Now(), new(Event)
-	s.commitArrivals(event)
-	if r.staged != nil {
-		s.commitRound(event)
-	}
-	errs := []error{r.failure}
-	for _, m := range slices.SortedFunc(maps.Keys(r.failedLoads), func(a, b *Material) int { return cmp.Compare(a.serial, b.serial) }) {
-		errs = append(errs, r.failedLoads[m])
-	}
-	before := r.reported
-	if r.reported, r.news, event.Err = "", false, batch.Join(errs...); event.Err != nil {
-		r.reported = event.Err.Error()
-	}
-	if len(event.Reloaded)+len(event.Loaded)+len(event.Unplaced) == 0 && r.reported == before {
-		return nil
-	}
-	event.Times.Apply = time.Since(start)
-	return event
 }
 
-func (s *System) announce(event *Event) {
+func (s *System) announce(event Event) {
 	log := s.device.Logger()
 	if len(event.Reloaded) > 0 {
 		log.Debug("materials reloaded", "materials", event.Reloaded, "pipelines", event.Pipelines, "took", event.Times.Total)
 	}
-	if s.options.OnEvent != nil {
-		s.options.OnEvent(*event)
+	if s.onEvent != nil {
+		s.onEvent(event)
 		return
 	}
 	if event.Err != nil {

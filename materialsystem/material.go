@@ -2,44 +2,25 @@ package materialsystem
 
 import (
 	"context"
-	"fmt"
+	"sync"
 
+	"github.com/sinter/sinter/materialsystem/internal/pipelines"
+	"github.com/sinter/sinter/materialsystem/internal/reload"
+	"github.com/sinter/sinter/materialsystem/internal/store"
 	"github.com/sinter/sinter/materialsystem/material"
-	"github.com/sinter/sinter/vulkan"
 )
 
 // Material is a material on the device. It stays the same Material, with the
 // same instances, through reloads. Its methods may be called concurrently.
 type Material struct {
 	system *System
-	name   string
-	serial uint64
-	// fallback is drawn until there is a version. Only BeginFrame changes it.
-	fallback *Instance
+	stored *store.Material
 
-	// System.mu guards the rest.
-	version   *version // nil while loading
-	instances []*Instance
-	unborn    []Instance // the rest of the newest batch
-	tombstone *upkeep
-	uniforms  []*uniform // those that have been named, by their bit in an instance
-	byName    map[string]*uniform
-	closed    bool
-	// loading is set while a background load has not succeeded.
-	loading *backgroundLoad
-	// heldBy is the failed edit that the material is waiting on, or 0.
-	heldBy uint64
-}
-
-// linkFunc makes a material from a snapshot.
-type linkFunc func(context.Context, *material.Loader) (*material.Material, error)
-
-func fromFile(name string) linkFunc {
-	return func(ctx context.Context, l *material.Loader) (*material.Material, error) { return l.Load(ctx, name) }
-}
-
-func fromDefinition(def material.Definition) linkFunc {
-	return func(ctx context.Context, l *material.Loader) (*material.Material, error) { return l.Link(ctx, def) }
+	// A material's instances are drawn together, so they are allocated together, in
+	// batches that grow. mu guards the rest of the newest batch.
+	mu        sync.Mutex
+	unborn    []Instance
+	batchSize int
 }
 
 // Load links a material file, as it is now, and creates its textures. Pipelines
@@ -48,138 +29,92 @@ func fromDefinition(def material.Definition) linkFunc {
 // Each call gives a new Material, which the caller closes. Those with equal code
 // or images share them on the device.
 func (s *System) Load(ctx context.Context, name string) (*Material, error) {
-	return s.load(ctx, name, fromFile(name))
+	return s.load(ctx, reload.Request{File: name})
 }
 
 // Link is [System.Load] for a material made of Go values. It reloads with the
 // files that it names.
 func (s *System) Link(ctx context.Context, def material.Definition) (*Material, error) {
-	return s.load(ctx, "", fromDefinition(def))
+	return s.load(ctx, reload.Request{Definition: &def})
 }
 
-func (s *System) newMaterial(name string) *Material {
-	return &Material{system: s, name: name, serial: s.serial.Add(1)}
-}
-
-func (s *System) link(ctx context.Context, link linkFunc) (linked *material.Material, from snapshot, err error) {
-	err = s.persist(ctx, func(ctx context.Context) (err error) {
-		from, err = s.read(ctx, func(l *material.Loader) (err error) {
-			linked, err = link(ctx, l)
-			return err
-		})
+func (s *System) load(ctx context.Context, request reload.Request) (*Material, error) {
+	m := &Material{system: s}
+	err := s.lifetime.run(ctx, func(ctx context.Context) (err error) {
+		m.stored, err = s.reloader.Load(ctx, request)
 		return err
 	})
-	return linked, from, err
-}
-
-func (s *System) load(ctx context.Context, file string, link linkFunc) (*Material, error) {
-	if err := s.enter(); err != nil {
-		return nil, err
-	}
-	defer s.busy.Done()
-	linked, from, err := s.link(ctx, link)
 	if err != nil {
 		return nil, err
-	}
-	m := s.newMaterial(linked.Name)
-	if m.version, err = s.newVersion(m, linked, file); err != nil {
-		return nil, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.materials[m] = struct{}{}
-	if s.files.editedSince(from) {
-		s.restartReload()
 	}
 	return m, nil
 }
 
+// LoadAsync returns a material at once, and loads it in the background with its
+// textures and its pipelines for some passes. Instances can be made and set
+// meanwhile. They draw as fallback, which may be nil for not at all, until the
+// [System.BeginFrame] whose [Event] names the material as loaded.
+//
+// If the load fails, the fallback stays, the event has the error, and every
+// reported change tries again.
+func (s *System) LoadAsync(name string, fallback *Instance, passes ...*Pass) *Material {
+	var standIn *store.Instance
+	if fallback != nil {
+		standIn = &fallback.stored
+	}
+	drawnIn := make([]*pipelines.Pass, len(passes))
+	for i, p := range passes {
+		drawnIn[i] = p.pipelines
+	}
+	return &Material{system: s, stored: s.reloader.LoadAsync(name, standIn, drawnIn)}
+}
+
+// Redefine changes what a material is made of while it is being drawn: to add a
+// layer, say, starting from the Definition of [Material.Linked]. It links and
+// creates the pipelines on the caller's goroutine. The next [System.BeginFrame]
+// switches over as for a reload, so instances keep their values.
+func (m *Material) Redefine(ctx context.Context, def material.Definition) error {
+	return m.system.lifetime.run(ctx, func(ctx context.Context) error {
+		return m.system.reloader.Redefine(ctx, m.stored, &def)
+	})
+}
+
 // Name returns the name of the material's file or first definition.
-func (m *Material) Name() string { return m.name }
+func (m *Material) Name() string { return m.stored.Name() }
 
 // Linked returns the version that is being drawn: its parameters with their types,
 // defaults and ranges, its passes and its definition. A reload gives another. It
-// is nil until a background load has finished, and after Close.
+// is nil until a background load has finished, and after Close. It takes no lock.
 func (m *Material) Linked() *material.Material {
-	if v := m.current(); v != nil {
-		return v.linked
+	if v := m.stored.Version(); v != nil {
+		return v.Linked
 	}
 	return nil
 }
 
-func (m *Material) current() *version {
-	m.system.mu.Lock()
-	defer m.system.mu.Unlock()
-	return m.version
-}
-
 // Close closes the material and its instances. What no other material shares is
 // destroyed once the GPU has finished with it.
-func (m *Material) Close() {
-	m.system.mu.Lock()
-	defer m.system.mu.Unlock()
-	m.close()
+func (m *Material) Close() { m.system.reloader.Forget(m.stored) }
+
+// NewInstance returns an instance, which lasts until it or the material is closed.
+func (m *Material) NewInstance() *Instance {
+	in := m.allocate()
+	in.material = m
+	m.stored.Init(&in.stored)
+	return in
 }
 
-func (m *Material) close() {
-	if m.closed {
-		return
-	}
-	for len(m.instances) > 0 {
-		m.instances[len(m.instances)-1].close()
-	}
-	s := m.system
-	if m.loading != nil {
-		m.loading.cancel()
-	}
-	if m.heldBy != 0 {
-		s.restartReload() // it may be all that holds the others back
-	}
-	s.retired = append(s.retired, m.version)
-	m.closed, m.version = true, nil
-	delete(s.materials, m)
-	s.reloads.dropFailedLoad(m)
-}
+// One instance keeps its whole batch alive, so batches stay small.
+const batchStep, maxBatch = 8, 24
 
-func (m *Material) errClosed() error {
-	return fmt.Errorf("material %s is %w", m.name, vulkan.ErrClosed)
-}
-
-// uniform is a uniform, or a part of one, under a name that the engine has used.
-// It outlives versions, which is how handles and values survive a reload.
-type uniform struct {
-	name string
-	bit  int
-	// param is nil if the current version has no such uniform.
-	param *material.Param
-}
-
-// lookup returns a parameter of the current version, and its uniform if it is one.
-func (m *Material) lookup(name string) (*material.Param, *uniform, error) {
-	u := m.byName[name]
-	if u != nil && u.param != nil {
-		return u.param, u, nil
+func (m *Material) allocate() *Instance {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.unborn) == 0 {
+		m.batchSize = min(m.batchSize+batchStep, maxBatch)
+		m.unborn = make([]Instance, m.batchSize)
 	}
-	p, err := m.version.linked.Params.Lookup(name)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", m.name, err)
-	}
-	if p.Kind != material.UniformParam {
-		return p, nil, nil
-	}
-	u = m.uniformNamed(name)
-	u.param = p
-	return p, u, nil
-}
-
-func (m *Material) uniformNamed(name string) *uniform {
-	u := m.byName[name]
-	if u == nil {
-		if m.byName == nil {
-			m.byName = map[string]*uniform{}
-		}
-		u = &uniform{name: name, bit: len(m.uniforms)}
-		m.byName[name], m.uniforms = u, append(m.uniforms, u)
-	}
-	return u
+	in := &m.unborn[0]
+	m.unborn = m.unborn[1:]
+	return in
 }

@@ -1,15 +1,15 @@
 package materialsystem
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io/fs"
-	"runtime"
-	"sync"
-	"sync/atomic"
+	"time"
 
+	"github.com/sinter/sinter/materialsystem/internal/pipelines"
+	"github.com/sinter/sinter/materialsystem/internal/reload"
+	"github.com/sinter/sinter/materialsystem/internal/snapshot"
+	"github.com/sinter/sinter/materialsystem/internal/store"
 	"github.com/sinter/sinter/materialsystem/internal/watch"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
@@ -44,39 +44,14 @@ type Options struct {
 // System holds the materials of one file system on one device. A device may have
 // several. Its methods may be called concurrently, within the package's one rule.
 type System struct {
-	device  *vulkan.Device
-	options Options
-	watcher *watch.Watcher
-	files   files
-
-	// ctx ends the background work, and busy counts the calls that Close waits for.
-	ctx   context.Context
-	stop  context.CancelFunc
-	busy  sync.WaitGroup
-	loads chan struct{} // a semaphore for background loads
-
-	engines   engines
-	pipelines cache[pipelineKey, *vulkan.Pipeline]
-	textures  cache[digest, *vulkan.Texture]
-	buffers   cache[bufferKey, *vulkan.Buffer]
-	sets      cache[setKey, *descriptorSet]
-	readiness readiness
-
-	seed          maphash.Seed
-	serial        atomic.Uint64
-	created, late atomic.Int64
-	begun         atomic.Uint64 // calls of BeginFrame
-
-	// mu guards what follows, and all of every Material and Instance but what Bind reads.
-	mu        sync.Mutex
-	closed    bool
-	materials map[*Material]struct{}
-	instances int
-	uniforms  uniformPool
-	touched   instanceQueue
-	retired   []*version // of closed materials, which this frame may still bind
-	before    []byte     // scratch
-	reloads   reloads
+	device    *vulkan.Device
+	onEvent   func(Event)
+	lifetime  *lifetime
+	watcher   *watch.Watcher
+	files     *snapshot.Files
+	pipelines *pipelines.Registry
+	store     *store.Store
+	reloader  *reload.Reloader
 }
 
 // New returns a system that loads from fsys, which holds sources or a pack. With
@@ -89,63 +64,42 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 	if err != nil {
 		return nil, fmt.Errorf("material system: %w", err)
 	}
-	s := &System{device: device, options: options, materials: map[*Material]struct{}{}, loads: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	s.ctx, s.stop = context.WithCancel(context.Background())
-	s.uniforms.device, s.seed = device, maphash.MakeSeed()
+	s := &System{device: device, onEvent: options.OnEvent, lifetime: newLifetime()}
 	s.watcher = watch.New(s.saved, func(err error) { device.Logger().Warn("material watcher", "error", err) })
 	if fsys != nil {
 		fsys = s.watcher.FS(fsys)
 	}
-	s.files.loader = material.NewLoader(fsys, material.Options{
-		Compiler: options.Compiler, Validate: options.Validate, ValidateCompiled: options.ValidateCompiled, StripDebug: options.StripDebug,
-		Templates: options.Templates, HostLayouts: hostLayouts, MaxVersion: device.MaxSPIRV(),
-	})
+	s.files = snapshot.New(material.NewLoader(fsys, material.Options{
+		Compiler:         options.Compiler,
+		Validate:         options.Validate,
+		ValidateCompiled: options.ValidateCompiled,
+		StripDebug:       options.StripDebug,
+		Templates:        options.Templates,
+		HostLayouts:      hostLayouts,
+		MaxVersion:       device.MaxSPIRV(),
+	}))
+	s.pipelines = pipelines.New(device, setsOf(options.Layouts))
+	s.store = store.New(device, s.pipelines, options.Anisotropy)
+	s.reloader = reload.New(s.lifetime.ctx, s.files, s.store, s.pipelines)
 	return s, nil
-}
-
-var errSystemClosed = fmt.Errorf("the material system is %w", vulkan.ErrClosed)
-
-// enter begins a call that makes things outside the lock. Unless it fails, the
-// caller ends it with s.busy.Done.
-func (s *System) enter() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return errSystemClosed
-	}
-	s.busy.Add(1)
-	return nil
 }
 
 // Close ends background work and closes everything that was made through s. It
 // must not overlap recording. Frames in flight are not disturbed.
 func (s *System) Close() {
-	s.mu.Lock()
-	already := s.closed
-	s.closed = true
-	s.mu.Unlock()
-	if already {
+	if wasOpen := s.lifetime.end(); !wasOpen {
 		return
 	}
-	s.stop()
 	s.watcher.Close()
-	s.busy.Wait()
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.discardStaged()
-	for m := range s.materials {
-		m.close()
-	}
-	_ = s.flush() // it only releases now, which cannot fail
-	s.readiness.closePreloads()
-	s.engines.close()
+	s.reloader.Close()
+	s.store.Close()
+	s.pipelines.Close()
 }
 
 // BeginFrame makes everything that has changed since the last call take effect,
 // and records the uploads for it. Call it each frame, outside a render pass and
 // before drawing; on an adopted device, after [vulkan.Device.BeginFrame]. It may
-// be called again between passes.
+// be called again between passes. It never reads a file, decodes or compiles.
 //
 // An error is the device's. Bind nothing until a later call succeeds; no change is lost.
 // A reload that fails is not an error here, but an [Event].
@@ -153,20 +107,19 @@ func (s *System) BeginFrame(r *vulkan.Recorder) error {
 	if r == nil || r.Device() != s.device {
 		return errors.New("begin frame: the recorder is not of the material system's device")
 	}
-	s.mu.Lock()
-	if s.closed {
-		s.mu.Unlock()
-		return errSystemClosed
+	if err := s.lifetime.enter(); err != nil {
+		return err
 	}
-	s.begun.Add(1)
-	event := s.commitStaged()
-	err := s.flush()
-	s.mu.Unlock()
+	start := time.Now()
+	report, isNews := s.reloader.Commit()
+	err := s.store.Flush()
+	s.lifetime.leave()
+	took := time.Since(start)
 	if err == nil {
 		err = s.device.RecordUploads(r.Handle())
 	}
-	if event != nil {
-		s.announce(event)
+	if isNews {
+		s.announce(eventOf(report, took))
 	}
 	return err
 }
@@ -184,13 +137,12 @@ type Stats struct {
 
 // Stats returns the current counts.
 func (s *System) Stats() Stats {
-	work := s.files.stats()
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	stored := s.store.Stats()
+	made := s.pipelines.Stats()
+	work := s.files.Stats()
 	return Stats{
-		Materials: len(s.materials), Instances: s.instances,
-		Pipelines: s.pipelines.len(), Textures: s.textures.len(), Sets: s.sets.len(),
-		PipelinesCreated: int(s.created.Load()), LatePipelines: int(s.late.Load()),
+		Materials: stored.Materials, Instances: stored.Instances, Textures: stored.Textures, Sets: stored.Sets,
+		Pipelines: made.Open, PipelinesCreated: made.Created, LatePipelines: made.Late,
 		Compiles: work.Compiles, Links: work.Links,
 	}
 }

@@ -2,7 +2,6 @@ package materialsystem
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
@@ -15,37 +14,35 @@ import (
 // progress, unless nil, is called after each pair, by one goroutine at a time.
 // If ctx ends, Warm returns once the driver has, and what was created is kept.
 func (s *System) Warm(ctx context.Context, materials []*Material, passes []*Pass, progress func(done, total int)) error {
-	if err := s.enter(); err != nil {
-		return err
-	}
-	defer s.busy.Done()
-	return s.eachWithProgress(ctx, len(materials)*len(passes), progress, func(i int) error {
-		m, p := materials[i/len(passes)], passes[i%len(passes)]
-		if m.system != s || p.system != s {
-			return fmt.Errorf("%s or pass %q belongs to another material system", m.name, p.desc.Name)
-		}
-		var warmed *version
-		for v := m.current(); v != nil && v != warmed; v = m.current() { // again if it reloads meanwhile
-			if _, err := p.prepare(v, false); err != nil {
-				return err
-			}
-			warmed = v
-		}
-		return nil
+	return s.lifetime.run(ctx, func(ctx context.Context) error {
+		return eachWithProgress(ctx, len(materials)*len(passes), progress, func(i int) error {
+			return passes[i%len(passes)].warm(materials[i/len(passes)])
+		})
 	})
 }
 
-// eachWithProgress does n jobs in parallel, until ctx ends or the system closes.
-func (s *System) eachWithProgress(ctx context.Context, n int, progress func(done, total int), do func(i int) error) error {
-	ctx, cancel := s.untilClosed(ctx)
-	defer cancel()
+func (p *Pass) warm(m *Material) error {
+	for v := m.stored.Version(); v != nil; v = m.stored.Version() {
+		if err := p.pipelines.Prepare(&v.Program); err != nil {
+			return err
+		}
+		if m.stored.Version() == v { // or else it has reloaded meanwhile
+			break
+		}
+	}
+	return nil
+}
+
+// eachWithProgress does n jobs in parallel, until ctx ends.
+func eachWithProgress(ctx context.Context, n int, progress func(done, total int), do func(i int) error) error {
 	var mu sync.Mutex
 	done := 0
 	return batch.Run(ctx, n, func(i int) error {
 		err := do(i)
 		mu.Lock()
 		defer mu.Unlock()
-		if done++; progress != nil {
+		done++
+		if progress != nil {
 			progress(done, n)
 		}
 		return err

@@ -179,11 +179,14 @@ func isUnder(name string, paths map[string]bool) bool {
 // Reload returns m as this snapshot has it, which is m itself unless a file that
 // it was made from differs. It links only the stages that the differences can affect.
 func (l *Loader) Reload(ctx context.Context, m *Material) (*Material, error) {
-	if !l.differs(m.deps) {
+	if !l.Outdated(m) {
 		return m, nil
 	}
 	return l.link(ctx, m.request, m.program)
 }
+
+// Outdated reports whether this snapshot has another version of a file that m was made from.
+func (l *Loader) Outdated(m *Material) bool { return l.differs(m.deps) }
 
 // differs reports whether this snapshot has another version of any of some files.
 func (l *Loader) differs(files deps) bool {

@@ -1,0 +1,157 @@
+package pipelines
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/materialsystem/internal/shared"
+	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/vulkan"
+)
+
+// key is all that goes into a pipeline. It holds no names, so materials that
+// link to the same code share one, and so do versions.
+type key struct {
+	code         shared.Digest
+	state        vulkan.RenderState
+	vertex       vulkan.VertexLayout
+	target       vulkan.Target
+	maxRecursion int
+}
+
+type claim = shared.Entry[key, *vulkan.Pipeline]
+
+// timing says whether creating a pipeline stalls a frame.
+type timing bool
+
+const (
+	ahead          timing = false
+	whileRecording timing = true
+)
+
+const rayStages = reflect.StageRayGen | reflect.StageMiss | reflect.StageClosestHit | reflect.StageAnyHit | reflect.StageIntersection | reflect.StageCallable
+
+// keyOf identifies the pipeline of the program's pass at an index.
+func (p *Pass) keyOf(program *Program, index int) key {
+	linked := &program.Linked.Passes[index]
+	k := key{code: program.code[index]}
+	switch first := linked.Stages[0].Stage; {
+	case first&rayStages != 0:
+		k.maxRecursion = p.desc.MaxRecursion
+	case first != reflect.StageCompute:
+		k.state = p.stateOf(linked)
+		k.vertex = p.vertexFor(linked)
+		k.target = p.desc.Target
+		k.target.Samples = max(k.target.Samples, 1)
+	}
+	return k
+}
+
+// stateOf returns the state that p draws a material's pass with.
+func (p *Pass) stateOf(linked *material.Pass) vulkan.RenderState {
+	drawn := linked.State
+	drawn.FrontClockwise = drawn.FrontClockwise != p.mirrored
+	return drawn
+}
+
+// vertexFor returns the part of the vertex layout that a material reads, so that
+// meshes which differ only in the rest share a pipeline.
+func (p *Pass) vertexFor(linked *material.Pass) (read vulkan.VertexLayout) {
+	for _, input := range linked.Inputs {
+		end := min(input.Location+input.Locations, vulkan.MaxVertexAttributes)
+		for location := input.Location; location < end; location++ {
+			attribute := p.desc.Vertex.Attributes[location]
+			read.Attributes[location] = attribute
+			if attribute.Buffer < vulkan.MaxVertexBuffers {
+				read.Buffers[attribute.Buffer] = p.desc.Vertex.Buffers[attribute.Buffer]
+			}
+		}
+	}
+	return read
+}
+
+// claim finds or creates the pipeline of the program's pass at an index. It needs
+// p.creating held for reading.
+func (p *Pass) claim(program *Program, index int, when timing) (*claim, error) {
+	r := p.registry
+	return r.cache.Claim(p.keyOf(program, index), func() (*vulkan.Pipeline, error) {
+		linked := &program.Linked.Passes[index]
+		name := program.Linked.Name + ", " + linked.Name
+		pipeline, err := p.create(name, program, linked)
+		if err != nil {
+			return nil, err
+		}
+		r.created.Add(1)
+		if when == whileRecording {
+			r.late.Add(1)
+			r.device.Logger().Debug("pipeline created while recording", "name", name)
+		}
+		return pipeline, nil
+	})
+}
+
+func (p *Pass) create(name string, program *Program, linked *material.Pass) (*vulkan.Pipeline, error) {
+	device := p.registry.device
+	layout := program.Engine.Layout
+	if linked.UsesSet {
+		withSet, err := program.newLayout(name)
+		if err != nil {
+			return nil, err
+		}
+		defer withSet.Close()
+		layout = withSet
+	}
+	shaders := make([]vulkan.Shader, len(linked.Stages))
+	for i, stage := range linked.Stages {
+		shaders[i] = vulkan.Shader{Module: stage.Module, Entry: stage.Entry.Name, Stage: stage.Stage, Reflection: stage.Entry.Module}
+	}
+	switch first := shaders[0].Stage; {
+	case first == reflect.StageCompute:
+		return device.NewComputePipeline(vulkan.ComputeDesc{Name: name, Shader: shaders[0], Layout: layout})
+	case first&rayStages != 0:
+		desc := vulkan.RayTracingDesc{Name: name, Layout: layout, MaxRecursion: p.desc.MaxRecursion}
+		addRayStages(&desc, shaders)
+		return device.NewRayTracingPipeline(desc)
+	}
+	return device.NewGraphicsPipeline(vulkan.GraphicsDesc{
+		Name: name, Shaders: shaders, Layout: layout, State: p.stateOf(linked), Vertex: p.desc.Vertex, Target: p.desc.Target,
+	})
+}
+
+// newLayout returns the engine's sets followed by the material's.
+func (p *Program) newLayout(name string) (*vulkan.PipelineLayout, error) {
+	device := p.registry.device
+	set, err := device.NewSetLayout(name, p.Bindings...)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	sets := append(slices.Clone(p.Engine.sets), set)
+	return device.NewPipelineLayout(vulkan.LayoutDesc{Name: name, Sets: sets, Push: p.Engine.push})
+}
+
+// addRayStages sorts a pass's stages into groups. The material is hit group 0.
+func addRayStages(desc *vulkan.RayTracingDesc, shaders []vulkan.Shader) {
+	hit := func() *vulkan.HitGroup {
+		if desc.Hit == nil {
+			desc.Hit = make([]vulkan.HitGroup, 1)
+		}
+		return &desc.Hit[0]
+	}
+	for _, shader := range shaders {
+		switch shader.Stage {
+		case reflect.StageRayGen:
+			desc.RayGen = shader
+		case reflect.StageMiss:
+			desc.Miss = append(desc.Miss, shader)
+		case reflect.StageCallable:
+			desc.Callable = append(desc.Callable, shader)
+		case reflect.StageClosestHit:
+			hit().ClosestHit = shader
+		case reflect.StageAnyHit:
+			hit().AnyHit = shader
+		case reflect.StageIntersection:
+			hit().Intersection = shader
+		}
+	}
+}

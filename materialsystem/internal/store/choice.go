@@ -1,0 +1,205 @@
+package store
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/vulkan"
+)
+
+// choice is a value of an instance that is not among its uniforms: a texture, a
+// sampler, a buffer, or anything that the material has no place for at present.
+// It never changes; a reload makes another with the same id.
+type choice struct {
+	id   uint64
+	name string
+	// value is kept if it may have to be read again: it names files, or has had no place yet.
+	value any
+	// param is what the descriptors were made for, or nil if it has never had a place.
+	param *material.Param
+	// placed says that the version which it belongs to has that parameter.
+	placed      bool
+	descriptors descriptors
+	// data is the content of a storage buffer of ours, and raw says that it was given as bytes.
+	data []byte
+	raw  bool
+	// samplerOnly choices lie over the image of another with the same name.
+	samplerOnly bool
+	// unfinished says that making it right needs an image read or decoded, which was not allowed.
+	unfinished bool
+}
+
+// unplaced returns a choice that only keeps a value.
+func (s *Store) unplaced(name string, value any) *choice {
+	_, isSampler := value.(vulkan.SamplerDesc)
+	return &choice{id: s.serial.Add(1), name: name, value: value, samplerOnly: isSampler}
+}
+
+// isLoading reports whether the choice has a place but no image to put there yet.
+func (c *choice) isLoading() bool { return c.unfinished && c.param == nil }
+
+// sameAs reports whether two choices of one id draw the same.
+func (c *choice) sameAs(other *choice) bool {
+	return c.placed == other.placed && c.unfinished == other.unfinished && c.descriptors.equal(other.descriptors)
+}
+
+// replaces reports whether setting c leaves nothing of an older choice.
+func (c *choice) replaces(older *choice) bool {
+	if !covers(c.name, older.name) {
+		return false
+	}
+	statesSampler := len(c.descriptors) > 0 && c.descriptors[0].Resource.Sampler != 0
+	return c.samplerOnly == older.samplerOnly || older.samplerOnly && statesSampler
+}
+
+// over returns older choices with c set after them.
+func (c *choice) over(older []*choice) []*choice {
+	return append(without(older, c.replaces), c)
+}
+
+// without returns a new list, since lists of choices are shared.
+func without(choices []*choice, drop func(*choice) bool) []*choice {
+	return slices.DeleteFunc(slices.Clone(choices), drop)
+}
+
+// covers reports whether a name is another, or that of a part of it.
+func covers(whole, name string) bool {
+	rest, found := strings.CutPrefix(name, whole)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func retainChoices(choices []*choice) {
+	for _, c := range choices {
+		c.descriptors.retain()
+	}
+}
+
+func releaseChoices(choices []*choice) {
+	for _, c := range choices {
+		c.descriptors.release()
+	}
+}
+
+// Images gives a texture's descriptors for a value, reading whatever files it names.
+// A *material.Loader is one.
+type Images interface {
+	Textures(m *material.Material, p *material.Param, value any) ([]material.BoundTexture, error)
+}
+
+// chooser makes choices and selections for one version of a material.
+type chooser struct {
+	store   *Store
+	version *Version
+	// images is nil on the render thread, which must not read or decode. Whatever
+	// would have to is then marked as unfinished.
+	images Images
+}
+
+// needsImages reports whether choosing a value would ask chooser.images.
+func needsImages(p *material.Param, value any) bool {
+	_, isHosts := hostResources(p, value)
+	_, isSampler := value.(vulkan.SamplerDesc)
+	if isHosts || isSampler && takesSampler(p) {
+		return false
+	}
+	return p.Kind != material.ConstantParam && p.Kind != material.BufferParam
+}
+
+func takesSampler(p *material.Param) bool {
+	return p.Descriptor == reflect.CombinedImageSampler || p.Descriptor == reflect.Sampler
+}
+
+// choose makes the descriptors for a value of a parameter that is not a uniform,
+// but not the buffer for data. The caller releases them.
+func (c chooser) choose(p *material.Param, value any) (ch *choice, err error) {
+	s := c.store
+	ch = &choice{id: s.serial.Add(1), name: p.Name, param: p, placed: true}
+	resources, isHosts := hostResources(p, value)
+	sampler, isSampler := value.(vulkan.SamplerDesc)
+	switch {
+	case p.Kind == material.ConstantParam:
+		err = p.Encode(nil, value) // which says why not
+	case isHosts:
+		ch.descriptors, err = describeHosts(p, resources, s.epochOf(value))
+	case isSampler && takesSampler(p):
+		err = c.chooseSampler(ch, sampler)
+	case p.Kind == material.BufferParam:
+		_, ch.raw = value.([]byte)
+		ch.data, err = p.EncodeBuffer(value)
+	default:
+		err = c.chooseImages(ch, value)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ch, nil
+}
+
+func (c chooser) chooseSampler(ch *choice, desc vulkan.SamplerDesc) error {
+	sampler, err := c.store.sampler(desc)
+	if err != nil {
+		return err
+	}
+	ch.descriptors = spread(ch.param, vulkan.Resource{Sampler: sampler})
+	ch.samplerOnly = true
+	return nil
+}
+
+func (c chooser) chooseImages(ch *choice, value any) error {
+	textures, err := c.images.Textures(c.version.Linked, ch.param, value)
+	if err != nil {
+		return err
+	}
+	ch.descriptors, err = c.store.describeTextures(textures)
+	if err != nil {
+		return err
+	}
+	var statesSampler bool
+	ch.value, statesSampler = keptValue(value)
+	if !statesSampler {
+		for i := range ch.descriptors {
+			ch.descriptors[i].Resource.Sampler = 0 // so it follows the material's
+		}
+	}
+	return nil
+}
+
+// keptValue returns a copy of a texture's value if it may name files, and otherwise
+// nil: images are the caller's to change once they are on the device.
+func keptValue(value any) (kept any, statesSampler bool) {
+	switch value := value.(type) {
+	case string:
+		return value, false
+	case []string:
+		return slices.Clone(value), false
+	case material.Texture:
+		if len(value.Images) > 0 {
+			return nil, true
+		}
+		value.Files = slices.Clone(value.Files)
+		return value, true
+	case []material.Texture:
+		return slices.Clone(value), true
+	case []any:
+		return slices.Clone(value), true
+	case map[string]any:
+		return maps.Clone(value), true
+	}
+	return nil, false
+}
+
+// giveBuffer gives a choice of data a buffer of its own, if it needs one.
+func (s *Store) giveBuffer(ch *choice) error {
+	if ch.param.Kind != material.BufferParam || ch.descriptors != nil {
+		return nil
+	}
+	d, err := s.describeBuffer(bufferKey{owner: s.serial.Add(1)}, ch.param, ch.data)
+	if err != nil {
+		return err
+	}
+	ch.descriptors = descriptors{d}
+	return nil
+}

@@ -1,0 +1,181 @@
+package store
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// backlog is what the next flush has to do, in this order.
+type backlog struct {
+	// first and last end a list through Instance.next, so that adding to it never allocates.
+	first, last *Instance
+	groups      []staleGroup
+	// sets and versions are what the frame being recorded may still bind. Releasing
+	// them last also lets their successors find whatever the two share.
+	sets     []*setClaim
+	versions []*Version
+}
+
+type staleGroup struct {
+	*group
+	material *Material
+}
+
+func (b *backlog) add(in *Instance) {
+	if in.queued {
+		return
+	}
+	in.queued = true
+	if b.last == nil {
+		b.first = in
+	} else {
+		b.last.next = in
+	}
+	b.last = in
+}
+
+func (b *backlog) removeFirst() {
+	in := b.first
+	b.first = in.next
+	if b.first == nil {
+		b.last = nil
+	}
+	in.next = nil
+	in.queued = false
+}
+
+// Flush makes everything that has been set or committed take effect, and queues
+// the uploads for it. An error is the device's: nothing may be bound until a later
+// flush has done the rest.
+func (s *Store) Flush() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.flushes.Add(1)
+	return s.flush()
+}
+
+// HasFlushed reports whether Flush has ever been called.
+func (s *Store) HasFlushed() bool { return s.flushes.Load() > 0 }
+
+func (s *Store) flush() error {
+	b := &s.backlog
+	for b.first != nil {
+		in := b.first
+		if err := in.flush(); err != nil {
+			return err
+		}
+		b.removeFirst()
+		if in.closed {
+			in.bury()
+		}
+	}
+	for i, g := range b.groups {
+		if g.instances > 0 {
+			if err := s.refresh(g.group, g.material.Version()); err != nil {
+				b.groups = slices.Delete(b.groups, 0, i)
+				return err
+			}
+		}
+		g.stale = false
+	}
+	for _, claim := range b.sets {
+		claim.Release()
+	}
+	for _, v := range b.versions {
+		v.release()
+	}
+	*b = backlog{}
+	return nil
+}
+
+func (in *Instance) flush() error {
+	s := in.material.store
+	v := in.material.Version()
+	switch {
+	case in.closed:
+		s.leave(in.group)
+		s.form.give(in.slot)
+		return nil
+	case v == nil:
+		return nil
+	case in.misplaced:
+		if err := in.place(v); err != nil {
+			return err
+		}
+	}
+	if len(in.rewritten) > 0 {
+		if err := in.uploadBuffers(); err != nil {
+			return err
+		}
+	}
+	return in.uploadUniforms()
+}
+
+// place gives the instance a slot that fits v, and puts it in its group.
+func (in *Instance) place(v *Version) error {
+	s := in.material.store
+	if in.slot.stride() != v.stride {
+		var taken slot
+		if v.stride > 0 {
+			var err error
+			taken, err = s.form.take(v.stride)
+			if err != nil {
+				return err
+			}
+		}
+		s.form.give(in.slot)
+		in.slot = taken
+		in.dirty = allDirty
+	}
+	before := in.group
+	in.group = in.material.join(in.look, in.slot.page)
+	s.leave(before)
+	in.offset = in.slot.offset
+	in.misplaced = false
+	return nil
+}
+
+func (in *Instance) uploadBuffers() error {
+	for _, c := range in.look.choices {
+		if c.data == nil || !slices.Contains(in.rewritten, c.name) {
+			continue
+		}
+		if err := c.descriptors[0].claim.(*bufferClaim).Value.Write(0, c.data); err != nil {
+			return err
+		}
+	}
+	in.rewritten = nil
+	return nil
+}
+
+const allDirty = ^uint64(0)
+
+// grain is the base-2 logarithm of the bytes that a bit of dirty stands for.
+func (in *Instance) grain() int { return max(bits.Len(uint(len(in.values)-1))-6, 2) }
+
+func (in *Instance) markDirty(offset, size int) {
+	if size == 0 {
+		return
+	}
+	grain := in.grain()
+	first := offset >> grain
+	last := (offset + size - 1) >> grain
+	in.dirty |= (2<<(last-first) - 1) << first
+	in.material.store.backlog.add(in)
+}
+
+// uploadUniforms writes each run of dirty bytes.
+func (in *Instance) uploadUniforms() error {
+	grain := in.grain()
+	for in.dirty != 0 && in.slot.page != nil {
+		first := bits.TrailingZeros64(in.dirty)
+		end := first + bits.TrailingZeros64(^(in.dirty >> first))
+		from := min(first<<grain, len(in.values))
+		to := min(end<<grain, len(in.values))
+		if err := in.slot.write(from, in.values[from:to]); err != nil {
+			return err
+		}
+		in.dirty = in.dirty >> end << end
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sinter/sinter/materialsystem/internal/pipelines"
+	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/vulkan"
+)
+
+// Pages grow with use, since each one that a material's instances are on costs it a set.
+const minPageBytes, maxPageBytes = 64 << 10, 4 << 20
+
+// uniformPages is the form in which a page is a uniform buffer, and a draw picks
+// its slot with a dynamic offset.
+type uniformPages struct {
+	device *vulkan.Device
+	open   map[uint32][]*page // those with a free slot, by stride
+	held   map[uint32]int     // bytes of all pages, by stride
+}
+
+func newUniformPages(device *vulkan.Device) *uniformPages {
+	return &uniformPages{device: device, open: map[uint32][]*page{}, held: map[uint32]int{}}
+}
+
+func (u *uniformPages) bindings(params *material.Params) []vulkan.Binding {
+	bindings := pipelines.BindingsOf(params.Layout)
+	for i := range bindings {
+		if bindings[i].Type == reflect.UniformBuffer { // a material has only the one
+			bindings[i].Type = reflect.UniformBufferDynamic
+		}
+	}
+	return bindings
+}
+
+func (u *uniformPages) holds(b vulkan.Binding) bool { return b.Type == reflect.UniformBufferDynamic }
+
+func (u *uniformPages) stride(params *material.Params) (uint32, error) {
+	if !params.HasBlock {
+		return 0, nil
+	}
+	limits := u.device.Limits()
+	size := uint64(params.BlockSize)
+	if size > limits.MaxUniformRange {
+		return 0, &vulkan.LimitError{User: "its block of uniforms", Limit: "maxUniformBufferRange", Need: size, Have: limits.MaxUniformRange}
+	}
+	alignment := max(uint32(limits.UniformAlignment), 16)
+	return (uint32(size) + alignment - 1) / alignment * alignment, nil
+}
+
+func (u *uniformPages) describe(p *page, params *material.Params) vulkan.Write {
+	return vulkan.Write{Resource: p.buffer.Range(0, uint64(params.BlockSize))}
+}
+
+func (u *uniformPages) take(stride uint32) (slot, error) {
+	if len(u.open[stride]) == 0 {
+		if err := u.grow(stride); err != nil {
+			return slot{}, err
+		}
+	}
+	open := u.open[stride]
+	p := open[len(open)-1]
+	taken := slot{p, p.free[len(p.free)-1]}
+	p.free = p.free[:len(p.free)-1]
+	if len(p.free) == 0 {
+		u.open[stride] = slices.Delete(open, len(open)-1, len(open))
+	}
+	return taken, nil
+}
+
+func (u *uniformPages) grow(stride uint32) error {
+	bytes := min(max(3*u.held[stride], minPageBytes), maxPageBytes)
+	slots := max(uint32(bytes)/stride, 1)
+	buffer, err := u.device.NewBuffer(vulkan.BufferDesc{
+		Name: fmt.Sprintf("material uniforms of %d bytes", stride), Size: uint64(slots * stride), Usage: vulkan.UniformUsage,
+	})
+	if err != nil {
+		return err
+	}
+	p := &page{buffer: buffer, stride: stride, slots: slots, free: make([]uint32, slots)}
+	for i := range slots {
+		p.free[i] = (slots - 1 - i) * stride // so that they are taken in rising order
+	}
+	u.held[stride] += int(buffer.Size())
+	u.open[stride] = append(u.open[stride], p)
+	return nil
+}
+
+func (u *uniformPages) give(s slot) {
+	p := s.page
+	if p == nil {
+		return
+	}
+	p.free = append(p.free, s.offset)
+	if len(p.free) == 1 {
+		u.open[p.stride] = append(u.open[p.stride], p)
+	}
+	if len(p.free) == int(p.slots) {
+		u.open[p.stride] = slices.DeleteFunc(u.open[p.stride], func(other *page) bool { return other == p })
+		u.held[p.stride] -= int(p.buffer.Size())
+		p.buffer.Close()
+	}
+}
