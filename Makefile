@@ -22,7 +22,7 @@ test:
 
 # The tests that reach a driver again: on the newer lavapipe, and then with
 # cgo's full pointer checks and the worst limits that Vulkan allows.
-GPU_PACKAGES = $$(go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/sinter\/(vulkan|internal\/gputest)[] ]/ {print $$1}')
+GPU_PACKAGES = $$(go list -f '{{.ImportPath}} {{.Imports}} {{.TestImports}} {{.XTestImports}}' ./... | awk '/sinter\/(vulkan|internal\/testkit\/gputest)[] ]/ {print $$1}')
 test-variants:
 	@scripts/setup test
 	VK_ICD_FILENAMES=$$(ls $(SINTER_TOOLS)/share/vulkan/icd.d/lvp_icd.*.json) \
@@ -39,7 +39,7 @@ lint:
 
 bench:
 	@scripts/setup bench
-	bench/run $(ARGS)
+	cmd/bench/run $(ARGS)
 
 generate:
 	@scripts/setup test

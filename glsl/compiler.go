@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/spirv"
 )
@@ -29,7 +29,7 @@ const (
 	MaxOperators = 2000
 	// MaxMembers is how many members a struct or a block may have, with those of
 	// the structs in it at every depth. An array counts as one element.
-	MaxMembers = glslscan.MaxMembers
+	MaxMembers = scan.MaxMembers
 )
 
 // ErrNoShaderc is wrapped by the error of [New] if libshaderc cannot be loaded.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -3,7 +3,7 @@ package glsl
 import (
 	"strconv"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -12,7 +12,7 @@ func (e *editor) note(target spirv.ID, key notes.Key, value string) {
 	e.notes = append(e.notes, notes.Note{Target: target, Member: -1, Key: key, Value: value})
 }
 
-func (e *editor) place(pos glslscan.Pos) string {
+func (e *editor) place(pos scan.Pos) string {
 	return e.fileName(pos.File) + ":" + strconv.Itoa(pos.Line)
 }
 
@@ -94,7 +94,7 @@ func (e *editor) describeVariables() {
 }
 
 // describe notes the place and the annotations of a variable and its members.
-func (e *editor) describe(id spirv.ID, v *glslscan.Variable) {
+func (e *editor) describe(id spirv.ID, v *scan.Variable) {
 	e.annotate(id, -1, v)
 	if len(v.Members) > 0 {
 		e.describeMembers(e.blockOf(id), v.Members, true, map[spirv.ID]bool{})
@@ -103,7 +103,7 @@ func (e *editor) describe(id spirv.ID, v *glslscan.Variable) {
 
 // describeMembers describes the members of a block, or those of a struct that
 // have annotations, and goes on into the structs among them.
-func (e *editor) describeMembers(typ spirv.ID, members []*glslscan.Variable, isBlock bool, visited map[spirv.ID]bool) {
+func (e *editor) describeMembers(typ spirv.ID, members []*scan.Variable, isBlock bool, visited map[spirv.ID]bool) {
 	if visited[typ] {
 		return
 	}
@@ -126,7 +126,7 @@ func (e *editor) describeMembers(typ spirv.ID, members []*glslscan.Variable, isB
 	}
 }
 
-func (e *editor) annotate(target spirv.ID, member int, v *glslscan.Variable) {
+func (e *editor) annotate(target spirv.ID, member int, v *scan.Variable) {
 	add := func(key notes.Key, value string) {
 		e.notes = append(e.notes, notes.Note{Target: target, Member: member, Key: key, Value: value})
 	}
@@ -197,7 +197,7 @@ func (e *editor) writeNotes() error {
 	for _, n := range e.notes {
 		instruction, text := n.Encode()
 		if len(text) > maxTextBytes {
-			return e.errorAt(glslscan.Pos{}, "the %.40s of '%s' is over the limit of %d bytes", n.Key, e.names[n.Target], maxTextBytes)
+			return e.errorAt(scan.Pos{}, "the %.40s of '%s' is over the limit of %d bytes", n.Key, e.names[n.Target], maxTextBytes)
 		}
 		if texts[text] == 0 {
 			texts[text] = e.newID()

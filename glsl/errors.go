@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/shaderc"
 )
 
@@ -46,24 +46,24 @@ func (l ErrorList) Unwrap() []error {
 	return list
 }
 
-func (u *unit) newError(pos glslscan.Pos, message string) *Error {
+func (u *unit) newError(pos scan.Pos, message string) *Error {
 	if f := u.files.byLabel[pos.File]; f != nil {
 		pos.File = f.path
 	} else if pos.File == "" || pos.File == standInLabel {
-		pos = glslscan.Pos{File: u.files.root().path}
+		pos = scan.Pos{File: u.files.root().path}
 	} else if _, err := strconv.Atoi(pos.File); err == nil { // from "#line LINE NUMBER"
 		pos.File = u.files.root().path
 	}
 	return &Error{File: pos.File, Line: pos.Line, Message: message}
 }
 
-func (u *unit) errorAt(pos glslscan.Pos, format string, args ...any) error {
+func (u *unit) errorAt(pos scan.Pos, format string, args ...any) error {
 	return ErrorList{u.newError(pos, fmt.Sprintf(format, args...))}
 }
 
 // message is one error in the compiler's log.
 type message struct {
-	pos  glslscan.Pos
+	pos  scan.Pos
 	text string
 }
 
@@ -77,7 +77,7 @@ func parseLog(log shaderc.Log) (list []message) {
 	for line := range strings.Lines(string(log)) {
 		if m := logLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
 			number, _ := strconv.Atoi(m[2]) // 0 if there is none
-			list = append(list, message{glslscan.Pos{File: m[1], Line: max(number, 0)}, logNoise.ReplaceAllString(m[3], "")})
+			list = append(list, message{scan.Pos{File: m[1], Line: max(number, 0)}, logNoise.ReplaceAllString(m[3], "")})
 		}
 	}
 	list = slices.DeleteFunc(list, func(m message) bool { return m.text == "compilation terminated" })
@@ -111,7 +111,7 @@ func (u *unit) explain(err error, s *standIns) error {
 			break // what follows is the result of the missing text
 		}
 		if f := u.files.byLabel[m.pos.File]; f != nil && nonASCII[f.label] == nil {
-			nonASCII[f.label] = glslscan.NonASCII(f.text)
+			nonASCII[f.label] = scan.NonASCII(f.text)
 		}
 		if r := nonASCII[m.pos.File][m.pos.Line]; r != 0 {
 			m.text = fmt.Sprintf("the character %q (%[1]U) is allowed only in a comment", r)
@@ -119,7 +119,7 @@ func (u *unit) explain(err error, s *standIns) error {
 		list = append(list, u.newError(u.improve(m)))
 	}
 	if len(list) == 0 {
-		return u.errorAt(glslscan.Pos{}, "the compiler failed: %s", strings.TrimSpace(string(log)))
+		return u.errorAt(scan.Pos{}, "the compiler failed: %s", strings.TrimSpace(string(log)))
 	}
 	return slices.CompactFunc(list, func(a, b *Error) bool { return *a == *b })
 }
@@ -149,11 +149,11 @@ func (u *unit) withoutStandIns(messages []message, s *standIns) []message {
 }
 
 // improve adds a place or a remedy to messages that lack one.
-func (u *unit) improve(m message) (glslscan.Pos, string) {
+func (u *unit) improve(m message) (scan.Pos, string) {
 	root := u.files.root()
 	switch {
 	case m.pos.Line == 0 && strings.Contains(m.text, "version") && root.Version[1] != 0:
-		m.pos = glslscan.Pos{File: root.label, Line: 1 + strings.Count(root.text[:root.Version[0]], "\n")}
+		m.pos = scan.Pos{File: root.label, Line: 1 + strings.Count(root.text[:root.Version[0]], "\n")}
 	case strings.Contains(m.text, "non-opaque uniforms outside a block"):
 		m.text = "Vulkan allows only textures and samplers as lone uniforms; put this one in a block, as in uniform Params { float amount; };"
 	case u.source == nil:

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/shaders"
@@ -24,7 +24,7 @@ const builtInPrefix = "sinter/"
 
 // file is one source, read and decoded.
 type file struct {
-	*glslscan.File
+	*scan.File
 	path     string // what errors call it
 	recorded string // what the module calls it
 	// label is what the compiler calls it. Unlike a path, it cannot be mistaken
@@ -124,7 +124,7 @@ func (s *fileSet) load(t tree, p string, builtIn bool) (*file, error) {
 	}
 	s.bytes += len(text)
 	f := &file{path: p, recorded: t.record(p), label: "<" + strconv.Itoa(len(s.list)) + ">", number: len(s.list), text: text, builtIn: builtIn}
-	f.File = glslscan.ScanFile(f.label, text)
+	f.File = scan.ScanFile(f.label, text)
 	s.list, s.byLabel[f.label], s.byID[id] = append(s.list, f), f, f
 	return f, nil
 }

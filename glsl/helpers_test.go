@@ -11,7 +11,7 @@ import (
 
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/notes"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -107,7 +107,7 @@ func (e *editor) isStandIn(id spirv.ID) bool { return strings.HasPrefix(e.names[
 
 // symbol is an import or an export.
 type symbol struct {
-	*glslscan.Function
+	*scan.Function
 	id spirv.ID
 }
 
@@ -122,7 +122,7 @@ func (e *editor) matchFunctions() ([]symbol, error) {
 		}
 		name, _, _ := strings.Cut(e.names[head.Result()], "(")
 		if len(symbols) == len(e.functions) {
-			return nil, e.errorAt(glslscan.Pos{}, "'%s' : this function is declared in a form that Sinter does not know", name)
+			return nil, e.errorAt(scan.Pos{}, "'%s' : this function is declared in a form that Sinter does not know", name)
 		}
 		const wordsBeforeParams = 3
 		if n := len(symbols); e.functions[n].Name != name ||

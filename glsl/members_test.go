@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 )
 
 func TestTypesThatNestTooManyMembersAreRefusedAtTheirLine(t *testing.T) {

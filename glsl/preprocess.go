@@ -3,7 +3,7 @@ package glsl
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -21,23 +21,23 @@ func (u *unit) scanAsStage() error {
 			return u.explain(err, nil)
 		}
 	} else {
-		text = glslscan.Apply(root.text, root.Markers())
+		text = scan.Apply(root.text, root.Markers())
 	}
-	u.source = glslscan.Scan(root.label, text)
-	if at, found := glslscan.SpecializedCase(root.label, text); found {
+	u.source = scan.Scan(root.label, text)
+	if at, found := scan.SpecializedCase(root.label, text); found {
 		return u.errorAt(at, "a case label cannot depend on a specialisation constant; compare with it in an if")
 	}
 	return nil
 }
 
-func (u *unit) preprocess(edits func(*file) []glslscan.Edit) (string, error) {
+func (u *unit) preprocess(edits func(*file) []scan.Edit) (string, error) {
 	job := u.job("", u.preprocessorView(edits))
 	job.Target = spirv.Version1_6 // no extension is refused for its version yet
 	return u.library.Preprocess(job)
 }
 
-func (s *fileSet) scans() []*glslscan.File {
-	scans := make([]*glslscan.File, len(s.list))
+func (s *fileSet) scans() []*scan.File {
+	scans := make([]*scan.File, len(s.list))
 	for i, f := range s.list {
 		scans[i] = f.File
 	}
@@ -46,10 +46,10 @@ func (s *fileSet) scans() []*glslscan.File {
 
 // activeSegments asks the preprocessor which parts of the files it reads. It is
 // shown only their directives, so it expands no macro in their code.
-func (u *unit) activeSegments() ([]glslscan.Segment, error) {
-	output, err := u.preprocess(func(f *file) []glslscan.Edit { return f.Probes(f.number) })
+func (u *unit) activeSegments() ([]scan.Segment, error) {
+	output, err := u.preprocess(func(f *file) []scan.Edit { return f.Probes(f.number) })
 	if err == nil {
-		return glslscan.ActiveSegments(u.files.scans(), output), nil
+		return scan.ActiveSegments(u.files.scans(), output), nil
 	}
 	// Probes move lines, so the same fault is sought without them.
 	u.files.failure = nil
@@ -62,20 +62,20 @@ func (u *unit) activeSegments() ([]glslscan.Segment, error) {
 // checkExpansion refuses macros that the preprocessor would not finish with.
 func (u *unit) checkExpansion() error {
 	files := u.files.scans()
-	predefined := make([]glslscan.Macro, len(u.macros))
+	predefined := make([]scan.Macro, len(u.macros))
 	for i, m := range u.macros {
-		predefined[i] = glslscan.Predefined(m.Name, m.Value)
+		predefined[i] = scan.Predefined(m.Name, m.Value)
 	}
-	if glslscan.ExpandsLittle(files, predefined) {
+	if scan.ExpandsLittle(files, predefined) {
 		return nil
 	}
-	at, ok := glslscan.CheckConditions(files, predefined, MaxExpansion)
+	at, ok := scan.CheckConditions(files, predefined, MaxExpansion)
 	if ok {
 		segments, err := u.activeSegments()
 		if err != nil {
 			return err
 		}
-		at, ok = glslscan.CheckExpansion(segments, predefined, MaxExpansion)
+		at, ok = scan.CheckExpansion(segments, predefined, MaxExpansion)
 	}
 	if !ok {
 		return u.errorAt(at, "macros nest too deep, paste too long a name, or expand to more than the limit of %d tokens", MaxExpansion)
@@ -88,18 +88,18 @@ func (u *unit) checkExpansion() error {
 func (u *unit) annotate() error {
 	files := u.files.scans()
 	faults := u.source.Annotate(files)
-	if slices.ContainsFunc(files, (*glslscan.File).HasStranded) {
+	if slices.ContainsFunc(files, (*scan.File).HasStranded) {
 		segments, err := u.activeSegments()
 		if err != nil {
 			return err
 		}
-		faults = append(faults, glslscan.Stranded(segments)...)
+		faults = append(faults, scan.Stranded(segments)...)
 	}
 	if len(faults) == 0 {
 		return nil
 	}
 	var list ErrorList
-	seen := map[glslscan.Fault]bool{} // a macro or a header may be used twice
+	seen := map[scan.Fault]bool{} // a macro or a header may be used twice
 	for _, fault := range faults {
 		if !seen[fault] {
 			list = append(list, u.newError(fault.Pos, fault.Message))

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/gputest"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 )
 
 // site is an #include that fails if the preprocessor follows it, or, for one
 // that closes a cycle, follows it again from inside.
 type site struct {
-	pos     glslscan.Pos
+	pos     scan.Pos
 	failure error
 }
 
@@ -72,11 +72,11 @@ var failText = "#error " + errInclude.Error() + "\n"
 
 // redirect points each #include of f at its own file. One that can only fail
 // becomes an #error with its label, so that the compiler tells its line.
-func (w *snapshotWriter) redirect(f *file) []glslscan.Edit {
-	edits := make([]glslscan.Edit, len(f.Includes))
+func (w *snapshotWriter) redirect(f *file) []scan.Edit {
+	edits := make([]scan.Edit, len(f.Includes))
 	for i, include := range f.Includes {
 		lines := strings.Repeat("\\\n", strings.Count(f.text[include.Start:include.End], "\n"))
-		edits[i] = glslscan.Edit{Start: include.Start, End: include.End, Text: "#include " + lines + strconv.Quote(siteLabel(f, i))}
+		edits[i] = scan.Edit{Start: include.Start, End: include.End, Text: "#include " + lines + strconv.Quote(siteLabel(f, i))}
 	}
 	for _, i := range w.failing[f] {
 		edits[i] = f.Replace(f.Includes[i].Span, fmt.Sprintf("#error %v at %d %d", errInclude, f.number, i))
@@ -123,7 +123,7 @@ func (w *snapshotWriter) charge(includer, target *file) error {
 }
 
 // follow returns the text of an #include's own file, and why that may fail.
-func (w *snapshotWriter) follow(chain []*file, include glslscan.Include) (text string, failure error) {
+func (w *snapshotWriter) follow(chain []*file, include scan.Include) (text string, failure error) {
 	fail := failText
 	switch {
 	case include.Name == "":

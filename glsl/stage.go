@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/spirv"
 )
@@ -72,7 +72,7 @@ func (u *unit) obeyStagePragmas() error {
 }
 
 // missingLayouts returns the declarations that would make a library a whole shader.
-func (s *stage) missingLayouts(source *glslscan.Source) (text string) {
+func (s *stage) missingLayouts(source *scan.Source) (text string) {
 	for _, layout := range s.layouts {
 		words := strings.Fields(layout)
 		if !slices.ContainsFunc(words[1:], func(choice string) bool {
@@ -87,7 +87,7 @@ func (s *stage) missingLayouts(source *glslscan.Source) (text string) {
 
 // neededVersion returns the version that Vulkan asks of the source's features,
 // which is more than some compilers insist on.
-func neededVersion(s *stage, source *glslscan.Source) spirv.Version {
+func neededVersion(s *stage, source *scan.Source) spirv.Version {
 	on := source.Extensions
 	if on["GL_EXT_ray_tracing"] || on["GL_EXT_ray_query"] || on["GL_EXT_mesh_shader"] || on["GL_EXT_shared_memory_block"] ||
 		s.kind >= shaderc.RayGen && !on["GL_NV_ray_tracing"] && !on["GL_NV_mesh_shader"] {

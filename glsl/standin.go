@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 )
 
 // No glslang emits an import, and it drops the functions that main does not
@@ -25,20 +25,20 @@ const (
 type standIns struct {
 	text strings.Builder
 	// functions lists the imports and exports in the order of their bodies.
-	functions []*glslscan.Function
+	functions []*scan.Function
 	isLibrary bool
 	// wrapsMain is set if the source's main must be compiled as standInMain.
 	wrapsMain bool
 	// extensions lists those that only the stand-ins turn on.
 	extensions []string
 	// byLine is the function that each line of text is written for.
-	byLine map[int]*glslscan.Function
+	byLine map[int]*scan.Function
 	lines  []string
 }
 
 // importsOf returns the first prototype of each function that has no body and
 // may be called.
-func importsOf(source *glslscan.Source) (imports []*glslscan.Function) {
+func importsOf(source *scan.Source) (imports []*scan.Function) {
 	known := map[string]bool{"main": true}
 	for _, f := range source.Functions {
 		if f.HasBody {
@@ -54,8 +54,8 @@ func importsOf(source *glslscan.Source) (imports []*glslscan.Function) {
 	return imports
 }
 
-func (u *unit) newStandIns(imports []*glslscan.Function) *standIns {
-	s := &standIns{isLibrary: true, byLine: map[int]*glslscan.Function{}}
+func (u *unit) newStandIns(imports []*scan.Function) *standIns {
+	s := &standIns{isLibrary: true, byLine: map[int]*scan.Function{}}
 	for _, f := range u.source.Functions {
 		if f.HasBody && f.Name == "main" {
 			s.isLibrary = false
@@ -84,18 +84,18 @@ func (u *unit) newStandIns(imports []*glslscan.Function) *standIns {
 	return s
 }
 
-func (s *standIns) add(f *glslscan.Function, format string, args ...any) {
+func (s *standIns) add(f *scan.Function, format string, args ...any) {
 	s.lines = append(s.lines, fmt.Sprintf(format, args...))
 	s.byLine[len(s.lines)] = f
 }
 
-func (s *standIns) enable(source *glslscan.Source, extension string) {
+func (s *standIns) enable(source *scan.Source, extension string) {
 	if !source.Extensions[extension] && !slices.Contains(s.extensions, extension) {
 		s.extensions = append(s.extensions, extension)
 	}
 }
 
-func spellParam(p glslscan.Param, keep func(qualifier string) bool) string {
+func spellParam(p scan.Param, keep func(qualifier string) bool) string {
 	var b strings.Builder
 	for _, q := range p.Qualifiers {
 		if keep(q) {
@@ -111,7 +111,7 @@ func suitsUniform(q string) bool {
 	return !slices.Contains([]string{"const", "in", "out", "inout", "precise", "nonuniformEXT"}, q)
 }
 
-func (s *standIns) addBody(f *glslscan.Function) {
+func (s *standIns) addBody(f *scan.Function) {
 	params := make([]string, len(f.Params))
 	for i, p := range f.Params {
 		params[i] = fmt.Sprintf("%s %s%d", spellParam(p, anyQualifier), standInPrefix, i)
@@ -125,19 +125,19 @@ func (s *standIns) addBody(f *glslscan.Function) {
 
 // uncalled returns the functions that the source may not call itself. Calling
 // only those is quicker, for glslang's work grows as the square of the calls.
-func (u *unit) uncalled(functions []*glslscan.Function) []*glslscan.Function {
+func (u *unit) uncalled(functions []*scan.Function) []*scan.Function {
 	overloads := map[string]int{}
 	for _, f := range functions {
 		overloads[f.Name]++
 	}
-	return slices.DeleteFunc(slices.Clone(functions), func(f *glslscan.Function) bool {
+	return slices.DeleteFunc(slices.Clone(functions), func(f *scan.Function) bool {
 		return !u.callAll && overloads[f.Name] == 1 && u.source.Called[f.Name]
 	})
 }
 
 // addCaller writes the function that calls others. One variable of each
 // type serves as every argument of that type.
-func (s *standIns) addCaller(source *glslscan.Source, functions []*glslscan.Function) {
+func (s *standIns) addCaller(source *scan.Source, functions []*scan.Function) {
 	arguments := map[string]string{} // by declaration
 	calls := make([]string, len(functions))
 	for i, f := range functions {
@@ -169,7 +169,7 @@ func (s *standIns) addCaller(source *glslscan.Source, functions []*glslscan.Func
 
 // uniformFor returns the declaration, up to its name, of a uniform that can be
 // passed as p.
-func (s *standIns) uniformFor(source *glslscan.Source, p glslscan.Param) string {
+func (s *standIns) uniformFor(source *scan.Source, p scan.Param) string {
 	declaration := "uniform " + spellParam(p, suitsUniform)
 	switch name := p.Type.Name; {
 	case strings.Contains(name, "subpassInput"):
@@ -211,8 +211,8 @@ func (u *unit) writeStandIns(s *standIns) {
 
 // alreadyDefined returns the supposed imports that the source does define,
 // under another spelling of their types.
-func (s *standIns) alreadyDefined(messages []message) map[*glslscan.Function]bool {
-	defined := map[*glslscan.Function]bool{}
+func (s *standIns) alreadyDefined(messages []message) map[*scan.Function]bool {
+	defined := map[*scan.Function]bool{}
 	for _, m := range messages {
 		if f := s.byLine[m.pos.Line]; m.pos.File == standInLabel && f != nil && !f.HasBody && strings.Contains(m.text, "already has a body") {
 			defined[f] = true

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/spirv"
 )
@@ -13,7 +13,7 @@ import (
 type unit struct {
 	*Compiler
 	files  *fileSet
-	source *glslscan.Source
+	source *scan.Source
 	stage  *stage
 	// stageIsDefault is set if neither the name nor a pragma gave the stage.
 	stageIsDefault bool
@@ -46,7 +46,7 @@ func (u *unit) scan() error {
 		return u.errorAt(u.source.Longest, "an expression chains more than the limit of %d operators; split it", MaxOperators)
 	}
 	if name := u.source.Oversized; name != "" {
-		return u.errorAt(u.source.OversizedAt, "'%s' : it has more than the limit of %d members, with those of the structs in it; use arrays", name, glslscan.MaxMembers)
+		return u.errorAt(u.source.OversizedAt, "'%s' : it has more than the limit of %d members, with those of the structs in it; use arrays", name, scan.MaxMembers)
 	}
 	if err := u.annotate(); err != nil {
 		return err
@@ -89,7 +89,7 @@ func (u *unit) compile() (*spirv.Module, *standIns, error) {
 		log, _ := errors.AsType[shaderc.Log](err)
 		messages := parseLog(log)
 		if defined := s.alreadyDefined(messages); len(defined) > 0 {
-			imports = slices.DeleteFunc(imports, func(f *glslscan.Function) bool { return defined[f] })
+			imports = slices.DeleteFunc(imports, func(f *scan.Function) bool { return defined[f] })
 		} else if u.target < spirv.Version1_6 && slices.ContainsFunc(messages, message.wantsLaterSPIRV) {
 			u.target += spirv.Version1_4 - spirv.Version1_3
 		} else {

@@ -5,13 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 )
 
 // view is how one pass of the compiler sees the files. The zero view leaves
 // them as they are, but for what every pass needs.
 type view struct {
-	edits func(*file) []glslscan.Edit
+	edits func(*file) []scan.Edit
 	// filter takes the text after the edits.
 	filter func(string) string
 	// ending follows the text of each included file.
@@ -22,7 +22,7 @@ type view struct {
 func (f *file) onceMacro() string { return standInPrefix + "once" + strconv.Itoa(f.number) }
 
 // of returns a file's text after the view's edits and those given.
-func (v view) of(f *file, edits []glslscan.Edit) string {
+func (v view) of(f *file, edits []scan.Edit) string {
 	if v.edits != nil {
 		edits = append(edits, v.edits(f)...)
 	}
@@ -30,7 +30,7 @@ func (v view) of(f *file, edits []glslscan.Edit) string {
 	for _, pragma := range f.OnceIf {
 		edits = append(edits, f.Replace(pragma, "#define "+f.onceMacro()))
 	}
-	text := glslscan.Apply(f.text, edits)
+	text := scan.Apply(f.text, edits)
 	if v.filter != nil {
 		text = v.filter(text)
 	}
@@ -38,7 +38,7 @@ func (v view) of(f *file, edits []glslscan.Edit) string {
 }
 
 // included is [view.of] for a file that an #include names.
-func (s *fileSet) included(f *file, v view, edits []glslscan.Edit) string {
+func (s *fileSet) included(f *file, v view, edits []scan.Edit) string {
 	// Only the root may state a version, but a library that is included has one too.
 	for _, version := range f.Versions {
 		edits = append(edits, f.Replace(version, ""))
@@ -53,11 +53,11 @@ func (s *fileSet) included(f *file, v view, edits []glslscan.Edit) string {
 // lineBias is 1 before GLSL 3.30, where #line numbers itself and not the next line.
 func (s *fileSet) lineBias() int {
 	root := s.root()
-	return glslscan.Scan("", root.text[root.Version[0]:root.Version[1]]).LineBias
+	return scan.Scan("", root.text[root.Version[0]:root.Version[1]]).LineBias
 }
 
 // preprocessorView is for text that is only preprocessed, and not compiled.
-func (u *unit) preprocessorView(edits func(*file) []glslscan.Edit) view {
+func (u *unit) preprocessorView(edits func(*file) []scan.Edit) view {
 	filter := func(text string) string {
 		// shaderc preprocesses everything as a vertex shader, so the two stages'
 		// macros trade names.
@@ -65,7 +65,7 @@ func (u *unit) preprocessorView(edits func(*file) []glslscan.Edit) view {
 		if strings.Contains(text, "_SHADER") {
 			text = strings.NewReplacer(vertex, u.stage.macro, u.stage.macro, vertex).Replace(text)
 		}
-		return glslscan.MaskEscapes(text)
+		return scan.MaskEscapes(text)
 	}
-	return view{edits: edits, filter: filter, ending: glslscan.EndOfInclude}
+	return view{edits: edits, filter: filter, ending: scan.EndOfInclude}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/glslscan"
+	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/spirv"
@@ -71,11 +71,11 @@ func (u *unit) mentionsSize() bool {
 // mayLabelCaseWithSize reports whether a case label may rest on the workgroup
 // size. glslang crashes on a label that is computed from a specialisation constant.
 func (u *unit) mayLabelCaseWithSize() bool {
-	text, err := u.preprocess(func(*file) []glslscan.Edit { return nil })
+	text, err := u.preprocess(func(*file) []scan.Edit { return nil })
 	if err != nil {
 		return true // compiling will say why
 	}
-	_, found := glslscan.SpecializedCase("", text, sizeName)
+	_, found := scan.SpecializedCase("", text, sizeName)
 	return found
 }
 

@@ -15,9 +15,9 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/gogen"
-	"github.com/sinter/sinter/internal/glslgen"
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/glslgen"
+	"github.com/sinter/sinter/internal/testkit/gputest"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"

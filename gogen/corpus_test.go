@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/gogen"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/gogen"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/gogen"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"

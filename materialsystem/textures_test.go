@@ -4,7 +4,7 @@ import (
 	"image"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/vulkan"
 )
 

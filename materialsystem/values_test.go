@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"

@@ -3,7 +3,7 @@ package reflect_test
 import (
 	"testing"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )

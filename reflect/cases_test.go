@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )

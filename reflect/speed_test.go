@@ -4,12 +4,12 @@ import (
 	"os"
 	"testing"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )
 
-// BenchmarkCorpus is for profiling. bench/run has the comparisons.
+// BenchmarkCorpus is for profiling. cmd/bench/run has the comparisons.
 func BenchmarkCorpus(b *testing.B) {
 	var files [][]byte
 	for _, path := range oracle.Corpus(b) {

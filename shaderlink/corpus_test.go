@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"

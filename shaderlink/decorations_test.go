@@ -3,7 +3,7 @@ package shaderlink_test
 import (
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/spirv"
 )
 

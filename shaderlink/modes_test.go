@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/gputest"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )

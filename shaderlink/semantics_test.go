@@ -7,8 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/gputest"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sinter/sinter/internal/specialize"
 	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/shaderlink/internal/specialize"
 	"github.com/sinter/sinter/spirv"
 )
 

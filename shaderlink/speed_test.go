@@ -4,12 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/glslgen"
+	"github.com/sinter/sinter/internal/testkit/glslgen"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 )
 
-// BenchmarkLink is for profiling. The comparisons with peers are in bench/.
+// BenchmarkLink is for profiling. The comparisons with peers are in cmd/bench/.
 func BenchmarkLink(b *testing.B) {
 	for name, size := range map[string]glslgen.Size{"small": glslgen.Small(), "typical": glslgen.Typical()} {
 		var units []*shaderlink.Unit

@@ -14,7 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaders"

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/gputest"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"

@@ -44,9 +44,12 @@ type Options struct {
 	// UnboundedCapacity is the length given to unbounded descriptor arrays. The
 	// default is 1024, or half of what the device allows a stage if that is less.
 	UnboundedCapacity uint32
-	// Seams is for Sinter's own tests.
-	Seams vk.Seams
+
+	hidden
 }
+
+// hidden gives Sinter's own tests their seams, under a name that is not exported.
+type hidden = vk.SeamHolder
 
 // Host describes a device that an engine has made and goes on owning.
 type Host struct {
@@ -128,7 +131,7 @@ func Adopt(host Host) (*Device, error) {
 			return nil, err
 		}
 	}
-	d := newDevice(vk.New(host.GetInstanceProcAddr, host.Seams), host.Options)
+	d := newDevice(vk.New(host.GetInstanceProcAddr, *vk.SeamsOf(&host)), host.Options)
 	d.vk.LoadInstance(host.Instance)
 	d.vk.LoadDevice(host.Device)
 	d.physical = host.PhysicalDevice

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan"
@@ -82,7 +82,7 @@ func TestAdoptedDeviceFollowsTheHostsFrames(t *testing.T) {
 	hostBuffer := gputest.Keep(host.NewBuffer(vulkan.BufferDesc{Usage: vulkan.UniformUsage, Data: vulkan.Bytes(red[:])}))(t)
 	hostSet := gputest.Keep(hostLayout.NewSet("frame", vulkan.Write{Resource: vulkan.Resource{Buffer: hostBuffer.Handle()}}))(t)
 	d := gputest.Adopted(t, host, func(t testing.TB, c *vulkan.Config) {
-		c.Seams.Fail = func(command string) vk.Result {
+		vk.SeamsOf(c).Fail = func(command string) vk.Result {
 			if strings.Contains(command, "Queue") || strings.Contains(command, "Wait") {
 				t.Errorf("an adopted device called %s", command)
 			}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan"
 	"github.com/sinter/sinter/vulkan/state"

@@ -77,7 +77,7 @@ func Open(config Config) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := newDevice(vk.New(entry, config.Seams), config.Options)
+	d := newDevice(vk.New(entry, *vk.SeamsOf(&config)), config.Options)
 	d.own = &ownership{}
 	if err := d.open(&config); err != nil {
 		d.own.destroy(d)

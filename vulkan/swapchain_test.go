@@ -5,7 +5,7 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -14,7 +14,7 @@ func TestSwapchain(t *testing.T) {
 	gputest.OnNewerDriver(t, func() {
 		var outOfDate string // the command that reports it next
 		d := gputest.Device(t, gputest.Headless, func(_ testing.TB, c *vulkan.Config) {
-			c.Seams.Fail = func(command string) vk.Result {
+			vk.SeamsOf(c).Fail = func(command string) vk.Result {
 				if command != outOfDate {
 					return 0
 				}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/vulkan"
 	"github.com/sinter/sinter/vulkan/state"
 )

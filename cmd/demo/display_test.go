@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 )
 
 // patience is generous, because a software driver shares the machine with other tests.

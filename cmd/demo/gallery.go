@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/render"
-	"github.com/sinter/sinter/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 )

@@ -14,8 +14,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/internal/output"
-	"github.com/sinter/sinter/internal/render"
 	"github.com/sinter/sinter/vulkan"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 )
 
 // asDemo makes the test binary act as the demo, which then gets the tests' build flags, such as -race.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/sinter/sinter/internal/render"
+	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/sinter/sinter/internal/mesh"
+	"github.com/sinter/sinter/cmd/internal/mesh"
 )
 
 type shapeKind int

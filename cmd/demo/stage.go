@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sinter/sinter/assets"
-	"github.com/sinter/sinter/internal/mesh"
-	"github.com/sinter/sinter/internal/render"
+	"github.com/sinter/sinter/cmd/internal/mesh"
+	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/materialsystem"
 )
 

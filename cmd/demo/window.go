@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	"github.com/sinter/sinter/internal/render"
+	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/vulkan"
 )
 

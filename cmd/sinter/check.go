@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sinter/sinter/internal/spirvval"
+	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 

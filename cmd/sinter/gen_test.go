@@ -14,7 +14,7 @@ import (
 var genDirective = regexp.MustCompile(`(?ms)^package (\w+)$.*^//go:generate go run \S+/cmd/sinter (gen [^\n]*)`)
 
 func TestCommittedGeneratedCodeIsCurrent(t *testing.T) {
-	for _, file := range []string{"examples/boat/main.go", "examples/shadertest/main.go", "bench/internal/shaderfuncs/doc.go"} {
+	for _, file := range []string{"examples/boat/main.go", "examples/shadertest/main.go", "cmd/bench/internal/shaderfuncs/doc.go"} {
 		t.Run(file, func(t *testing.T) {
 			t.Chdir(filepath.Join("..", "..", filepath.Dir(file)))
 			source, err := os.ReadFile(filepath.Base(file))

@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/output"
-	"github.com/sinter/sinter/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"

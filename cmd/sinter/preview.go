@@ -6,9 +6,9 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
-	"github.com/sinter/sinter/internal/mesh"
+	"github.com/sinter/sinter/cmd/internal/mesh"
+	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/internal/output"
-	"github.com/sinter/sinter/internal/render"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/vulkan"
 )

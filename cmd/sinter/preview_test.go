@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/render"
+	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 )
 
 // preview draws m.toml among some files.

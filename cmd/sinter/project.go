@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/sinter/sinter/internal/spirvval"
+	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/sinter/sinter/internal/report"
+	"github.com/sinter/sinter/cmd/internal/report"
 	"github.com/sinter/sinter/reflect"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/gputest"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/gputest"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 )

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 )
 
 func read(t *testing.T, path string) string {

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 )
 
 func TestHelloShowsRustOnSteel(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -156,3 +156,11 @@ type Seams struct {
 	// runs on each flush (toDevice) or invalidation of it.
 	Mapping func(mapped []byte) (view []byte, sync func(offset, size uint64, toDevice bool))
 }
+
+// SeamHolder puts seams in a public struct that embeds it, out of its users' sight.
+type SeamHolder struct{ seams Seams }
+
+func (h *SeamHolder) held() *Seams { return &h.seams }
+
+// SeamsOf returns the seams of a struct that embeds a [SeamHolder].
+func SeamsOf(holder interface{ held() *Seams }) *Seams { return holder.held() }

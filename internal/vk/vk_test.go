@@ -13,7 +13,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 )
 
 // The C compiler judges every generated size, offset and constant against vulkan.h.

@@ -5,7 +5,7 @@ package material_test
 import (
 	"testing"
 
-	"github.com/sinter/sinter/internal/gputest"
+	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/vulkan"
 )
 

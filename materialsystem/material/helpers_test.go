@@ -16,7 +16,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
-// BenchmarkLink is for profiling; bench/ has the comparisons.
+// BenchmarkLink is for profiling; cmd/bench/ has the comparisons.
 func BenchmarkLink(b *testing.B) {
 	l, round := material.NewLoader(nil, material.Options{}), 0
 	b.ReportAllocs()

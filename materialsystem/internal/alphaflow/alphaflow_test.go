@@ -6,7 +6,7 @@ import (
 	"testing/fstest"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/oracle"
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem/internal/alphaflow"
 	"github.com/sinter/sinter/reflect"
 )
