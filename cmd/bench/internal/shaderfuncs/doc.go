@@ -2,4 +2,4 @@
 // for the benchmarks.
 package shaderfuncs
 
-//go:generate go run ../../../sinter gen -o shaders_gen.go sinter/noise.glsl sinter/water.glsl
+//go:generate go run ../../../../cmd/sinter gen -o shaders_gen.go sinter/noise.glsl sinter/water.glsl
