@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 

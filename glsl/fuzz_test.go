@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 )
 
 // FuzzCompile checks that whatever glslang accepts can be made linkable, and

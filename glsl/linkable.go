@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 

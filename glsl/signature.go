@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/typename"
 	"github.com/sinter/sinter/spirv"
 )

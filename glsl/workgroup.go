@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
-	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/shaderc"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"

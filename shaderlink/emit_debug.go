@@ -3,7 +3,7 @@ package shaderlink
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 

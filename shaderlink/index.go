@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -26,15 +26,6 @@ type debugSet struct {
 }
 
 func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
-	if hasDecorationGroups(m) {
-		if added.original == nil {
-			added.original = m
-		}
-		var err error
-		if m, err = expandDecorationGroups(m); err != nil {
-			return nil, err
-		}
-	}
 	u := &Unit{module: m, words: m.Words(), added: added, slots: make([]uint32, m.Bound())}
 	if err := u.indexHeader(); err != nil {
 		return nil, err
@@ -43,6 +34,7 @@ func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
 	if err := u.indexFunctions(); err != nil {
 		return nil, err
 	}
+	u.index.BuildByFunction(m)
 	u.indexAttachments()
 	if err := u.indexNotes(); err != nil {
 		return nil, err

@@ -5,7 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -15,6 +16,7 @@ type Unit struct {
 	module *spirv.Module
 	words  []uint32
 	added  addedLinkage
+	index  spv.Index // built by function
 
 	// slots gives each id its index in an instance's table. Slot 0 is unused.
 	// Functions come first, then variables, then the other globals; after those

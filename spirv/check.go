@@ -65,7 +65,10 @@ func (p *parser) instructions() error {
 		if err := p.instruction(at); err != nil {
 			return err
 		}
-		if at += int(words[at] >> 16); p.here == grammar.Annotations {
+		op := Op(words[at])
+		at += int(words[at] >> 16)
+		if p.here == grammar.Annotations {
+			p.hasGroups = p.hasGroups || isGroupOp(op)
 			at = p.decorationRun(at)
 		} else {
 			at = p.quickRun(at)

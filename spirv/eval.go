@@ -71,17 +71,11 @@ func NewEvaluator(m *Module, overrides Overrides) *Evaluator {
 func overriddenResults(m *Module, overrides Overrides) map[ID]uint64 {
 	results := make(map[ID]uint64, len(overrides))
 	for _, in := range m.Insts(m.Section(SectionAnnotations)) {
-		switch {
-		case in.Op() == OpDecorate && Decoration(in[2]) == DecorationSpecId:
-			if bits, ok := overrides[in.Word(3)]; ok {
-				results[in.ID(1)] = bits
-			}
-		case in.Op() == OpGroupDecorate:
-			if bits, ok := results[in.ID(1)]; ok {
-				for _, target := range in[2:] {
-					results[ID(target)] = bits
-				}
-			}
+		if in.Op() != OpDecorate || Decoration(in[2]) != DecorationSpecId {
+			continue
+		}
+		if bits, ok := overrides[in.Word(3)]; ok {
+			results[in.ID(1)] = bits
 		}
 	}
 	return results

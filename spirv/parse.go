@@ -36,6 +36,10 @@ func (e *ParseError) Error() string {
 
 // Parse checks a SPIR-V file of either byte order and returns it as a module
 // that errors will call name. It keeps no reference to data.
+//
+// Decoration groups, which SPIR-V has deprecated, are replaced by the plain
+// decorations that they stand for. That may make a module up to 64 times larger;
+// one that would grow more is refused. All other words stay as they are.
 func Parse(name string, data []byte) (*Module, error) {
 	refuse := func(format string, args ...any) (*Module, error) {
 		return nil, &ParseError{Module: name, Reason: fmt.Sprintf(format, args...)}
@@ -96,7 +100,14 @@ func parse(name string, words, spare []uint32) (*Module, error) {
 	if err := p.references(); err != nil {
 		return nil, err
 	}
-	return p.Module, nil
+	if !p.hasGroups {
+		return p.Module, nil
+	}
+	expanded, err := p.withoutGroups()
+	if err != nil {
+		return nil, err
+	}
+	return parse(name, expanded, nil)
 }
 
 type parser struct {
@@ -106,6 +117,7 @@ type parser struct {
 	results       int           // in this section so far
 	globalResults int
 	hasForward    bool        // there is an OpTypeForwardPointer
+	hasGroups     bool        // there are decoration groups
 	function      int         // offset of the OpFunction that is open, or 0
 	onlyIDsSet    uint32      // an imported set whose instructions take only ids
 	forwardDecl   map[ID]bool // pointer types that may be used before they are defined

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/srgb"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/reflect"

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"

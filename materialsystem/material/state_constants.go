@@ -3,8 +3,8 @@ package material
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"

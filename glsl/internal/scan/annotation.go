@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 )
 
 // Annotation is "@key value" in a comment.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/srgb"
 )
 

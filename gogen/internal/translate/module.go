@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/gogen/internal/naming"
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/glsl"
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"

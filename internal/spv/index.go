@@ -1,0 +1,226 @@
+package spv
+
+import (
+	"iter"
+	"slices"
+	"sort"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// Index finds the attachments of an id: the instructions that name or decorate
+// it or its members. Once built, it may be read by many goroutines.
+//
+// A question takes time in step with the id's attachments. To ask about every
+// member of a struct, use [Index.Members].
+type Index struct {
+	module *spirv.Module
+	words  []uint32
+	// first holds the start of each id's list, as an index in links. Past the
+	// ids, [Index.BuildByFunction] keeps a list for each function's locals.
+	first []uint32
+	links []link // links[0] ends every list
+}
+
+// link is one attachment in a list.
+type link struct{ offset, next uint32 }
+
+// NewIndex indexes m.
+func NewIndex(m *spirv.Module) *Index {
+	x := new(Index)
+	x.Build(m)
+	return x
+}
+
+// Build makes x the index of m, in the memory that x already has if that is enough.
+func (x *Index) Build(m *spirv.Module) {
+	x.collect(m, m.Bound())
+	words, first, links := x.words, x.first, x.links
+	for i := len(links) - 1; i > 0; i-- { // backwards, so that lists are in the module's order
+		start := &first[words[links[i].offset+1]]
+		links[i].next = *start
+		*start = uint32(i)
+	}
+}
+
+// BuildByFunction is [Index.Build] for a pass that copies functions whole. What
+// is attached to the results inside a function is found by [Index.Locals], and
+// not under their ids.
+func (x *Index) BuildByFunction(m *spirv.Module) {
+	functions := m.Functions()
+	x.collect(m, m.Bound()+len(functions))
+	words, first, links := x.words, x.first, x.links
+	code := m.Section(spirv.SectionFunctions).Start
+	owner := 0 // of the last local; its neighbours mostly share it
+	for i := len(links) - 1; i > 0; i-- {
+		list := int(words[links[i].offset+1])
+		if at := m.Offset(spirv.ID(list)); at > code {
+			if !isInside(functions[owner], at) {
+				owner = sort.Search(len(functions)-1, func(f int) bool { return functions[f].End > at })
+			}
+			if isInside(functions[owner], at) {
+				list = m.Bound() + owner
+			}
+		}
+		links[i].next = first[list]
+		first[list] = uint32(i)
+	}
+}
+
+// isInside reports whether an offset is in a function, past its OpFunction.
+func isInside(function spirv.Span, offset int) bool {
+	return function.Start < offset && offset < function.End
+}
+
+// collect makes a number of empty lists, and a link for each attachment.
+func (x *Index) collect(m *spirv.Module, lists int) {
+	x.module, x.words = m, m.Words()
+	x.first = slices.Grow(x.first[:0], lists)[:lists]
+	clear(x.first)
+
+	words := x.words
+	names, decorations := m.Section(spirv.SectionNames), m.Section(spirv.SectionAnnotations)
+	const shortest = 3 // words in an attachment
+	if most := (decorations.End - names.Start) / shortest; cap(x.links) <= most {
+		count := countInsts(words, names) + countInsts(words, decorations)
+		x.links = slices.Grow(x.links[:0], 1+count)
+	}
+	x.links = appendLinks(x.links[:1], words, names)
+	x.links = appendLinks(x.links, words, decorations)
+}
+
+func countInsts(words []uint32, s spirv.Span) (count int) {
+	for at := s.Start; at < s.End; at += int(words[at] >> 16) {
+		count++
+	}
+	return count
+}
+
+func appendLinks(links []link, words []uint32, s spirv.Span) []link {
+	for at := s.Start; at < s.End; at += int(words[at] >> 16) {
+		links = append(links, link{offset: uint32(at)})
+	}
+	return links
+}
+
+// Forget lets go of the module, and keeps the memory for the next [Index.Build].
+func (x *Index) Forget() { x.module, x.words = nil, nil }
+
+// Module returns the module that x indexes.
+func (x *Index) Module() *spirv.Module { return x.module }
+
+// HasAttachments reports whether anything names or decorates id or its members.
+func (x *Index) HasAttachments(id spirv.ID) bool { return x.first[id] != 0 }
+
+// Attachments yields the offset and the words of each attachment of id, in the
+// module's order.
+func (x *Index) Attachments(id spirv.ID) iter.Seq2[int, spirv.Inst] { return x.list(x.first[id]) }
+
+// Locals yields the attachments of the results inside a function, which is given
+// by its place in [spirv.Module.Functions]. It needs [Index.BuildByFunction].
+func (x *Index) Locals(function int) iter.Seq2[int, spirv.Inst] {
+	return x.list(x.first[x.module.Bound()+function])
+}
+
+func (x *Index) list(start uint32) iter.Seq2[int, spirv.Inst] {
+	return func(yield func(int, spirv.Inst) bool) {
+		for i := start; i != 0; {
+			link := x.links[i]
+			rest := x.words[link.offset:]
+			length := rest[0] >> 16
+			if !yield(int(link.offset), rest[:length:length]) {
+				return
+			}
+			i = link.next
+		}
+	}
+}
+
+// Name returns the name of id, or "".
+func (x *Index) Name(id spirv.ID) string {
+	for _, in := range x.Attachments(id) {
+		if in.Op() == spirv.OpName {
+			name, _ := in.Text(2)
+			return name
+		}
+	}
+	return ""
+}
+
+// MemberName returns the name of a member of a struct type, or "".
+func (x *Index) MemberName(structure spirv.ID, member uint32) string {
+	for _, in := range x.Attachments(structure) {
+		if in.Op() == spirv.OpMemberName && in[2] == member {
+			name, _ := in.Text(3)
+			return name
+		}
+	}
+	return ""
+}
+
+// Decoration returns the first operand of a decoration on id, and whether id has it.
+func (x *Index) Decoration(id spirv.ID, d spirv.Decoration) (operand uint32, ok bool) {
+	for _, in := range x.Attachments(id) {
+		if Decorates(in, d) {
+			return in.Word(3), true
+		}
+	}
+	return 0, false
+}
+
+// Has reports whether id has a decoration.
+func (x *Index) Has(id spirv.ID, d spirv.Decoration) bool {
+	_, ok := x.Decoration(id, d)
+	return ok
+}
+
+// MemberDecoration is [Index.Decoration] for a member of a struct type.
+func (x *Index) MemberDecoration(structure spirv.ID, member uint32, d spirv.Decoration) (operand uint32, ok bool) {
+	for _, in := range x.Attachments(structure) {
+		if DecoratesMember(in, d) && in[2] == member {
+			return in.Word(4), true
+		}
+	}
+	return 0, false
+}
+
+// Member is what a module says about a member of a struct type.
+type Member struct {
+	Name        string
+	Type        spirv.ID
+	decorations []spirv.Inst
+}
+
+// Decoration returns the first operand of a decoration on m, and whether m has it.
+func (m *Member) Decoration(d spirv.Decoration) (operand uint32, ok bool) {
+	for _, in := range m.decorations {
+		if DecoratesMember(in, d) {
+			return in.Word(4), true
+		}
+	}
+	return 0, false
+}
+
+// Members returns the members of a struct type, or nil for any other id.
+func (x *Index) Members(structure spirv.ID) []Member {
+	def := x.module.Def(structure)
+	if def.Op() != spirv.OpTypeStruct {
+		return nil
+	}
+	members := make([]Member, len(def)-2)
+	for i := range members {
+		members[i].Type = def.ID(2 + i)
+	}
+	for _, in := range x.Attachments(structure) {
+		if uint(in[2]) >= uint(len(members)) {
+			continue
+		}
+		switch member := &members[in[2]]; {
+		case in.Op() == spirv.OpMemberName && member.Name == "":
+			member.Name, _ = in.Text(3)
+		case in.Op() == spirv.OpMemberDecorate:
+			member.decorations = append(member.decorations, in)
+		}
+	}
+	return members
+}

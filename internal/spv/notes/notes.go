@@ -1,0 +1,117 @@
+// Package notes carries what SPIR-V cannot say about a module's GLSL source
+// inside the module, so that a .spv file is a whole library.
+//
+// A note is an instruction of the non-semantic set [SetName], placed after the
+// last function. Its two operands are the id that it is about and an OpString
+// that holds "KEY VALUE", or "MEMBER KEY VALUE" for instruction 2, a note on a
+// struct's member. Readers ignore keys that they do not know. This is a stored
+// format: a change that old readers would misread needs a new set name.
+package notes
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// SetName names the instruction set; its last part is the format's version.
+const SetName = setFamily + "1"
+
+const setFamily = "NonSemantic.Sinter."
+
+// The set's instructions.
+const (
+	OnID     = 1
+	OnMember = 2
+)
+
+// Key says what a note states. An annotation from a comment, such as
+// "// @range 0 1", has the key "@range" and the value "0 1".
+type Key string
+
+// The keys that are not annotations.
+const (
+	// Signature is on an imported or exported function. See [Function].
+	Signature Key = "signature"
+	// Initializer is on a void function without parameters that sets Private
+	// variables. If any that it may write is live, the linker runs it before
+	// the entry point. A module's initialisers run in the order of their notes.
+	Initializer Key = "initializer"
+	// NoSet is on a resource whose source names no descriptor set.
+	NoSet Key = "no-set"
+	// NoBinding is on a resource whose source names no binding.
+	NoBinding Key = "no-binding"
+	// Source is "FILE:LINE" of a function, variable, constant or block member.
+	Source Key = "source"
+)
+
+// Note is one statement about an id, or about a member of a struct type.
+type Note struct {
+	Target spirv.ID
+	Member int // -1 when the note is about Target itself
+	Key    Key
+	Value  string
+}
+
+// Encode returns the note's instruction number and the text of its OpString.
+func (n Note) Encode() (instruction uint32, text string) {
+	text = strings.TrimSuffix(string(n.Key)+" "+n.Value, " ")
+	if n.Member < 0 {
+		return OnID, text
+	}
+	return OnMember, strconv.Itoa(n.Member) + " " + text
+}
+
+// Read returns a module's notes in order.
+func Read(m *spirv.Module) ([]Note, error) {
+	var set spirv.ID
+	for _, in := range m.Insts(m.Section(spirv.SectionImports)) {
+		if name, _ := in.Text(2); name == SetName {
+			set = in.Result()
+		} else if strings.HasPrefix(name, setFamily) {
+			return nil, fmt.Errorf("%s: it uses %s, from a newer Sinter; compile it again or upgrade", m.Name(), name)
+		}
+	}
+	if set == 0 {
+		return nil, nil
+	}
+	tail := spirv.Span{Start: m.Section(spirv.SectionGlobals).Start, End: m.All().End}
+	if functions := m.Functions(); len(functions) > 0 {
+		tail.Start = functions[len(functions)-1].End
+	}
+	const noteWords = 7
+	notes := make([]Note, 0, (tail.End-tail.Start)/noteWords)
+	for at, in := range m.Insts(tail) {
+		if in.Op() != spirv.OpExtInst || in.ID(3) != set {
+			continue
+		}
+		note, ok := decode(m, in)
+		if !ok {
+			return nil, fmt.Errorf("%s: at byte %d: malformed %s instruction", m.Name(), 4*at, SetName)
+		}
+		notes = append(notes, note)
+	}
+	return notes, nil
+}
+
+func decode(m *spirv.Module, in spirv.Inst) (Note, bool) {
+	str := m.Def(in.ID(6))
+	if str.Op() != spirv.OpString {
+		return Note{}, false
+	}
+	text, _ := str.Text(2)
+	note := Note{Target: in.ID(5), Member: -1}
+	if in[4] == OnMember {
+		number, rest, _ := strings.Cut(text, " ")
+		member, err := strconv.ParseUint(number, 10, 16)
+		if err != nil {
+			return Note{}, false
+		}
+		note.Member, text = int(member), rest
+	}
+	key, value, _ := strings.Cut(text, " ")
+	note.Key, note.Value = Key(key), value
+	return note, true
+}
