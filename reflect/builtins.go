@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -118,7 +119,7 @@ func (e *EntryPoint) builtInUse(variables []Variable) map[*Variable]elements {
 			pointers[v.ID].mark(m, used)
 		}
 	}
-	for at, in := range callTree(m, e.Function) {
+	for at, in := range spv.CallTree(m, e.Function) {
 		switch in.Op() {
 		case spirv.OpAccessChain, spirv.OpInBoundsAccessChain, spirv.OpCopyObject:
 			if base, ok := pointers[in.ID(3)]; ok && len(base.indices) < maxBuiltInDepth {
@@ -179,29 +180,5 @@ func (p builtInPointer) mark(m *spirv.Module, used map[*Variable]elements) {
 		used[v] |= 1 << min(element, 63)
 	} else {
 		used[v] |= allElements(v)
-	}
-}
-
-// callTree yields the instructions of a function and of all that it calls, each once.
-func callTree(m *spirv.Module, function spirv.ID) func(func(int, spirv.Inst) bool) {
-	return func(yield func(int, spirv.Inst) bool) {
-		queued := map[spirv.ID]bool{function: true}
-		for queue := []spirv.ID{function}; len(queue) > 0; queue = queue[1:] {
-			if m.Def(queue[0]).Op() != spirv.OpFunction {
-				continue
-			}
-			for at, in := range m.Insts(spirv.Span{Start: m.Offset(queue[0]), End: m.All().End}) {
-				if in.Op() == spirv.OpFunctionEnd {
-					break
-				}
-				if in.Op() == spirv.OpFunctionCall && !queued[in.ID(3)] {
-					queued[in.ID(3)] = true
-					queue = append(queue, in.ID(3))
-				}
-				if !yield(at, in) {
-					return
-				}
-			}
-		}
 	}
 }

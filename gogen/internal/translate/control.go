@@ -1,11 +1,9 @@
 package translate
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/sinter/sinter/gogen/internal/goir"
 	"github.com/sinter/sinter/gogen/internal/naming"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -13,147 +11,95 @@ import (
 // with a single way in stands where it is reached, and any other after the block
 // that it follows, reached by a jump.
 type block struct {
-	id         spirv.ID
-	span       spirv.Span // between its label and its terminator
-	terminator spirv.Inst
-	merge      spirv.Inst // OpLoopMerge or OpSelectionMerge, if it has one
-	phis       []spirv.Inst
-	prev       []*block
-	order      int // in reverse postorder, from 1
-	dominator  *block
+	*spv.Block
+	phis []spirv.Inst
 
-	inside, after []*block    // what follows it, within its loop and beyond
-	loop          *goir.Label // if it is a loop's header
-	label         *goir.Label // if it follows a block; a jump to it arrives here
+	inside, after []*block    // the blocks that follow it, within its loop and beyond
+	loop          *goir.Label // set if a back edge leads to it
+	label         *goir.Label // set if it follows a block; a jump to it arrives here
 	open          bool        // its label is in scope
-	looping       bool        // its loop is
-	firstSite     uint64
-}
-
-func (b *body) readBlocks(span spirv.Span) (blocks map[spirv.ID]*block, entry *block) {
-	blocks = map[spirv.ID]*block{}
-	var current *block
-	for at, in := range b.spv.Insts(span) {
-		switch op := in.Op(); {
-		case op == spirv.OpLabel:
-			current = &block{id: in.Result(), span: spirv.Span{Start: at + len(in)}}
-			blocks[current.id], entry = current, cmp.Or(entry, current)
-		case current == nil:
-		case op == spirv.OpPhi:
-			current.phis = append(current.phis, in)
-		case op == spirv.OpLoopMerge || op == spirv.OpSelectionMerge:
-			current.merge = in
-		case op != spirv.OpFunctionEnd && !b.isDebugInfo(in):
-			current.terminator, current.span.End = in, at
-		}
-	}
-	if entry == nil {
-		fail("it has no body")
-	}
-	return blocks, entry
-}
-
-// targets lists the labels that a terminator names, a switch's default first.
-func (b *body) targets(from *block) (labels []spirv.ID) {
-	for word := range b.spv.IDs(spirv.Span{Start: from.span.End, End: from.span.End + len(from.terminator)}) {
-		if id := spirv.ID(b.spv.Words()[word]); b.spv.Def(id).Op() == spirv.OpLabel {
-			labels = append(labels, id)
-		}
-	}
-	return labels
-}
-
-// sortBlocks returns the blocks that can be reached, in reverse postorder.
-func (b *body) sortBlocks(blocks map[spirv.ID]*block, entry *block) (sorted []*block) {
-	var visit func(*block)
-	visit = func(from *block) {
-		if from.order = -1; from.terminator == nil {
-			fail("a block is empty")
-		}
-		for _, id := range slices.Backward(b.targets(from)) {
-			to := blocks[id]
-			if to == nil {
-				fail("a branch leaves its function")
-			} else if to.order == 0 {
-				visit(to)
-			}
-			if n := len(to.prev); n == 0 || to.prev[n-1] != from {
-				to.prev = append(to.prev, from)
-			}
-		}
-		sorted = append(sorted, from)
-	}
-	visit(entry)
-	slices.Reverse(sorted)
-	for i, block := range sorted {
-		block.order = i + 1
-	}
-	return sorted
-}
-
-// commonDominator needs one pass only, since structured control flow is reducible.
-func commonDominator(a, b *block) *block {
-	for a != nil && a != b {
-		if a.order > b.order {
-			a = a.dominator
-		} else {
-			b = b.dominator
-		}
-	}
-	return b
-}
-
-// placeBlocks decides which block each follows.
-func placeBlocks(sorted []*block, blocks map[spirv.ID]*block) {
-	owners := map[*block]*block{} // of merge blocks and continue targets
-	for _, this := range sorted {
-		ways := 0
-		for _, from := range this.prev {
-			if from.order >= this.order {
-				this.loop = new(goir.Label)
-			} else {
-				this.dominator, ways = commonDominator(this.dominator, from), ways+1
-			}
-		}
-		owner := owners[this]
-		if owner == nil || commonDominator(owner, this) != owner {
-			if owner = nil; ways > 1 {
-				owner = this.dominator
-			}
-		}
-		if owner != nil {
-			if this.label = new(goir.Label); owner.merge.ID(1) == this.id {
-				owner.after = append(owner.after, this)
-			} else {
-				owner.inside = append(owner.inside, this)
-			}
-		}
-		if this.merge != nil {
-			owners[blocks[this.merge.ID(1)]] = this
-			if this.merge.Op() == spirv.OpLoopMerge {
-				owners[blocks[this.merge.ID(2)]] = this
-			}
-		}
-	}
+	looping       bool        // its loop's label is in scope
+	firstSite     uint64      // how many sites the function had where its loop starts
 }
 
 // A flow writes a function's blocks.
 type flow struct {
 	*body
-	blocks map[spirv.ID]*block
+	graph  spv.Flow
+	blocks []block // parallel to graph.Blocks
 	depth  int
 }
 
+// structure writes the function in a span as nested statements.
 func (b *body) structure(span spirv.Span) {
-	blocks, entry := b.readBlocks(span)
-	sorted := b.sortBlocks(blocks, entry)
-	placeBlocks(sorted, blocks)
-	for _, block := range sorted {
-		for _, phi := range block.phis {
-			_, b.values[phi.Result()] = variables(b.typeOf(phi.Type()), naming.Unexported(b.name(phi.Result()), ""), goir.Local)
+	f := &flow{body: b}
+	if err := f.graph.Read(b.spv, span); err != nil {
+		fail("%v", err)
+	}
+	f.blocks = make([]block, len(f.graph.Blocks))
+	for i := range f.blocks {
+		f.blocks[i].Block = &f.graph.Blocks[i]
+	}
+	order := f.graph.FindDominators()
+	f.place(order)
+	for _, index := range order {
+		f.declarePhis(&f.blocks[index])
+	}
+	f.tree(&f.blocks[0])
+}
+
+// place decides which block each follows. A merge block or a continue target
+// follows its header, and any other with several ways in follows its dominator.
+func (f *flow) place(order []spv.BlockIndex) {
+	headers := map[spv.BlockIndex]spv.BlockIndex{} // of merge blocks and continue targets
+	for _, index := range order {
+		this := &f.blocks[index]
+		waysIn := 0
+		for _, from := range f.graph.Predecessors(index) {
+			if f.graph.IsBackEdge(from, index) {
+				this.loop = new(goir.Label)
+			} else {
+				waysIn++
+			}
+		}
+		header, hasHeader := headers[index]
+		switch {
+		case hasHeader && f.graph.Dominates(header, index):
+			f.follow(header, index)
+		case waysIn > 1:
+			f.follow(f.graph.Dominator(index), index)
+		}
+		if this.IsHeader() {
+			headers[this.Construct.Merge] = index
+		}
+		if this.IsLoopHeader() {
+			headers[this.Construct.Continue] = index
 		}
 	}
-	(&flow{body: b, blocks: blocks}).tree(entry)
+}
+
+// follow has one block written after another, and gives it a label to jump to.
+func (f *flow) follow(first, second spv.BlockIndex) {
+	leader, follower := &f.blocks[first], &f.blocks[second]
+	follower.label = new(goir.Label)
+	if leader.IsHeader() && leader.Construct.Merge == second {
+		leader.after = append(leader.after, follower)
+	} else {
+		leader.inside = append(leader.inside, follower)
+	}
+}
+
+// declarePhis makes a variable of each of a block's phis, for branches to it to set.
+func (f *flow) declarePhis(this *block) {
+	for _, at := range f.graph.Body(this.Block) {
+		phi := f.spv.At(int(at))
+		if phi.Op() != spirv.OpPhi {
+			continue
+		}
+		this.phis = append(this.phis, phi)
+		name := naming.Unexported(f.name(phi.Result()), "")
+		_, f.values[phi.Result()] = variables(f.typeOf(phi.Type()), name, goir.Local)
+	}
 }
 
 // tree writes a block and all that it dominates.
@@ -163,7 +109,8 @@ func (f *flow) tree(this *block) {
 			f.followedBy(this.inside, func() { f.block(this) })
 			return
 		}
-		this.looping, this.firstSite = true, f.f.sites
+		this.looping = true
+		this.firstSite = f.f.sites
 		f.emit(goir.Loop(this.loop, f.deeper(func() { f.followedBy(this.inside, func() { f.block(this) }) })))
 		this.looping = false
 	})
@@ -171,7 +118,8 @@ func (f *flow) tree(this *block) {
 
 func (f *flow) deeper(write func()) []*goir.Stmt {
 	const maxDepth = 4 * spirv.MaxNesting // each construct opens a few scopes
-	if f.depth++; f.depth > maxDepth {
+	f.depth++
+	if f.depth > maxDepth {
 		fail("control flow nests deeper than the limit of %d", spirv.MaxNesting)
 	}
 	defer func() { f.depth-- }()
@@ -192,11 +140,11 @@ func (f *flow) followedBy(follows []*block, write func()) {
 
 func (f *flow) block(this *block) {
 	clear(f.latest)
-	for _, in := range f.spv.Insts(this.span) {
-		f.instruction(in)
+	for _, at := range f.graph.Body(this.Block) {
+		f.instruction(f.spv.At(int(at)))
 	}
 	arm := func(to spirv.ID) []*goir.Stmt { return f.deeper(func() { f.branch(this, to) }) }
-	switch in := this.terminator; in.Op() {
+	switch in := f.spv.At(int(this.Terminator)); in.Op() {
 	case spirv.OpBranch:
 		f.branch(this, in.ID(1))
 	case spirv.OpBranchConditional:
@@ -206,7 +154,7 @@ func (f *flow) block(this *block) {
 			f.emit(goir.If(f.single(in, 1, boolean), arm(in.ID(2)), arm(in.ID(3))))
 		}
 	case spirv.OpSwitch:
-		f.switchOn(this, arm)
+		f.switchOn(this, in, arm)
 	case spirv.OpReturnValue:
 		f.leave(f.value(in.ID(1)))
 	case spirv.OpKill, spirv.OpTerminateInvocation:
@@ -221,8 +169,7 @@ func (f *flow) block(this *block) {
 
 var truth = goir.Literal("true", "bool")
 
-func (f *flow) switchOn(this *block, arm func(spirv.ID) []*goir.Stmt) {
-	in := this.terminator
+func (f *flow) switchOn(this *block, in spirv.Inst, arm func(spirv.ID) []*goir.Stmt) {
 	s := f.numeric(in, 1).typ.scalar
 	if !s.IsInteger() {
 		refuse(in.Op())
@@ -248,22 +195,26 @@ func (f *flow) switchOn(this *block, arm func(spirv.ID) []*goir.Stmt) {
 		bodies [][]*goir.Stmt
 	)
 	for _, label := range append(labels, in.ID(2)) {
-		cases, bodies = append(cases, literals[label]), append(bodies, arm(label))
+		cases = append(cases, literals[label])
+		bodies = append(bodies, arm(label))
 	}
 	f.emit(goir.Switch(f.single(in, 1, s), cases, bodies))
 }
 
 // branch sets the target's phis, all at once, and goes there.
 func (f *flow) branch(from *block, label spirv.ID) {
-	to := f.blocks[label]
-	if to == nil {
+	index := f.graph.Find(label)
+	if index == spv.NoBlock {
 		fail("a branch has no block to go to")
 	}
+	to := &f.blocks[index]
 	var places, values []*goir.Expr
 	for _, phi := range to.phis {
 		for i := 3; i+1 < len(phi); i += 2 {
-			if v := f.values[phi.Result()]; phi.ID(i+1) == from.id {
-				places, values = append(places, v.parts...), append(values, f.coerce(f.value(phi.ID(i)), v.typ).parts...)
+			if phi.ID(i+1) == from.Label {
+				variable := f.values[phi.Result()]
+				places = append(places, variable.parts...)
+				values = append(values, f.coerce(f.value(phi.ID(i)), variable.typ).parts...)
 				break
 			}
 		}
@@ -277,7 +228,7 @@ func (f *flow) branch(from *block, label spirv.ID) {
 		f.emit(goir.Jump(to.loop))
 	case to.open:
 		f.emit(goir.Jump(to.label))
-	case to.label == nil && to.order > from.order:
+	case to.label == nil && to.Rank > from.Rank:
 		f.tree(to)
 	default:
 		fail("its control flow is not structured")

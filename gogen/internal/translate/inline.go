@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -47,9 +48,14 @@ func (b *body) inline(call spirv.Inst) bool {
 	if cost := b.cost(id); b.inlining || cost <= compilerInlines || cost > weInline {
 		return false
 	}
-	_, only := b.readBlocks(b.spans[id])
+	var graph spv.Flow
+	if graph.Read(b.spv, b.spans[id]) != nil {
+		return false
+	}
+	only := &graph.Blocks[0]
+	terminator := b.spv.At(int(only.Terminator))
 	params := b.traits[id].params
-	if only.terminator == nil || only.terminator.Op() != spirv.OpReturnValue || len(params) != len(call)-4 {
+	if terminator.Op() != spirv.OpReturnValue || len(params) != len(call)-4 {
 		return false
 	}
 	inner := b.newBody(b.f)
@@ -64,9 +70,10 @@ func (b *body) inline(call spirv.Inst) bool {
 			inner.pointers[param] = b.pointer(call.ID(4 + i))
 		}
 	}
-	for _, in := range b.spv.Insts(only.span) {
-		inner.instruction(in)
+	for _, at := range graph.Body(only) {
+		inner.instruction(b.spv.At(int(at)))
 	}
-	b.out, b.values[call.Result()] = append(b.out, inner.out...), inner.value(only.terminator.ID(1))
+	b.out = append(b.out, inner.out...)
+	b.values[call.Result()] = inner.value(terminator.ID(1))
 	return true
 }

@@ -10,6 +10,7 @@ package alphaflow
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )
@@ -37,8 +38,9 @@ func Trace(m *spirv.Module, entry *reflect.EntryPoint, set uint32) map[uint32]Us
 	}
 	uses := map[uint32]Use{}
 	steps := 0
+	flows := map[spirv.ID]*spv.Flow{}
 	for batch := range slices.Chunk(sampled, 64) {
-		w := &walker{module: m, values: make([]*value, m.Bound()), pointers: make([]pointer, m.Bound()), steps: steps}
+		w := &walker{module: m, values: make([]*value, m.Bound()), pointers: make([]pointer, m.Bound()), steps: steps, flows: flows}
 		for i, r := range batch {
 			w.values[r.ID] = &value{facts: facts{image: 1 << i}}
 		}

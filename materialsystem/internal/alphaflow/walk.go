@@ -3,6 +3,7 @@ package alphaflow
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -13,6 +14,8 @@ type walker struct {
 	values   []*value
 	pointers []pointer
 	steps    int
+	// flows holds the graph of each function that has been called, or nil if it has none.
+	flows map[spirv.ID]*spv.Flow
 
 	cuts, fullSize textures
 }
@@ -36,45 +39,89 @@ func (c condition) and(d condition) condition {
 
 // frame is the state of one call.
 type frame struct {
-	// blocks holds the condition of each block that a branch has led to, and
-	// merges that of the header of each block where branches meet.
-	blocks, merges map[spirv.ID]condition
-	label          spirv.ID
+	flow   *spv.Flow
+	blocks []arrival // parallel to flow.Blocks
 	// here is the block's own condition. past is the caller's, with that of not having returned.
 	here, past condition
 	result     *value
 }
 
+// arrival says when a block runs.
+type arrival struct {
+	condition
+	// isMerge says that branches meet there, so it runs whenever their header does.
+	isMerge bool
+}
+
 func (f *frame) now() condition { return f.here.and(f.past) }
 
-func (f *frame) branch(to spirv.ID, c condition) { f.blocks[to] = f.blocks[to].and(c) }
+// branch notes that the current block goes to another when a condition holds.
+func (f *frame) branch(to spv.BlockIndex, when condition) {
+	if b := &f.blocks[to]; !b.isMerge {
+		b.condition = b.and(f.here.and(when))
+	}
+}
+
+// flowOf returns a function's graph, or nil if it has no well-formed body.
+func (w *walker) flowOf(function spirv.ID) *spv.Flow {
+	flow, known := w.flows[function]
+	if known {
+		return flow
+	}
+	flow = new(spv.Flow)
+	if flow.Read(w.module, spv.FunctionSpan(w.module, function)) != nil {
+		flow = nil
+	}
+	w.flows[function] = flow
+	return flow
+}
 
 // call walks a function and returns its result.
 func (w *walker) call(function spirv.ID, arguments []uint32, when condition, depth int) *value {
-	if depth > maxDepth {
+	if depth > maxDepth || w.steps > maxSteps {
 		return nil
 	}
-	f := frame{blocks: map[spirv.ID]condition{}, merges: map[spirv.ID]condition{}, past: when}
-	for _, in := range w.module.Insts(spirv.Span{Start: w.module.Offset(function), End: w.module.All().End}) {
+	flow := w.flowOf(function)
+	if flow == nil {
+		return nil
+	}
+	for _, in := range w.module.Insts(flow.Head()) {
 		w.steps++
-		if in.Op() == spirv.OpFunctionEnd || w.steps > maxSteps {
-			break
-		}
-		switch in.Op() {
-		case spirv.OpFunctionParameter:
-			if len(arguments) > 0 {
-				w.alias(in.Result(), spirv.ID(arguments[0]))
-				arguments = arguments[1:]
-			}
-		case spirv.OpFunctionCall:
-			w.values[in.Result()] = w.call(in.ID(3), in[4:], f.now(), depth+1)
-		default:
-			if !w.control(&f, in) && !w.memory(&f, in) && in.Result() != 0 {
-				w.values[in.Result()] = w.compute(in)
-			}
+		if in.Op() == spirv.OpFunctionParameter && len(arguments) > 0 {
+			w.alias(in.Result(), spirv.ID(arguments[0]))
+			arguments = arguments[1:]
 		}
 	}
+	f := frame{flow: flow, blocks: make([]arrival, len(flow.Blocks)), past: when}
+	for i := range flow.Blocks {
+		block := &flow.Blocks[i]
+		f.here = f.blocks[i].condition
+		for _, at := range flow.Body(block) {
+			w.steps++
+			if w.steps > maxSteps {
+				return f.result
+			}
+			w.run(&f, w.module.At(int(at)), depth)
+		}
+		w.leave(&f, block)
+	}
 	return f.result
+}
+
+// run follows an instruction of a block's body.
+func (w *walker) run(f *frame, in spirv.Inst, depth int) {
+	switch in.Op() {
+	case spirv.OpFunctionCall:
+		w.values[in.Result()] = w.call(in.ID(3), in[4:], f.now(), depth+1)
+	case spirv.OpPhi:
+		w.values[in.Result()] = w.phi(f, in)
+	case spirv.OpDemoteToHelperInvocation:
+		w.cuts |= f.now().runs
+	default:
+		if !w.memory(f, in) && in.Result() != 0 {
+			w.values[in.Result()] = w.compute(in)
+		}
+	}
 }
 
 func (w *walker) alias(id, of spirv.ID) {
@@ -89,45 +136,43 @@ func (w *walker) pointer(id spirv.ID) pointer {
 	return pointer{variable: id}
 }
 
-// control handles an instruction if it is about the flow of control.
-func (w *walker) control(f *frame, in spirv.Inst) bool {
-	switch in.Op() {
-	case spirv.OpLabel:
-		f.label = in.Result()
-		if header, isMerge := f.merges[f.label]; isMerge {
-			f.blocks[f.label] = header
+func (w *walker) phi(f *frame, in spirv.Inst) *value {
+	var v *value
+	for i := 3; i+1 < len(in); i += 2 {
+		if from := f.flow.Find(in.ID(i + 1)); from != spv.NoBlock {
+			v = either(v, w.chosen(in.ID(i), f.blocks[from].condition))
 		}
-		f.here = f.blocks[f.label]
-	case spirv.OpSelectionMerge, spirv.OpLoopMerge:
-		f.merges[in.ID(1)] = f.here
+	}
+	return v
+}
+
+// leave follows a block's terminator.
+func (w *walker) leave(f *frame, block *spv.Block) {
+	successors := f.flow.Successors(block)
+	w.steps += 1 + len(successors)
+	if block.IsHeader() {
+		f.blocks[block.Construct.Merge] = arrival{condition: f.here, isMerge: true}
+	}
+	switch in := w.module.At(int(block.Terminator)); in.Op() {
 	case spirv.OpBranch:
-		f.branch(in.ID(1), f.here)
+		f.branch(successors[0], condition{})
 	case spirv.OpBranchConditional:
 		test := w.values[in.ID(1)].all()
-		f.branch(in.ID(2), f.here.and(condition{test.high, test.low, true}))
-		f.branch(in.ID(3), f.here.and(condition{test.low, test.high, true}))
+		f.branch(successors[0], condition{runs: test.high, skipped: test.low, branched: true})
+		f.branch(successors[1], condition{runs: test.low, skipped: test.high, branched: true})
 	case spirv.OpSwitch:
-		f.branch(in.ID(2), f.here.and(condition{branched: true}))
-		for i := 4; i < len(in); i += 2 {
-			f.branch(in.ID(i), f.here.and(condition{branched: true}))
+		for _, to := range successors {
+			f.branch(to, condition{branched: true})
 		}
-	case spirv.OpPhi:
-		var v *value
-		for i := 3; i+1 < len(in); i += 2 {
-			v = either(v, w.chosen(in.ID(i), f.blocks[in.ID(i+1)]))
-		}
-		w.values[in.Result()] = v
-	case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpDemoteToHelperInvocation:
+	case spirv.OpKill, spirv.OpTerminateInvocation:
 		w.cuts |= f.now().runs
 	case spirv.OpReturnValue:
 		f.result = either(f.result, w.chosen(in.ID(1), f.now()))
 		fallthrough
 	case spirv.OpReturn:
-		f.past = f.past.and(condition{f.here.skipped, f.here.runs, true})
-	default:
-		return false
+		// What follows runs only where this block does not.
+		f.past = f.past.and(condition{runs: f.here.skipped, skipped: f.here.runs, branched: true})
 	}
-	return true
 }
 
 // chosen returns a value that is used only under a condition, which gives

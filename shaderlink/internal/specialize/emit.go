@@ -15,21 +15,18 @@ import (
 // its control flow is not of a kind that can be rewritten. The next call
 // overwrites the result.
 func (f *function) rewrite(span spirv.Span) []uint32 {
-	if !f.split(span) {
+	if !f.read(span) {
 		return nil
 	}
-	if f.propagate(); !f.restructure() {
+	f.propagate()
+	if !f.restructure() {
 		return nil
 	}
-	for _, b := range f.order {
-		f.keepLoopCarried(b)
-	}
-
 	for i := range f.blocks {
-		if !f.blocks[i].live {
-			for _, at := range f.insts[f.starts[i]:f.starts[i+1]] {
-				f.ids[f.m.At(int(at)).Result()].flags |= removed
-			}
+		if b := &f.blocks[i]; b.live {
+			f.keepLoopCarried(b)
+		} else {
+			f.removeResults(b)
 		}
 	}
 
@@ -37,41 +34,49 @@ func (f *function) rewrite(span spirv.Span) []uint32 {
 	f.at = span.End - span.Start + 2*f.phis + 2*len(f.blocks)
 	f.scratch = slices.Grow(f.scratch[:0], f.at)[:f.at]
 	f.write(spirv.OpFunctionEnd)
-	for _, b := range slices.Backward(f.order) {
+	for _, index := range slices.Backward(f.order) {
+		b := &f.blocks[index]
 		switch {
 		case b.live:
 			f.writeBlock(b)
 		case b.isStandInContinue():
-			f.write(spirv.OpBranch, uint32(b.continues.label))
+			f.write(spirv.OpBranch, uint32(b.continueOf.Label))
 		case b.mergeOf != nil && !b.mergeOf.dissolved:
 			f.write(spirv.OpUnreachable)
 		default:
 			continue
 		}
-		f.write(spirv.OpLabel, uint32(b.label))
-		f.ids[b.label].flags &^= removed
+		f.write(spirv.OpLabel, uint32(b.Label))
+		f.ids[b.Label].flags &^= removed
 	}
-	head := spirv.Span{Start: span.Start, End: int(f.insts[f.starts[0]])} // up to the first label
+	head := f.flow.Head()
 	f.at -= head.End - head.Start
 	copy(f.scratch[f.at:], f.words[head.Start:head.End])
 	f.useAll(head)
 	return f.scratch[f.at:]
 }
 
+// removeResults marks all that a dead block defines as gone.
+func (f *function) removeResults(b *block) {
+	for _, in := range f.m.Insts(f.flow.Span(b.index)) {
+		f.ids[in.Result()].flags |= removed
+	}
+}
+
 // isStandInContinue reports whether b is dead, but a loop that stays must name it.
 func (b *block) isStandInContinue() bool {
-	return !b.live && b.continues != nil && !b.continues.dissolved
+	return !b.live && b.continueOf != nil && !b.continueOf.dissolved
 }
 
 // keepLoopCarried keeps what a loop header's phis use, which comes after them.
 func (f *function) keepLoopCarried(b *block) {
-	if !b.live || b.lastPred == nil || b.lastPred.rank < b.rank {
+	if !b.hasBackEdge() {
 		return
 	}
-	for _, at := range b.insts {
+	for _, at := range f.flow.Body(b.Block) {
 		if in := f.m.At(int(at)); in.Op() == spirv.OpPhi {
 			for i := 3; i+1 < len(in); i += 2 {
-				if f.block(in[i+1]).goesTo(b) {
+				if f.labelled(in[i+1]).goesTo(b) {
 					f.use(in[i])
 				}
 			}
@@ -85,20 +90,22 @@ func (f *function) write(op spirv.Op, operands ...uint32) {
 }
 
 func (f *function) writeBlock(b *block) {
-	switch in := f.m.At(b.terminator); {
+	switch in := f.terminator(b); {
 	case b.only == nil:
-		f.writeInst(b, b.terminator)
-	case b.merge != nil && !b.isLoop(): // a switch that stays for its breaks
-		f.write(spirv.OpSwitch, in[1], uint32(b.only.label))
+		f.writeInst(b, int(b.Terminator))
+	case b.IsHeader() && !b.IsLoopHeader(): // a switch that stays for its breaks
+		f.write(spirv.OpSwitch, in[1], uint32(b.only.Label))
 		f.use(in[1])
 	default:
-		f.write(spirv.OpBranch, uint32(b.only.label))
+		f.write(spirv.OpBranch, uint32(b.only.Label))
 	}
-	if b.merge != nil {
-		f.write(b.merge.Op(), b.merge[1:]...)
+	if b.IsHeader() {
+		merge := f.m.At(int(b.Construct.At))
+		f.write(merge.Op(), merge[1:]...)
 	}
-	for i := len(b.insts) - 1; i >= 0; i-- {
-		f.writeInst(b, int(b.insts[i]))
+	body := f.flow.Body(b.Block)
+	for i := len(body) - 1; i >= 0; i-- {
+		f.writeInst(b, int(body[i]))
 	}
 }
 
@@ -136,11 +143,11 @@ func (f *function) writePhi(b *block, in spirv.Inst) {
 		f.at -= 2
 		f.scratch[f.at], f.scratch[f.at+1] = value, label
 	}
-	if b.isLoop() && f.block(b.merge[2]).isStandInContinue() {
-		pair(in[2], b.merge[2]) // never taken, so the phi's own value will do
+	if b.IsLoopHeader() && f.continueTarget(b).isStandInContinue() {
+		pair(in[2], uint32(f.continueTarget(b).Label)) // never taken, so the phi's own value will do
 	}
 	for i := len(in) - 2; i >= 3; i -= 2 {
-		if f.block(in[i+1]).goesTo(b) {
+		if f.labelled(in[i+1]).goesTo(b) {
 			pair(in[i], in[i+1])
 			f.use(in[i])
 		}

@@ -40,10 +40,10 @@ func (f *function) propagate() {
 			f.visit(s)
 			continue
 		}
-		for _, at := range s.block.insts {
+		for _, at := range f.flow.Body(s.block.Block) {
 			f.visit(site{s.block, int(at)})
 		}
-		f.visit(site{s.block, s.block.terminator})
+		f.visit(site{s.block, int(s.block.Terminator)})
 	}
 	for _, u := range f.users {
 		f.ids[u.of].users = 0 // the next function has its own lists
@@ -54,7 +54,9 @@ func (f *function) visit(s site) {
 	in := f.m.At(s.at)
 	switch in.Op() {
 	case spirv.OpBranch, spirv.OpBranchConditional, spirv.OpSwitch:
-		f.visitBranch(s, in)
+		if s.at == int(s.block.Terminator) { // only an invalid module branches elsewhere
+			f.visitBranch(s, in)
+		}
 	case spirv.OpVariable:
 		if _, ok := f.m.ScalarType(f.m.Def(in.Type()).ID(3)); ok {
 			f.ids[in[2]].flags |= tracked
@@ -72,9 +74,10 @@ func (f *function) visit(s site) {
 			f.copyValue(s, in[1], in[2])
 		}
 	case spirv.OpPhi:
+		f.phis++
 		for i := 3; i+1 < len(in); i += 2 {
 			f.escape(in[i])
-			if f.block(in[i+1]).goesTo(s.block) {
+			if f.labelled(in[i+1]).goesTo(s.block) {
 				f.copyValue(s, in[2], in[i])
 			}
 		}
@@ -116,51 +119,55 @@ func (f *function) visitBranch(s site, in spirv.Inst) {
 	if b.decided && b.only == nil {
 		return
 	}
-	targets, step := f.targets(b)
-	taken := f.taken(b, in, targets, step)
+	taken := f.taken(b, in)
 	if b.decided && taken == b.only {
 		return
 	}
 	if b.decided {
 		taken = nil
 	}
-	b.decided, b.only = true, taken
+	b.decided = true
+	b.only = taken
 	if taken != nil {
 		f.rely(s, in[1])
 		f.reach(taken)
 		return
 	}
-	for i := 0; i < len(targets); i += step {
-		f.reach(f.block(targets[i]))
+	for _, index := range f.flow.Successors(b.Block) {
+		f.reach(&f.blocks[index])
 	}
 }
 
 // taken returns the only successor that a branch can go to, or nil.
-func (f *function) taken(b *block, in spirv.Inst, targets []uint32, step int) *block {
+func (f *function) taken(b *block, in spirv.Inst) *block {
+	successors := f.flow.Successors(b.Block)
+	first := &f.blocks[successors[0]]
 	if in.Op() == spirv.OpBranch {
-		return f.block(in[1])
+		return first
 	}
 	selector := f.ids[in[1]]
 	if selector.flags&constant == 0 {
 		return nil
 	}
 	if in.Op() == spirv.OpBranchConditional {
-		taken, other := f.block(in[2]), f.block(in[3])
+		taken, other := first, &f.blocks[successors[1]]
 		if selector.bits == 0 {
 			taken, other = other, taken
 		}
-		if other.isLoop() && other.terminator <= b.terminator {
+		if other.IsLoopHeader() && other.index <= b.index {
 			return nil // a loop whose continue block runs must keep its back edge
 		}
 		return taken
 	}
 	typ, _ := f.m.ScalarType(f.m.Def(in.ID(1)).Type())
-	for i := step; i < len(targets); i += step {
-		if literal(typ, targets[i-step+1:i]) == selector.bits {
-			return f.block(targets[i])
+	cases := successors[1:]
+	for i, index := range cases {
+		size := len(in[3:]) / len(cases) // in words, of a literal and its label
+		if literal(typ, in[3+i*size:][:size-1]) == selector.bits {
+			return &f.blocks[index]
 		}
 	}
-	return f.block(targets[0])
+	return first // the default
 }
 
 // maxLateEdges is how often a block's phis are visited again for a new edge
@@ -177,7 +184,7 @@ func (f *function) reach(b *block) {
 		return // it has yet to be visited, or its phis all vary
 	}
 	b.lateEdges++
-	for _, at := range b.insts {
+	for _, at := range f.flow.Body(b.Block) {
 		switch in := f.m.At(int(at)); {
 		case in.Op() != spirv.OpPhi:
 		case b.lateEdges > maxLateEdges:
@@ -201,7 +208,8 @@ func (f *function) copyValue(s site, id, from uint32) {
 func (f *function) meet(id uint32, bits uint64) {
 	switch v := &f.ids[id]; {
 	case v.flags&(constant|varying) == 0:
-		v.flags, v.bits = v.flags|constant, bits
+		v.flags |= constant
+		v.bits = bits
 	case v.bits != bits:
 		f.vary(id)
 	}
@@ -212,7 +220,8 @@ func (f *function) vary(id uint32) {
 	for link := v.users; link != 0; link = f.users[link].next {
 		f.pending = append(f.pending, f.users[link].site)
 	}
-	v.flags, v.users = v.flags&^constant|varying, 0
+	v.flags = v.flags&^constant | varying
+	v.users = 0
 }
 
 // escape notes a use of id other than as the pointer of a load or a store.

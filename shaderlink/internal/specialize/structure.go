@@ -3,6 +3,7 @@ package specialize
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -10,23 +11,22 @@ import (
 // construct whose header has only one way left to go. It reports whether the
 // result will be structured.
 func (f *function) restructure() bool {
-	f.order = f.order[:0]
-	f.search(&f.blocks[0])
-	slices.Reverse(f.order)
-	for rank, b := range f.order {
-		b.rank = rank
-	}
-	for _, b := range f.order {
-		if b.live {
+	f.removeDeadEdges()
+	// The original order will not do: once a case that falls through is the
+	// only way into the next, it must come first.
+	f.order = f.flow.SortStructured()
+	for _, index := range f.order {
+		if b := &f.blocks[index]; b.live {
 			f.enter(b)
 		}
 	}
-	for _, b := range slices.Backward(f.order) { // inner constructs first
-		if !b.live || b.merge == nil {
+	for _, index := range slices.Backward(f.order) { // inner constructs first
+		b := &f.blocks[index]
+		if !b.IsHeader() {
 			continue
 		}
-		if b.isLoop() && f.block(b.merge[2]).live && (b.lastPred == nil || b.lastPred.rank < b.rank) {
-			return false // the continue construct never ends, so the loop has no back edge
+		if b.IsLoopHeader() && f.continueTarget(b).live && !b.hasBackEdge() {
+			return false // the continue construct never ends, and a loop must have a back edge
 		}
 		if b.only != nil {
 			f.dissolve(b)
@@ -35,29 +35,16 @@ func (f *function) restructure() bool {
 	return true
 }
 
-// search lists blocks in postorder, so that in reverse each construct comes
-// before its merge block. The original order will not do: once a case that
-// falls through is the only way into the next, it must come first.
-func (f *function) search(b *block) {
-	if b.seen {
-		return
-	}
-	b.seen = true
-	if b.live && b.merge != nil {
-		f.search(f.block(b.merge[1]))
-		if b.isLoop() {
-			f.search(f.block(b.merge[2]))
+// removeDeadEdges leaves in the graph only what propagation found to be live.
+func (f *function) removeDeadEdges() {
+	for i := range f.blocks {
+		switch b := &f.blocks[i]; {
+		case !b.live:
+			b.MakeDeadEnd()
+		case b.only != nil:
+			f.flow.KeepOnly(b.Block, b.only.index)
 		}
 	}
-	if b.only != nil {
-		f.search(b.only)
-	} else if b.live {
-		targets, step := f.targets(b)
-		for i := len(targets) - 1; i >= 0; i -= step {
-			f.search(f.block(targets[i]))
-		}
-	}
-	f.order = append(f.order, b)
 }
 
 // enter records a block's construct and its outgoing edges. Its dominators have
@@ -66,30 +53,25 @@ func (f *function) enter(b *block) {
 	switch {
 	case b.mergeOf != nil:
 		b.inside = b.mergeOf.inside
-	case b.continues != nil:
-		b.inside = b.continues
-	case b.lastPred != nil && b.lastPred.merge != nil:
-		b.inside = b.lastPred
-	case b.lastPred != nil:
-		b.inside = b.lastPred.inside
+	case b.continueOf != nil:
+		b.inside = b.continueOf
+	case b.lastFrom != nil && b.lastFrom.IsHeader():
+		b.inside = b.lastFrom
+	case b.lastFrom != nil:
+		b.inside = b.lastFrom.inside
 	}
-	if b.merge != nil {
-		f.block(b.merge[1]).mergeOf = b
-		if b.isLoop() {
-			f.block(b.merge[2]).continues = b
-		}
+	if b.IsHeader() {
+		f.mergeBlock(b).mergeOf = b
 	}
-	if b.only != nil {
-		b.only.preds++
-		b.only.lastPred = b
-		return
+	if b.IsLoopHeader() {
+		f.continueTarget(b).continueOf = b
 	}
-	targets, step := f.targets(b)
-	for i := 0; i < len(targets); i += step {
-		next := f.block(targets[i])
-		next.preds++
-		next.lastPred = b
-		if next.firstFork == nil && b.merge == nil {
+	isFork := b.only == nil && !b.IsHeader()
+	for _, index := range f.flow.Successors(b.Block) {
+		next := &f.blocks[index]
+		next.edgesIn++
+		next.lastFrom = b
+		if isFork && next.firstFork == nil {
 			next.firstFork = b
 		}
 	}
@@ -98,21 +80,23 @@ func (f *function) enter(b *block) {
 // dissolve removes a construct whose header has one successor, unless something
 // in it needs the construct in order to reach the merge block.
 func (f *function) dissolve(header *block) {
-	merge := f.block(header.merge[1])
+	merge := f.mergeBlock(header)
 	switch {
-	case header.isLoop() && f.block(header.merge[2]).live:
+	case header.IsLoopHeader() && f.continueTarget(header).live:
 		return
-	case !header.isLoop() && f.m.At(header.terminator).Op() != spirv.OpSwitch:
+	case !header.IsLoopHeader() && f.terminator(header).Op() != spirv.OpSwitch:
 		// Nothing nested may leave an "if". But optimisers leave branches with
 		// no merge instruction that do, and the first of those becomes the header.
 		if merge.firstFork != nil {
-			merge.firstFork.merge, header.merge = header.merge, nil
+			merge.firstFork.Construct = header.Construct
+			header.Construct = spv.Construct{}
 			return
 		}
-	case merge.preds > 1, merge.preds == 1 && !merge.lastPred.endsConstruct(header):
+	case merge.edgesIn > 1, merge.edgesIn == 1 && !merge.lastFrom.endsConstruct(header):
 		return // there is a "break"
 	}
-	header.dissolved, header.merge = true, nil
+	header.dissolved = true
+	header.Construct = spv.Construct{}
 }
 
 // endsConstruct reports whether b goes one way, and is in a header's construct
@@ -121,13 +105,15 @@ func (b *block) endsConstruct(header *block) bool {
 	if b.only == nil {
 		return false
 	}
-	if b != header && b.merge != nil {
+	if b == header {
+		return true
+	}
+	if b.IsHeader() {
 		return false
 	}
-	for b != header {
-		if b = b.inside; b == nil || b != header && !b.dissolved {
-			return false
-		}
+	around := b.inside
+	for around != nil && around != header && around.dissolved {
+		around = around.inside
 	}
-	return true
+	return around == header
 }
