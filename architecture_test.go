@@ -14,7 +14,7 @@ const module = "github.com/sinter/sinter/"
 // or through internal packages, only on those in earlier rows.
 var levels = [][]string{
 	{"spirv", "shaders", "shaders/scene", "vulkan/state", "assets", "gogen/cpu"},
-	{"reflect", "glsl"},
+	{"reflect", "glsl", "texture"},
 	{"shaderlink", "vulkan"},
 	{"materialsystem/material"},
 	{"materialsystem", "gogen"},
@@ -60,7 +60,7 @@ func TestOnlyTheDemoNeedsAWindowSystem(t *testing.T) {
 }
 
 func TestGPUFreePackagesNeedNoCgo(t *testing.T) {
-	pure := []string{"./spirv", "./reflect", "./shaderlink", "./materialsystem/material", "./gogen/...", "./shaders/..."}
+	pure := []string{"./spirv", "./reflect", "./shaderlink", "./texture", "./vulkan/state", "./materialsystem/material", "./gogen/...", "./shaders/..."}
 	if withCgo := goList(t, append([]string{"-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}"}, pure...)...); len(withCgo) > 0 {
 		t.Errorf("cgo is reached through %v", withCgo)
 	}

@@ -26,9 +26,7 @@ func reflectLayouts(layouts map[string]Layout) (map[string]*reflect.PipelineLayo
 			if set == nil {
 				return nil, fmt.Errorf("set %d of the layout for %s is nil; give an empty set layout instead", i, name)
 			}
-			for _, b := range set.Bindings() {
-				sets[i].Bindings = append(sets[i].Bindings, reflect.Binding{Binding: b.Binding, Type: b.Type, Count: b.Count, Stages: b.Stages, Unbounded: b.Unbounded})
-			}
+			sets[i].Bindings = set.Bindings()
 		}
 		all[name] = &reflect.PipelineLayout{Sets: sets, PushRanges: layout.Push}
 	}

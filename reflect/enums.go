@@ -4,39 +4,35 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/spirv"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // Stage is a set of shader stages: a VkShaderStageFlags.
-type Stage uint32
+type Stage = state.Stage
 
 // The stages.
 const (
-	StageVertex Stage = 1 << iota
-	StageTessellationControl
-	StageTessellationEvaluation
-	StageGeometry
-	StageFragment
-	StageCompute
-	StageTask
-	StageMesh
-	StageRayGen
-	StageAnyHit
-	StageClosestHit
-	StageMiss
-	StageIntersection
-	StageCallable
+	StageVertex                 = state.StageVertex
+	StageTessellationControl    = state.StageTessellationControl
+	StageTessellationEvaluation = state.StageTessellationEvaluation
+	StageGeometry               = state.StageGeometry
+	StageFragment               = state.StageFragment
+	StageCompute                = state.StageCompute
+	StageTask                   = state.StageTask
+	StageMesh                   = state.StageMesh
+	StageRayGen                 = state.StageRayGen
+	StageAnyHit                 = state.StageAnyHit
+	StageClosestHit             = state.StageClosestHit
+	StageMiss                   = state.StageMiss
+	StageIntersection           = state.StageIntersection
+	StageCallable               = state.StageCallable
 )
 
 const rayStages = StageRayGen | StageAnyHit | StageClosestHit | StageMiss | StageIntersection | StageCallable
 
-// String returns Vulkan's names in lower case, such as "vertex|fragment".
-func (s Stage) String() string {
-	return flagNames(uint32(s), "|", "vertex", "tessellation_control", "tessellation_evaluation", "geometry",
-		"fragment", "compute", "task", "mesh", "raygen", "any_hit", "closest_hit", "miss", "intersection", "callable")
-}
-
-// ParseStage returns the stage that [Stage.String] gives a name, in any letter case.
+// ParseStage returns the stage that [state.Stage.String] gives a name, in any letter case.
 func ParseStage(name string) (Stage, error) {
 	var names []string
 	for s := StageVertex; s <= StageCallable; s <<= 1 {
@@ -45,19 +41,6 @@ func ParseStage(name string) (Stage, error) {
 		}
 	}
 	return 0, fmt.Errorf("there is no stage %q; the stages are %s", name, strings.Join(names, ", "))
-}
-
-func flagNames(flags uint32, separator string, names ...string) string {
-	var set []string
-	for bit, name := range names {
-		if flags>>bit&1 != 0 {
-			set = append(set, name)
-		}
-	}
-	if rest := flags >> len(names) << len(names); rest != 0 {
-		set = append(set, fmt.Sprintf("%#x", rest))
-	}
-	return strings.Join(set, separator)
 }
 
 // StageOf returns the stage that runs an execution model, or 0 if Vulkan has none.
@@ -87,69 +70,37 @@ func StageOf(model spirv.ExecutionModel) Stage {
 }
 
 // DescriptorType is a VkDescriptorType.
-type DescriptorType uint32
+type DescriptorType = state.DescriptorType
 
-// The descriptor types. A module cannot ask for the dynamic ones; a host may
-// use them in place of the plain buffers.
+// The descriptor types.
 const (
-	Sampler DescriptorType = iota
-	CombinedImageSampler
-	SampledImage
-	StorageImage
-	UniformTexelBuffer
-	StorageTexelBuffer
-	UniformBuffer
-	StorageBuffer
-	UniformBufferDynamic
-	StorageBufferDynamic
-	InputAttachment
-	AccelerationStructure DescriptorType = 1000150000
-	// AccelerationStructureNV is that of a module that traces rays with SPV_NV_ray_tracing alone.
-	AccelerationStructureNV DescriptorType = 1000165000
-	SampleWeightImage       DescriptorType = 1000440000
-	BlockMatchImage         DescriptorType = 1000440001
-	Tensor                  DescriptorType = 1000460000
+	Sampler                 = state.Sampler
+	CombinedImageSampler    = state.CombinedImageSampler
+	SampledImage            = state.SampledImage
+	StorageImage            = state.StorageImage
+	UniformTexelBuffer      = state.UniformTexelBuffer
+	StorageTexelBuffer      = state.StorageTexelBuffer
+	UniformBuffer           = state.UniformBuffer
+	StorageBuffer           = state.StorageBuffer
+	UniformBufferDynamic    = state.UniformBufferDynamic
+	StorageBufferDynamic    = state.StorageBufferDynamic
+	InputAttachment         = state.InputAttachment
+	AccelerationStructure   = state.AccelerationStructure
+	AccelerationStructureNV = state.AccelerationStructureNV
+	SampleWeightImage       = state.SampleWeightImage
+	BlockMatchImage         = state.BlockMatchImage
+	Tensor                  = state.Tensor
 )
-
-// String returns Vulkan's name without its prefix, such as "UNIFORM_BUFFER".
-func (d DescriptorType) String() string {
-	switch {
-	case d <= InputAttachment:
-		return [...]string{"SAMPLER", "COMBINED_IMAGE_SAMPLER", "SAMPLED_IMAGE", "STORAGE_IMAGE",
-			"UNIFORM_TEXEL_BUFFER", "STORAGE_TEXEL_BUFFER", "UNIFORM_BUFFER", "STORAGE_BUFFER",
-			"UNIFORM_BUFFER_DYNAMIC", "STORAGE_BUFFER_DYNAMIC", "INPUT_ATTACHMENT"}[d]
-	case d == AccelerationStructure:
-		return "ACCELERATION_STRUCTURE_KHR"
-	case d == AccelerationStructureNV:
-		return "ACCELERATION_STRUCTURE_NV"
-	case d == SampleWeightImage:
-		return "SAMPLE_WEIGHT_IMAGE_QCOM"
-	case d == BlockMatchImage:
-		return "BLOCK_MATCH_IMAGE_QCOM"
-	case d == Tensor:
-		return "TENSOR_ARM"
-	}
-	return fmt.Sprintf("DescriptorType(%d)", uint32(d))
-}
-
-// IsAccelerationStructure is true of both kinds. Vulkan lets either back a shader's variable.
-func (d DescriptorType) IsAccelerationStructure() bool {
-	return d == AccelerationStructure || d == AccelerationStructureNV
-}
 
 // Access is what a declaration allows a shader to do with memory.
-type Access uint8
+type Access = state.Access
 
-// The accesses. An image that is only asked for its size may have neither.
+// The accesses.
 const (
-	Read Access = 1 << iota
-	Write
-	ReadWrite = Read | Write
+	Read      = state.Read
+	Write     = state.Write
+	ReadWrite = state.ReadWrite
 )
-
-func (a Access) String() string {
-	return [...]string{"none", "read", "write", "read-write"}[a&ReadWrite]
-}
 
 // Sizing says where an array's length, or a descriptor count, comes from.
 type Sizing uint8
@@ -183,6 +134,6 @@ const (
 )
 
 func (q Qualifiers) String() string {
-	return flagNames(uint32(q), " ", "flat", "noperspective", "centroid", "sample", "patch",
+	return spell.Flags(uint32(q), " ", "flat", "noperspective", "centroid", "sample", "patch",
 		"per-primitive", "per-vertex", "per-view", "per-task", "invariant")
 }

@@ -1,21 +1,12 @@
 package reflect
 
 import (
-	"fmt"
-
 	"github.com/sinter/sinter/spirv"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // Format is a VkFormat. Zero is VK_FORMAT_UNDEFINED.
-type Format uint32
-
-// String returns Vulkan's name without its prefix, such as "R32G32_SFLOAT".
-func (f Format) String() string {
-	if int64(f) < int64(len(formatNames)) {
-		return formatNames[f]
-	}
-	return fmt.Sprintf("Format(%d)", uint32(f))
-}
+type Format = state.Format
 
 // FormatOf returns the format that holds one to four scalars of a type without
 // conversion, or 0 if there is none.

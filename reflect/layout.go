@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // MaxSets is the most descriptor sets that a [PipelineLayout] may have. Devices
@@ -30,20 +32,8 @@ type SetLayout struct {
 }
 
 // Binding describes a VkDescriptorSetLayoutBinding, and what the shaders do with it.
-type Binding struct {
-	Binding uint32
-	Type    DescriptorType
-	// Count is the largest that any variable declares. If Unbounded is set it
-	// is only a minimum, often 0, and the host must choose the real one.
-	Count     uint32
-	Stages    Stage
-	Unbounded bool
-	Access    Access
-	// Size is the bytes that a buffer needs before any runtime array's elements.
-	Size uint64
-	// Name is the label of the first variable there.
-	Name string
-}
+// If it is Unbounded its Count is only a minimum, often 0, and the host must choose the real one.
+type Binding = state.Binding
 
 // PushRange is a VkPushConstantRange.
 type PushRange struct {

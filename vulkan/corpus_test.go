@@ -204,7 +204,7 @@ func graphicsDesc(t *testing.T, stages []sample) (desc vulkan.GraphicsDesc) {
 			for i := range out.Locations {
 				if s.Stage == reflect.StageFragment {
 					scalar := out.Type.Innermost().Scalar
-					desc.Target.Colors[out.Location+i] = vulkan.Format(reflect.FormatOf(spirv.ScalarType{Kind: scalar.Kind, Width: 32}, 1))
+					desc.Target.Colors[out.Location+i] = reflect.FormatOf(spirv.ScalarType{Kind: scalar.Kind, Width: 32}, 1)
 				}
 			}
 		}

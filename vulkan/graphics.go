@@ -99,7 +99,7 @@ func (g *graphics) checkState() error {
 	switch {
 	case !s.Valid():
 		return errors.New("its render state holds an unknown setting")
-	case s.Stencil.Enable && !g.Target.Depth.hasStencil():
+	case s.Stencil.Enable && !g.Target.Depth.HasStencil():
 		return fmt.Errorf("it tests stencil, but the target's depth format, %v, has none", g.Target.Depth)
 	}
 	patches := vk.Bool(g.kinds&tessellationStages != 0) * cmp.Or(s.PatchPoints, 3)
@@ -133,8 +133,8 @@ func (g *graphics) fixedState(a *vk.Arena) (info vk.GraphicsPipelineCreateInfo, 
 	if t.RenderPass == 0 {
 		info.PNext = vk.Next(a, vk.PipelineRenderingCreateInfo{
 			ColorAttachmentCount: count(t.colors()), PColorAttachmentFormats: (*uint32)(vk.Array(a, t.colors())),
-			DepthAttachmentFormat:   vk.Bool(t.Depth.hasDepth()) * uint32(t.Depth),
-			StencilAttachmentFormat: vk.Bool(t.Depth.hasStencil()) * uint32(t.Depth),
+			DepthAttachmentFormat:   vk.Bool(t.Depth.HasDepth()) * uint32(t.Depth),
+			StencilAttachmentFormat: vk.Bool(t.Depth.HasStencil()) * uint32(t.Depth),
 		})
 	}
 	if info.PColorBlendState, err = g.blending(a); err != nil || g.kinds&meshStages != 0 {
@@ -182,7 +182,7 @@ func (g *graphics) depthStencil() vk.PipelineDepthStencilStateCreateInfo {
 			CompareMask: uint32(f.ReadMask), WriteMask: uint32(f.WriteMask), Reference: uint32(f.Reference),
 		}
 	}
-	depth := g.Target.Depth.hasDepth() && (!s.NoDepthTest || !s.NoDepthWrite)
+	depth := g.Target.Depth.HasDepth() && (!s.NoDepthTest || !s.NoDepthWrite)
 	return vk.PipelineDepthStencilStateCreateInfo{
 		DepthTestEnable: vk.Bool(depth), DepthWriteEnable: vk.Bool(depth && !s.NoDepthWrite), DepthCompareOp: compareOp(compare, state.Always),
 		StencilTestEnable: vk.Bool(s.Stencil.Enable), Front: face(s.Stencil.Front), Back: face(s.Stencil.Back), MaxDepthBounds: 1,
@@ -209,7 +209,7 @@ func (g *graphics) blending(a *vk.Arena) (*vk.PipelineColorBlendStateCreateInfo,
 	d, colors, written := g.dev, g.Target.colors(), g.written()
 	for _, out := range g.outputs() {
 		for i := out.Location; i < min(out.Location+out.Locations, count(colors)); i++ {
-			if class := Format(out.Format).class(); out.Format != 0 && colors[i] != 0 && colors[i].class() != class {
+			if class := classOf(out.Format); out.Format != 0 && colors[i] != 0 && classOf(colors[i]) != class {
 				return nil, fmt.Errorf("%s: output %q holds %s values, but colour attachment %d has format %v",
 					g.stage(reflect.StageFragment).Module.Name(), out.Label(), class, i, colors[i])
 			}
@@ -274,8 +274,8 @@ func (g *graphics) checkAttribute(in reflect.Attribute) error {
 	switch {
 	case at.Format == 0:
 		return errors.New("the vertex layout has no attribute there")
-	case at.Format.class() != Format(in.Format).class():
-		return fmt.Errorf("it takes %s values, but the attribute has format %v", Format(in.Format).class(), at.Format)
+	case classOf(at.Format) != classOf(in.Format):
+		return fmt.Errorf("it takes %s values, but the attribute has format %v", classOf(in.Format), at.Format)
 	case d.formatFeatures(at.Format).BufferFeatures&vk.FORMAT_FEATURE_VERTEX_BUFFER_BIT == 0:
 		return &UnsupportedError{"it", fmt.Sprintf("format %v for vertices", at.Format)}
 	case at.Buffer >= MaxVertexBuffers:
@@ -288,6 +288,6 @@ func (g *graphics) checkAttribute(in reflect.Attribute) error {
 	return cmp.Or(
 		checkLimit("its offset", "maxVertexInputAttributeOffset", at.Offset, l.MaxVertexInputAttributeOffset),
 		checkLimit("its stride", "maxVertexInputBindingStride", stride, l.MaxVertexInputBindingStride),
-		d.needIf(d.partial() && at.Offset+at.Format.info().Size > stride, "an attribute beyond its stride", "vertexAttributeAccessBeyondStride"),
+		d.needIf(d.partial() && at.Offset+uint32(at.Format.Block().Bytes) > stride, "an attribute beyond its stride", "vertexAttributeAccessBeyondStride"),
 	)
 }

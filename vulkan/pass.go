@@ -114,16 +114,16 @@ func (r *Recorder) beginRendering(a *vk.Arena, area vk.Rect2D, background [4]flo
 		colors = all[n : 2*n]
 		for i := range colors {
 			colors[i].ResolveMode, colors[i].ResolveImageView, colors[i].ResolveImageLayout = vk.RESOLVE_MODE_AVERAGE_BIT, all[i].ImageView, all[i].ImageLayout
-			if t.target.Colors[i].class() != "float" {
+			if classOf(t.target.Colors[i]) != "float" {
 				colors[i].ResolveMode = vk.RESOLVE_MODE_SAMPLE_ZERO_BIT
 			}
 		}
 	}
 	info := vk.Put(a, vk.RenderingInfo{RenderArea: area, LayerCount: 1, ColorAttachmentCount: count(colors), PColorAttachments: vk.Array(a, colors)})
-	if t.target.Depth.hasDepth() {
+	if t.target.Depth.HasDepth() {
 		info.PDepthAttachment = vk.Put(a, all[len(t.attachments)-1])
 	}
-	if t.target.Depth.hasStencil() {
+	if t.target.Depth.HasStencil() {
 		info.PStencilAttachment = vk.Put(a, all[len(t.attachments)-1])
 	}
 	r.vk.CmdBeginRendering(r.cmd, info)

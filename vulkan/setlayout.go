@@ -10,20 +10,12 @@ import (
 
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
-// Binding is one binding of a descriptor set.
-type Binding struct {
-	Binding uint32
-	Type    reflect.DescriptorType
-	Stages  reflect.Stage
-	// Count is the length of an array. The default is 1, or for an unbounded
-	// array, [Options.UnboundedCapacity].
-	Count uint32
-	// Unbounded arrays may be partly filled, and filled further while in use,
-	// where the device allows.
-	Unbounded bool
-}
+// Binding is one binding of a descriptor set. The default Count is 1 or, for an
+// unbounded array, [Options.UnboundedCapacity].
+type Binding = state.Binding
 
 // SetLayout is a claim on a VkDescriptorSetLayout, which all equal layouts of a
 // device share. Pipeline layouts and sets keep it alive, so it may be closed as
@@ -101,6 +93,7 @@ func (d *Device) normalise(host uint64, given []Binding) ([]Binding, string, err
 	bindings := slices.SortedFunc(slices.Values(given), func(a, b Binding) int { return cmp.Compare(a.Binding, b.Binding) })
 	key := binary.LittleEndian.AppendUint64(nil, host)
 	for i := range bindings {
+		bindings[i] = bindings[i].Bare()
 		b := &bindings[i]
 		if b.Type == reflect.AccelerationStructureNV && host == 0 {
 			b.Type = reflect.AccelerationStructure // the only kind that a Device builds, and it serves such a shader

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/sinter/sinter/internal/descriptor"
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
@@ -128,7 +127,7 @@ func (d *Device) reflectLayout(stages []stage) ([][]Binding, []PushRange, error)
 	sets := make([][]Binding, len(layout.Sets))
 	for i, set := range layout.Sets {
 		for _, b := range set.Bindings {
-			sets[i] = append(sets[i], Binding{Binding: b.Binding, Type: b.Type, Stages: b.Stages, Count: b.Count, Unbounded: b.Unbounded})
+			sets[i] = append(sets[i], b.Bare())
 		}
 		for j := range sets[i] {
 			if b := &sets[i][j]; b.Unbounded {
@@ -167,7 +166,7 @@ func mismatch(r *reflect.Resource, kind reflect.Stage, sets []*setLayout) string
 	switch {
 	case !ok:
 		return "that set has no such binding"
-	case !descriptor.Serves(b.Type, r.Descriptor):
+	case !b.Type.Serves(r.Descriptor):
 		return fmt.Sprintf("that binding has type %v", b.Type)
 	case b.Stages&kind == 0:
 		return fmt.Sprintf("that binding is for %v, not %v", b.Stages, kind)

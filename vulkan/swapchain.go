@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/vk"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // SwapchainDesc describes how a window is drawn. Its colour format is 8-bit
@@ -71,7 +72,7 @@ func (s *Swapchain) configure(d *Device) error {
 		return err
 	}
 	i := slices.IndexFunc(formats, func(f vk.SurfaceFormatKHR) bool {
-		return Format(f.Format).info().Numeric == "SRGB" && f.ColorSpace == vk.COLOR_SPACE_SRGB_NONLINEAR_KHR
+		return Format(f.Format).Numeric() == state.SRGB && f.ColorSpace == vk.COLOR_SPACE_SRGB_NONLINEAR_KHR
 	})
 	if i < 0 {
 		return &UnsupportedError{"the window", "an sRGB surface format"}

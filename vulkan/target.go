@@ -149,7 +149,7 @@ func (t *RenderTarget) shapes() (shapes []imageShape) {
 }
 
 func attachmentLayout(f Format) uint32 {
-	if f.aspects() == vk.IMAGE_ASPECT_COLOR_BIT {
+	if aspectsOf(f) == vk.IMAGE_ASPECT_COLOR_BIT {
 		return vk.IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL
 	}
 	return vk.IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL
@@ -233,7 +233,7 @@ func (t *RenderTarget) clearValue(format Format, color [4]float32) (value vk.Cle
 		return vk.ClearValue{math.Float32bits(t.farDepth())}
 	}
 	for i, c := range color {
-		if value[i] = math.Float32bits(c); format.class() != "float" {
+		if value[i] = math.Float32bits(c); classOf(format) != "float" {
 			value[i] = uint32(int64(c))
 		}
 	}

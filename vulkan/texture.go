@@ -4,24 +4,23 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"math/bits"
-	"slices"
-	"strings"
 
 	"github.com/sinter/sinter/internal/vk"
+	"github.com/sinter/sinter/texture"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
-// TextureKind is the shape of a texture.
-type TextureKind uint8
+// TextureKind says how a texture's layers are arranged.
+type TextureKind = state.TextureKind
 
-// The shapes. A cube's six layers are +X, -X, +Y, -Y, +Z, -Z.
+// The kinds. A cube's six layers are +X, -X, +Y, -Y, +Z and -Z.
 const (
-	Texture2D TextureKind = iota
-	TextureArray
-	TextureCube
-	TextureCubeArray
-	Texture3D
+	Texture2D        = state.Texture2D
+	TextureArray     = state.TextureArray
+	TextureCube      = state.TextureCube
+	TextureCubeArray = state.TextureCubeArray
+	Texture3D        = state.Texture3D
 )
 
 // TextureDesc describes a texture.
@@ -71,6 +70,14 @@ func (d *Device) NewTexture(desc TextureDesc) (*Texture, error) {
 	return t, named("texture", desc.Name, err)
 }
 
+// NewTextureOf is [Device.NewTexture] for an image that package texture has read or made.
+func (d *Device) NewTextureOf(name string, img texture.Image) (*Texture, error) {
+	return d.NewTexture(TextureDesc{
+		Name: name, Kind: img.Kind, Format: img.Format,
+		Width: img.Width, Height: img.Height, Layers: img.Layers, Levels: img.Levels,
+	})
+}
+
 func (d *Device) newTexture(desc TextureDesc) (*Texture, error) {
 	shape, err := d.textureShape(desc)
 	if err != nil {
@@ -91,44 +98,44 @@ func (d *Device) newTexture(desc TextureDesc) (*Texture, error) {
 	return t, nil
 }
 
-func (d *Device) textureShape(desc TextureDesc) (imageShape, error) {
-	cube := desc.Kind == TextureCube || desc.Kind == TextureCubeArray
-	layers := cmp.Or(desc.Layers, 1+5*int(vk.Bool(cube)))
-	var err error
+// image returns what desc says of the texels, with its defaults filled in.
+func (desc *TextureDesc) image() texture.Image {
+	img := texture.Image{Kind: desc.Kind, Format: desc.Format, Width: desc.Width, Height: desc.Height, Layers: desc.Layers, Levels: desc.Levels}
 	switch {
-	case desc.Kind > Texture3D:
-		err = fmt.Errorf("unknown kind %d", desc.Kind)
-	case desc.Format.info().Size == 0:
-		err = fmt.Errorf("format %v is not a texture format that Sinter knows", desc.Format)
-	case min(desc.Width, desc.Height, layers) < 1 || max(desc.Width, desc.Height, layers) > math.MaxInt32:
-		err = fmt.Errorf("its size is %d by %d by %d", desc.Width, desc.Height, layers)
-	case cube && (desc.Width != desc.Height || layers%6 != 0):
-		err = fmt.Errorf("a cube has six square faces, not %d of %d by %d", layers, desc.Width, desc.Height)
-	case desc.Kind == Texture2D && layers != 1, desc.Kind == TextureCube && layers != 6:
-		err = fmt.Errorf("%d layers need an array kind", layers)
-	case desc.Format.info().Width > 1 && len(desc.Levels) == 0:
-		err = errors.New("a compressed texture needs its Levels")
+	case img.Layers != 0:
+	case img.Kind.IsCube():
+		img.Layers = 6
 	default:
-		err = d.needIf(desc.Kind == TextureCubeArray, "a cube array", "imageCubeArray")
+		img.Layers = 1
 	}
+	return img
+}
+
+func (d *Device) textureShape(desc TextureDesc) (imageShape, error) {
+	img := desc.image()
+	err := img.Check()
+	if err != nil {
+		return imageShape{}, err
+	}
+	if img.Format.Block().Width > 1 && len(img.Levels) == 0 {
+		return imageShape{}, errors.New("a compressed texture needs its Levels")
+	}
+	err = d.needIf(desc.Kind == TextureCubeArray, "a cube array", "imageCubeArray")
 	if err != nil {
 		return imageShape{}, err
 	}
 	s := imageShape{
 		kind: desc.Kind, format: desc.Format, width: uint32(desc.Width), height: uint32(desc.Height), depth: 1,
-		layers: uint32(layers), levels: max(count(desc.Levels), 1), samples: 1, usage: readableUsage,
+		layers: uint32(img.Layers), levels: max(count(desc.Levels), 1), samples: 1, usage: readableUsage,
 		layout: vk.IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL,
 	}
 	if desc.Kind == Texture3D {
 		s.depth, s.layers = s.layers, 1
 	}
 	all := uint32(bits.Len32(max(s.width, s.height, s.depth)))
-	if s.levels > all {
-		return s, fmt.Errorf("it has %d levels, but its size allows %d", s.levels, all)
-	}
 	if desc.GenerateMips && s.levels < all {
 		s.levels = all
-		if s.format.aspects() != vk.IMAGE_ASPECT_COLOR_BIT {
+		if aspectsOf(s.format) != vk.IMAGE_ASPECT_COLOR_BIT {
 			return s, errors.New("mip levels cannot be generated for a depth format")
 		}
 		err = d.needFormat(s.format, vk.FORMAT_FEATURE_BLIT_SRC_BIT|vk.FORMAT_FEATURE_BLIT_DST_BIT, "generating mip levels")
@@ -164,26 +171,22 @@ func (s *imageShape) extent(level uint32) vk.Extent3D {
 
 func (s *imageShape) levelSize(level uint32) uint64 {
 	e := s.extent(level)
-	return s.format.imageSize(e.Width, e.Height) * uint64(e.Depth) * uint64(s.layers)
+	return uint64(s.format.Size(int(e.Width), int(e.Height))) * uint64(e.Depth) * uint64(s.layers)
 }
 
 func (s *imageShape) level(level uint32) vk.ImageSubresourceLayers {
-	return vk.ImageSubresourceLayers{AspectMask: s.format.readAspect(), MipLevel: level, LayerCount: s.layers}
+	return vk.ImageSubresourceLayers{AspectMask: readAspectOf(s.format), MipLevel: level, LayerCount: s.layers}
 }
 
 func (s *imageShape) whole() vk.ImageSubresourceRange {
-	return vk.ImageSubresourceRange{AspectMask: s.format.aspects(), LevelCount: s.levels, LayerCount: s.layers}
+	return vk.ImageSubresourceRange{AspectMask: aspectsOf(s.format), LevelCount: s.levels, LayerCount: s.layers}
 }
 
 // stageLevels copies the given levels into a mapped buffer, on the caller's goroutine.
 func (d *Device) stageLevels(s *imageShape, desc TextureDesc) (staging *Buffer, regions []vk.BufferImageCopy, err error) {
 	var size uint64
 	for level := range count(desc.Levels) {
-		if got, want := uint64(len(desc.Levels[level])), s.levelSize(level); got != want {
-			e := s.extent(level)
-			return nil, nil, fmt.Errorf("level %d has %d bytes, but %d by %d by %d texels of %v take %d", level, got, e.Width, e.Height, e.Depth*s.layers, s.format, want)
-		}
-		size = alignUp(size, 4*s.format.imageSize(1, 1)) // a multiple of both 4 and the texel size
+		size = alignUp(size, 4*uint64(s.format.Block().Bytes)) // a multiple of both 4 and the texel size
 		regions = append(regions, vk.BufferImageCopy{BufferOffset: size, ImageSubresource: s.level(level), ImageExtent: s.extent(level)})
 		size += s.levelSize(level)
 	}
@@ -248,12 +251,12 @@ func (t *Texture) createViews() (err error) {
 	defer a.Free()
 	kinds := [...]uint32{vk.IMAGE_VIEW_TYPE_2D, vk.IMAGE_VIEW_TYPE_2D_ARRAY, vk.IMAGE_VIEW_TYPE_CUBE, vk.IMAGE_VIEW_TYPE_CUBE_ARRAY, vk.IMAGE_VIEW_TYPE_3D}
 	info := vk.Put(&a, vk.ImageViewCreateInfo{Image: t.image, ViewType: kinds[t.kind], Format: uint32(t.format), SubresourceRange: t.whole()})
-	if t.format.aspects() != t.format.readAspect() {
+	if aspectsOf(t.format) != readAspectOf(t.format) {
 		if t.attachment, err = create(t.dev.vk.CreateImageView, info); err != nil {
 			return err
 		}
 	}
-	info.SubresourceRange.AspectMask = t.format.readAspect()
+	info.SubresourceRange.AspectMask = readAspectOf(t.format)
 	if t.hasGreyView() {
 		const red = 3 // VK_COMPONENT_SWIZZLE_R
 		swizzled := vk.Put(&a, *info)
@@ -270,8 +273,7 @@ func (t *Texture) createViews() (err error) {
 }
 
 func (t *Texture) hasGreyView() bool {
-	name := t.format.info().Name
-	oneChannel := slices.ContainsFunc([]string{"R8_", "R16_", "R32_", "BC4_", "EAC_R11_"}, func(start string) bool { return strings.HasPrefix(name, start) })
+	oneChannel := t.format.Channels() == 1 && aspectsOf(t.format) == vk.IMAGE_ASPECT_COLOR_BIT
 	canSwizzle := !t.dev.partial() || t.dev.Has("imageViewFormatSwizzle")
 	return oneChannel && canSwizzle && t.usage&vk.IMAGE_USAGE_SAMPLED_BIT != 0
 }

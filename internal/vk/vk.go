@@ -9,7 +9,7 @@
 // To use a new name, write it and run go generate.
 package vk
 
-//go:generate go run ./gen $SINTER_TOOLS/share/vulkan/registry/vk.xml . ../../vulkan ../gputest
+//go:generate go run ./gen $SINTER_TOOLS/share/vulkan/registry/vk.xml . ../../vulkan ../testkit/gputest
 
 /*
 #include <stdint.h>

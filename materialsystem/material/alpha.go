@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/alphaflow"
-	"github.com/sinter/sinter/materialsystem/internal/texels"
 	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/texture"
 	"github.com/sinter/sinter/vulkan/state"
 )
 
@@ -80,9 +80,9 @@ func (m *Material) ownHandling(t BoundTexture) alphaHandling {
 	handling := alphaHandling{source: alphaSourceOf(t.Param, t.setting.Channel)}
 	switch role := m.alphaRole(t.Param); {
 	case role.cuts && !role.blends && !role.keepsCoverage:
-		handling.meaning = texels.Coverage
+		handling.meaning = texture.Coverage
 	case role.cuts || role.blends:
-		handling.meaning = texels.Opacity
+		handling.meaning = texture.Opacity
 	}
 	return handling
 }
@@ -90,7 +90,7 @@ func (m *Material) ownHandling(t BoundTexture) alphaHandling {
 // alphaHandling says where a picture's alpha comes from, and what it means.
 type alphaHandling struct {
 	source  alphaSource
-	meaning texels.Alpha
+	meaning texture.Alpha
 }
 
 // alphaSource is the channel that becomes a picture's alpha. The zero value leaves alpha as it is.

@@ -197,7 +197,7 @@ func kindOf(r *reflect.Resource) ParamKind {
 	case r.Descriptor == reflect.StorageBuffer && r.Count == 1:
 		return BufferParam
 	case r.Descriptor == reflect.CombinedImageSampler || r.Descriptor == reflect.SampledImage:
-		if _, ok := shapeOf(r.Type); ok {
+		if _, ok := textureKindOf(r.Type); ok {
 			return ImageParam
 		}
 	}

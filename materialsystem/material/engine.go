@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/descriptor"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -121,7 +120,7 @@ func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) erro
 		return refuse("has nothing there; remove set and binding to make it a parameter")
 	}
 	switch b := bindings[i]; {
-	case !descriptor.Serves(b.Type, r.Descriptor):
+	case !b.Type.Serves(r.Descriptor):
 		return refuse("has a %v there, not a %v; remove set and binding to make it a parameter", b.Type, r.Descriptor)
 	case r.Count > b.Count && !b.Unbounded:
 		return refuse("has %d descriptors there, not %d", b.Count, r.Count)

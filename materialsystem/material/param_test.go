@@ -175,23 +175,27 @@ how = { filter = "nearest", anisotropy = 4 }`,
 		"bad.toml": stack("sub/x") + "[layer.params]\nalbedo.warp = 'clamp'\nhow = 'a.png'\ndata = 3\nsky = 'a.png'",
 	}.over())
 	m := load(t, l, "m")
-	pixels := func(bound material.BoundTexture) *material.Pixels {
+	type levels struct {
+		Format state.Format
+		Levels [][]byte
+	}
+	pixels := func(bound material.BoundTexture) levels {
 		p, err := bound.Picture.Pixels(true)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return p
+		return levels{p.Format, p.Levels}
 	}
-	grey := func(levels ...byte) (data []byte) {
-		for _, v := range levels {
+	grey := func(shades ...byte) (data []byte) {
+		for _, v := range shades {
 			data = append(data, v, v, v, 255)
 		}
 		return data
 	}
 	// Half the light is 188 in sRGB.
-	equal(t, "albedo", pixels(m.Textures[0]), &material.Pixels{Format: 43, Levels: [][]byte{grey(0, 255), grey(188)}})
-	equal(t, "data", pixels(m.Textures[1]), &material.Pixels{Format: 37, Levels: [][]byte{grey(0, 255), grey(128)}})
-	equal(t, "bumps", pixels(m.Textures[2]), &material.Pixels{Format: 37, Levels: [][]byte{{128, 128, 255, 255}}})
+	equal(t, "albedo", pixels(m.Textures[0]), levels{Format: state.RGBA8SRGB, Levels: [][]byte{grey(0, 255), grey(188)}})
+	equal(t, "data", pixels(m.Textures[1]), levels{Format: state.RGBA8, Levels: [][]byte{grey(0, 255), grey(128)}})
+	equal(t, "bumps", pixels(m.Textures[2]), levels{Format: state.RGBA8, Levels: [][]byte{{128, 128, 255, 255}}})
 	equal(t, "sky", pixels(m.Textures[3]).Levels[1], grey(10, 20, 10, 10, 10, 10))
 	equal(t, "bare", pixels(m.Textures[4]).Levels, [][]byte{grey(0, 0, 0, 0, 0, 0)})
 	equal(t, "maps", [][][]byte{pixels(m.Textures[5]).Levels, pixels(m.Textures[6]).Levels}, [][][]byte{{grey(30)}, {grey(20, 20, 20, 20)}})
@@ -201,7 +205,7 @@ how = { filter = "nearest", anisotropy = 4 }`,
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "set from Go", []any{set[0].Sampler.WrapU, pixels(set[0])}, []any{state.Mirror, &material.Pixels{Format: 91, Levels: [][]byte{{0, 0, 0, 0, 0, 0, 255, 255}}}})
+	equal(t, "set from Go", []any{set[0].Sampler.WrapU, pixels(set[0])}, []any{state.Mirror, levels{Format: state.RGBA16, Levels: [][]byte{{0, 0, 0, 0, 0, 0, 255, 255}}}})
 	_, err = l.Load(t.Context(), "bad")
 	wantErrors(t, err, `bad.toml:6: …did you mean "wrap"?`, "bad.toml:7: x.how: a sampler takes no image", "bad.toml:8: x.data: a texture cannot take 3", "bad.toml:9: x.sky: …six images")
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
-	"github.com/sinter/sinter/materialsystem/internal/texels"
 	"github.com/sinter/sinter/materialsystem/internal/values"
+	"github.com/sinter/sinter/texture"
 	"github.com/sinter/sinter/vulkan/state"
 )
 
@@ -61,6 +61,8 @@ type BoundTexture struct {
 type textureSetting struct {
 	Texture
 	at place
+	// imagesMayChange says that Images must be copied. A Definition's never change.
+	imagesMayChange bool
 }
 
 func defaultSettings(p *Param) []textureSetting {
@@ -77,7 +79,7 @@ func defaultSettings(p *Param) []textureSetting {
 // Textures returns the descriptors that a texture or a sampler of m has if it is
 // given a value: a path from the root, an image.Image, a [Texture], a
 // state.SamplerDesc, or for an array a slice of those. What the value does not
-// say stays as m has it. Images are copied.
+// say stays as m has it. Images are copied, and equal ones share a copy.
 func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, error) {
 	if err := p.need(ImageParam); err != nil && p.Kind != SamplerParam {
 		return nil, err
@@ -97,6 +99,7 @@ func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, err
 	)
 	for i, s := range settings {
 		if p.Element < 0 || p.Element == i {
+			s.imagesMayChange = true
 			t, err := l.bind(whole, i, s, nil)
 			t.setting.Images = nil // the picture has copies, and these are the caller's
 			bound = append(bound, t)
@@ -116,7 +119,8 @@ func setTextures(settings []textureSetting, p *Param, key string, value any, at 
 		settings = settings[p.Element:][:1]
 	}
 	each, isList := asList(value)
-	if isList = isList && key == "" && len(settings) > 1; isList && len(each) != len(settings) {
+	isList = isList && key == "" && len(settings) > 1
+	if isList && len(each) != len(settings) {
 		return fmt.Errorf("%s: it takes a list of %d, not of %d", p.Name, len(settings), len(each))
 	}
 	for i := range settings {
@@ -256,16 +260,17 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTe
 	if s.Channel > AlphaChannel {
 		return t, s.at.errorf("%s: unknown channel %d", p.Name, s.Channel)
 	}
-	if n := max(len(s.Files), len(s.Images)); n > texels.MaxLayers {
-		return t, s.at.errorf("%s: %d images are over the limit of %d", p.Name, n, texels.MaxLayers)
+	if n := max(len(s.Files), len(s.Images)); n > texture.MaxLayers {
+		return t, s.at.errorf("%s: %d images are over the limit of %d", p.Name, n, texture.MaxLayers)
 	}
 	var (
 		images []*imageSource
 		faults problems
 	)
 	for _, img := range s.Images {
-		source, err := imageValue(img)
-		if images = append(images, source); err != nil {
+		source, err := imageValue(img, s.imagesMayChange)
+		images = append(images, source)
+		if err != nil {
 			faults.addf(s.at, "%s: %w", p.Name, err)
 		}
 	}
@@ -288,7 +293,8 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTe
 	if err != nil {
 		return t, s.at.errorf("%s: %w", p.Name, err)
 	}
-	picture.param, picture.at = p.Name, s.at
+	picture.param = p.Name
+	picture.at = s.at
 	if picture.handling.source.detect {
 		picture.verifyAsWhole()
 	}

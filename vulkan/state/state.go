@@ -1,8 +1,9 @@
-// Package state describes a pipeline's fixed-function state and samplers as
-// plain, comparable values, which goroutines may share.
+// Package state is Sinter's vocabulary for Vulkan: formats, kinds of texture,
+// bindings, samplers and a pipeline's fixed-function state. All are plain,
+// comparable values, which goroutines may share.
 //
-// Package vulkan creates objects from them and material files are read into
-// them. They live apart so that the second needs neither a GPU nor cgo.
+// Package vulkan creates objects from them, and shaders, images and material files
+// are read into them. They live apart so that reading needs neither a GPU nor cgo.
 package state
 
 // MaxColorAttachments is how many attachments a [RenderState] describes.

@@ -40,7 +40,7 @@ func run(registryPath, out string, users []string) error {
 		return err
 	}
 	g := &generator{registry: r, structs: map[string]string{}}
-	files := map[string]string{"commands_gen.go": g.commandsFile(names), "features_gen.go": g.featuresFile(), "formats_gen.go": g.formatsFile()}
+	files := map[string]string{"commands_gen.go": g.commandsFile(names), "features_gen.go": g.featuresFile()}
 	files["types_gen.go"] = g.typesFile(names) // last: commands add the structs that they take
 	for name, text := range files {
 		source, err := format.Source([]byte(header + text))

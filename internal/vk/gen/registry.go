@@ -14,7 +14,6 @@ type registryXML struct {
 	Types      []*typeDef    `xml:"types>type"`
 	Enums      []enumGroup   `xml:"enums"`
 	Commands   []*commandDef `xml:"commands>command"`
-	Formats    []formatDef   `xml:"formats>format"`
 	Features   []*provider   `xml:"feature"`
 	Extensions []*provider   `xml:"extensions>extension"`
 }
@@ -81,7 +80,6 @@ type registry struct {
 	commands   map[string]*commandDef
 	aliases    map[string][]string // of commands
 	extensions map[string]*provider
-	formats    []formatDef
 }
 
 func forVulkan(api string) bool {
@@ -99,7 +97,7 @@ func readRegistry(path string) (*registry, error) {
 	if err := xml.Unmarshal(data, &x); err != nil {
 		return nil, err
 	}
-	r := &registry{map[string]*typeDef{}, map[string]enumDef{}, map[string]*commandDef{}, map[string][]string{}, map[string]*provider{}, x.Formats}
+	r := &registry{map[string]*typeDef{}, map[string]enumDef{}, map[string]*commandDef{}, map[string][]string{}, map[string]*provider{}}
 	for _, t := range x.Types {
 		if forVulkan(t.API) {
 			t.Name += t.NameAttr

@@ -81,7 +81,7 @@ func (all *engines) create(e *Engine, template string) (err error) {
 func BindingsOf(set reflect.SetLayout) []vulkan.Binding {
 	bindings := make([]vulkan.Binding, len(set.Bindings))
 	for i, b := range set.Bindings {
-		bindings[i] = vulkan.Binding{Binding: b.Binding, Type: b.Type, Stages: b.Stages, Count: b.Count, Unbounded: b.Unbounded}
+		bindings[i] = b.Bare()
 		if b.Unbounded {
 			bindings[i].Count = 0 // the device's choice
 		}

@@ -24,10 +24,7 @@ func (s *Store) claimTexture(p *material.Picture) (*textureClaim, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.device.NewTexture(vulkan.TextureDesc{
-			Name: p.Name, Kind: vulkan.TextureKind(p.Shape), Format: vulkan.Format(pixels.Format),
-			Width: p.Width, Height: p.Height, Layers: p.Layers, Levels: pixels.Levels,
-		})
+		return s.device.NewTextureOf(p.Name, pixels)
 	})
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/srgb"
-	"github.com/sinter/sinter/materialsystem/internal/texels"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )
@@ -73,7 +72,7 @@ func (w *writer) write(s Slot, v goreflect.Value) error {
 	case s.takesColor() && v.Kind() == goreflect.String && strings.HasPrefix(v.String(), "#"):
 		return w.writeHex(s, v.String())
 	case s.takesColor() && isColorType(v.Type()):
-		return w.writeColor(s, texels.Straight(v.Interface().(color.Color)))
+		return w.writeColor(s, srgb.Straight(v.Interface().(color.Color)))
 	case v.Kind() == goreflect.Map && v.Type().Key().Kind() == goreflect.String && !s.isScalar():
 		return w.writeTable(s, v)
 	}

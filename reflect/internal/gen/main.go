@@ -161,13 +161,7 @@ func (r *registry) writeNeeds(b *bytes.Buffer) {
 
 func (r *registry) writeFormats(b *bytes.Buffer) {
 	const prefix = "VK_FORMAT_"
-	b.WriteString("var formatNames = [...]string{\n0: \"UNDEFINED\",\n")
-	for _, f := range r.Formats {
-		if value := r.values[f.Name]; value != 0 && value < 1000 { // Vulkan 1.0's
-			fmt.Fprintf(b, "%d: %q,\n", value, strings.TrimPrefix(f.Name, prefix))
-		}
-	}
-	b.WriteString("}\n\n// imageFormats is indexed by spirv.ImageFormat.\nvar imageFormats = [...]Format{\n")
+	b.WriteString("// imageFormats is indexed by spirv.ImageFormat.\nvar imageFormats = [...]Format{\n")
 	for _, f := range r.Formats {
 		if e := enumerant(grammar.KindImageFormat, f.Image.Name); e != nil {
 			fmt.Fprintf(b, "%d: %d, // %s\n", e.Value, r.values[f.Name], e.Name())

@@ -1,4 +1,4 @@
-package texels
+package texture
 
 import (
 	"bytes"
@@ -8,10 +8,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // noise returns an image of which a third is invisible.
-func noise(width, height int) Image {
+func noise(width, height int) plane {
 	img, random := blank(width, height, false), rand.New(rand.NewPCG(1, 2))
 	for i := range img.Data {
 		if i%4 < 3 || random.IntN(3) > 0 {
@@ -21,11 +23,77 @@ func noise(width, height int) Image {
 	return img
 }
 
+// levels filters planes through the public way in.
+func (f filter) levels(planes []plane) [][]byte {
+	img := planes[0].image()
+	img.Format = img.Format.WithSRGB(f.isSRGB)
+	img.Layers = len(planes)
+	img.Levels = [][]byte{join(planes)}
+	if f.isVolume {
+		img.Kind = state.Texture3D
+	}
+	img, err := img.WithMipmaps(f.alpha, 0)
+	if err != nil {
+		panic(err)
+	}
+	return img.Levels
+}
+
+func decodePlane(file []byte) (plane, error) {
+	img, err := Decode(file)
+	if err != nil {
+		return plane{}, err
+	}
+	planes, err := img.planes()
+	if err != nil {
+		return plane{}, err
+	}
+	return planes[0].withDepth(false), nil
+}
+
+func TestNothingChangesItsInput(t *testing.T) {
+	img := noise(8, 8).image()
+	before := img.Clone()
+	_, mipmapErr := img.WithMipmaps(Coverage, 0)
+	_, alphaErr := img.WithAlphaFrom(G)
+	if mipmapErr != nil || alphaErr != nil || !bytes.Equal(img.Levels[0], before.Levels[0]) {
+		t.Errorf("it changed, or: %v, %v", mipmapErr, alphaErr)
+	}
+}
+
+func TestPixelsThatFitAreNotCopied(t *testing.T) {
+	src := image.NewNRGBA(image.Rect(0, 0, 4, 4))
+	img, err := Convert(src)
+	if err == nil {
+		img, err = Stack(state.Texture2D, state.RGBA8SRGB, img)
+	}
+	if err == nil {
+		img, err = img.WithMipmaps(Data, 2)
+	}
+	if err != nil || len(img.Levels) != 2 || &img.Levels[0][0] != &src.Pix[0] {
+		t.Errorf("got %d levels and error %v, or a copy", len(img.Levels), err)
+	}
+}
+
+func TestImagesThatCannotBeFilteredAreRefused(t *testing.T) {
+	for _, img := range []Image{
+		{},
+		{Format: state.RGBA8, Width: 1, Height: 1, Layers: 1},
+		{Format: state.RGBA8, Width: 2, Height: 2, Layers: 1, Levels: [][]byte{{1}}},
+		{Format: state.RGBA16, Kind: state.Texture3D, Width: 1 << 30, Height: 1 << 30, Layers: 2, Levels: [][]byte{{}}},
+		{Format: state.R8, Width: 1, Height: 1, Layers: 1, Levels: [][]byte{{1}}},
+	} {
+		if _, err := img.WithMipmaps(Data, 0); err == nil {
+			t.Errorf("%+v was filtered", img)
+		}
+	}
+}
+
 func TestTheQuickFilterAgreesWithTheGeneralOne(t *testing.T) {
 	img := noise(32, 16)
-	for _, f := range []Filter{{}, {SRGB: true}, {Alpha: Opacity}, {SRGB: true, Alpha: Opacity}} {
+	for _, f := range []filter{{}, {isSRGB: true}, {alpha: Opacity}, {isSRGB: true, alpha: Opacity}} {
 		near := func(a, b byte) bool { return max(a, b)-min(a, b) <= 1 }
-		if !slices.EqualFunc(f.halveEven(img).Data, f.blend([]Image{img}, [3]float32{1}).Data, near) {
+		if !slices.EqualFunc(f.halveEven(img).Data, f.blend([]plane{img}, [3]float32{1}).Data, near) {
 			t.Errorf("they differ for %+v", f)
 		}
 	}
@@ -35,26 +103,26 @@ func TestEveryLevelHasItsSize(t *testing.T) {
 	for i := range 4 * 4 * 4 * 6 {
 		sides := [4]int{1, 2, 5, 12}
 		width, height, depth := sides[i%4], sides[i/4%4], sides[i/16%4]
-		f, deep := Filter{Volume: true, Alpha: Alpha(i / 64 % 3)}, i >= 192
-		var images []Image
+		f, deep := filter{isVolume: true, alpha: Alpha(i / 64 % 3)}, i >= 192
+		var images []plane
 		for range depth {
-			images = append(images, noise(width, height).WithDepth(deep))
+			images = append(images, noise(width, height).withDepth(deep))
 		}
 		size, count := images[0].stride()/width, 0
-		for level, data := range f.Levels(images) {
+		for level, data := range f.levels(images) {
 			count = max(width>>level, 1) * max(height>>level, 1) * max(depth>>level, 1)
 			if len(data) != size*count {
 				t.Errorf("%+v, %d by %d by %d: level %d has %d bytes", f, width, height, depth, level, len(data))
 			}
 		}
-		if count != 1 && f.Alpha != Coverage {
+		if count != 1 && f.alpha != Coverage {
 			t.Errorf("%+v, %d by %d by %d: the last level has %d texels", f, width, height, depth, count)
 		}
 	}
 }
 
 func TestCoverageHoldsForEveryThreshold(t *testing.T) {
-	levels := Filter{Alpha: Coverage}.Levels([]Image{noise(128, 96)})
+	levels := filter{alpha: Coverage}.levels([]plane{noise(128, 96)})
 	above := func(data []byte, threshold byte) (share float64) {
 		for texel := range slices.Chunk(data, 4) {
 			if texel[3] >= threshold {
@@ -94,8 +162,8 @@ func TestPhotographsStandUpright(t *testing.T) {
 			for end := range 40 {
 				orientationOf(file[:end]) // a file that is cut off must not panic
 			}
-			config, _ := Measure(file)
-			img, err := Decode(file, false)
+			config, _ := ReadHeader(file)
+			img, err := decodePlane(file)
 			if err != nil || config.Width != want[0] || img.Width != want[0] || img.channel(want[2]*img.Width+want[1], R) < 0xf000 {
 				t.Errorf("orientation %d: measured %d wide, decoded %d, error %v, or the wrong corner is white", tag, config.Width, img.Width, err)
 			}
@@ -111,13 +179,13 @@ func BenchmarkLevels(b *testing.B) {
 	}
 	b.Run("decoding", func(b *testing.B) {
 		for b.Loop() {
-			_, _ = Decode(file.Bytes(), false)
+			_, _ = Decode(file.Bytes())
 		}
 	})
 	for alpha, name := range []string{"data", "opacity", "coverage"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				Filter{SRGB: true, Alpha: Alpha(alpha)}.Levels([]Image{img})
+				filter{isSRGB: true, alpha: Alpha(alpha)}.levels([]plane{img})
 			}
 		})
 	}

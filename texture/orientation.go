@@ -1,27 +1,10 @@
-package texels
+package texture
 
 import (
 	"bytes"
 	"encoding/binary"
-	"image/color"
 	"slices"
 )
-
-// MayHaveAlpha reports whether a file of some colour model can hold a texel that is not opaque.
-func MayHaveAlpha(file []byte, model color.Model) bool {
-	if model == color.NRGBAModel || model == color.NRGBA64Model {
-		return true
-	}
-	// Any other PNG says what is transparent in a chunk before its pixels.
-	chunks, isPNG := bytes.CutPrefix(file, []byte("\x89PNG\r\n\x1a\n"))
-	for isPNG && len(chunks) >= 12 && string(chunks[4:8]) != "IDAT" {
-		if string(chunks[4:8]) == "tRNS" {
-			return true
-		}
-		chunks = chunks[min(12+uint64(binary.BigEndian.Uint32(chunks)), uint64(len(chunks))):]
-	}
-	return false
-}
 
 // orientation says how a camera's stored pixels become the picture that editors show.
 type orientation struct {
@@ -71,11 +54,11 @@ func orientationTag(tiff []byte) uint16 {
 	return 0
 }
 
-func (o orientation) apply(img Image) Image {
+func (o orientation) apply(img plane) plane {
 	if o == (orientation{}) {
 		return img
 	}
-	out := blank(img.Width, img.Height, img.Deep)
+	out := blank(img.Width, img.Height, img.deep)
 	if o.transposed {
 		out.Width, out.Height = img.Height, img.Width
 	}

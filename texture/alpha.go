@@ -1,8 +1,9 @@
-package texels
+package texture
 
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -18,25 +19,25 @@ const (
 )
 
 // channel returns a texel's channel, scaled to 16 bits.
-func (img *Image) channel(at int, c Channel) uint16 {
-	if img.Deep {
+func (img *plane) channel(at int, c Channel) uint16 {
+	if img.deep {
 		return binary.LittleEndian.Uint16(img.Data[8*at+2*int(c):])
 	}
 	return 257 * uint16(img.Data[4*at+int(c)])
 }
 
-func (img *Image) setChannel(at int, c Channel, v uint16) {
-	if img.Deep {
+func (img *plane) setChannel(at int, c Channel, v uint16) {
+	if img.deep {
 		binary.LittleEndian.PutUint16(img.Data[8*at+2*int(c):], v)
 	} else {
 		img.Data[4*at+int(c)] = narrow(v)
 	}
 }
 
-func (img Image) count() int { return img.Width * img.Height }
+func (img plane) count() int { return img.Width * img.Height }
 
 // isUniform reports whether a channel is the same in every texel.
-func (img Image) isUniform(c Channel) bool {
+func (img plane) isUniform(c Channel) bool {
 	first := img.channel(0, c)
 	for at := range img.count() {
 		if img.channel(at, c) != first {
@@ -46,15 +47,15 @@ func (img Image) isUniform(c Channel) bool {
 	return true
 }
 
-// Opaque reports whether every texel's alpha is 1.
-func (img Image) Opaque() bool { return img.channel(0, A) == 0xffff && img.isUniform(A) }
+// opaque reports whether every texel's alpha is 1.
+func (img plane) opaque() bool { return img.channel(0, A) == 0xffff && img.isUniform(A) }
 
-func allOpaque(images []Image) bool {
-	return !slices.ContainsFunc(images, func(img Image) bool { return !img.Opaque() })
+func allOpaque(images []plane) bool {
+	return !slices.ContainsFunc(images, func(img plane) bool { return !img.opaque() })
 }
 
 // isGrey allows for the tint that JPEG compression and dithering leave.
-func (img Image) isGrey() bool {
+func (img plane) isGrey() bool {
 	const tint = 16 * 257
 	for at := range img.count() {
 		r, g, b := img.channel(at, R), img.channel(at, G), img.channel(at, B)
@@ -65,12 +66,22 @@ func (img Image) isGrey() bool {
 	return true
 }
 
+// IsOpaque reports whether every texel of the largest level is known to have an alpha of 1.
+func (img Image) IsOpaque() bool {
+	planes, err := img.planes()
+	return err == nil && allOpaque(planes)
+}
+
 // ErrNoOpacity is for an image that is no opacity map in any usual way.
 var ErrNoOpacity = errors.New("the image is in colour and has no alpha, or is opaque all over")
 
-// OpacityChannel returns the channel in which some images hold an opacity: alpha
-// if that says anything, and otherwise their shade of grey.
-func OpacityChannel(images []Image) (Channel, error) {
+// OpacityChannel returns the channel in which an image of RGBA8, RGBA8SRGB or RGBA16
+// holds an opacity: alpha if that says anything, and otherwise its shade of grey.
+func (img Image) OpacityChannel() (Channel, error) {
+	images, err := img.planes()
+	if err != nil {
+		return A, err
+	}
 	grey, flat := true, true
 	for _, img := range images {
 		if !img.isUniform(A) || img.channel(0, A) != images[0].channel(0, A) {
@@ -89,25 +100,38 @@ func OpacityChannel(images []Image) (Channel, error) {
 	return A, nil
 }
 
-// CopyToAlpha replaces the image's alpha with a channel's stored numbers.
-func (img Image) CopyToAlpha(from Channel) {
-	if from == A {
-		return
+// WithAlphaFrom returns the largest level of an image of RGBA8, RGBA8SRGB or RGBA16,
+// with a channel's stored numbers as its alpha.
+func (img Image) WithAlphaFrom(from Channel) (Image, error) {
+	planes, err := img.planes()
+	if err != nil {
+		return Image{}, err
 	}
-	for at := range img.count() {
-		img.setChannel(at, A, img.channel(at, from))
+	if from > A {
+		return Image{}, fmt.Errorf("unknown channel %d", from)
 	}
+	largest := img.Levels[0]
+	if from != A {
+		largest, planes = cloneLevel(largest, planes)
+		for _, p := range planes {
+			for at := range p.count() {
+				p.setChannel(at, A, p.channel(at, from))
+			}
+		}
+	}
+	img.Levels = [][]byte{largest}
+	return img, nil
 }
 
 // hideInvisible gives each invisible texel the colour of the visible ones near
 // it, because a sampler blends neighbouring texels and levels whatever their alpha.
-func (f Filter) hideInvisible(chain [][]Image) {
+func (f filter) hideInvisible(chain [][]plane) {
 	for level, images := range slices.Backward(chain) {
 		for i, img := range images {
-			var smaller Image
+			var smaller plane
 			switch {
 			case level+1 == len(chain):
-			case f.Volume:
+			case f.isVolume:
 				smaller = chain[level+1][min(i/2, len(chain[level+1])-1)]
 			default:
 				smaller = chain[level+1][i]
@@ -119,7 +143,7 @@ func (f Filter) hideInvisible(chain [][]Image) {
 
 // bleed copies into each invisible texel the colour of its most visible neighbour,
 // across the edges too, or else that of the next level, if there is one.
-func (img Image) bleed(smaller Image) {
+func (img plane) bleed(smaller plane) {
 	above, row, below := make([]rankedTexel, img.Width), make([]rankedTexel, img.Width), make([]rankedTexel, img.Width)
 	img.rank(row, img.Height-1)
 	img.rank(below, 0)
@@ -155,15 +179,15 @@ type rankedTexel uint64
 func (t rankedTexel) alpha() uint16 { return uint16(t >> 32) }
 func (t rankedTexel) at() int       { return int(uint32(t)) }
 
-func (img *Image) rank(row []rankedTexel, y int) {
+func (img *plane) rank(row []rankedTexel, y int) {
 	for x := range row {
 		at := y*img.Width + x
 		row[x] = rankedTexel(img.channel(at, A))<<32 | rankedTexel(at)
 	}
 }
 
-func (img *Image) copyColor(at int, from *Image, fromAt int) {
-	if img.Deep {
+func (img *plane) copyColor(at int, from *plane, fromAt int) {
+	if img.deep {
 		*(*[6]byte)(img.Data[8*at:]) = [6]byte(from.Data[8*fromAt:])
 	} else {
 		*(*[3]byte)(img.Data[4*at:]) = [3]byte(from.Data[4*fromAt:])
@@ -174,9 +198,9 @@ func (img *Image) copyColor(at int, from *Image, fromAt int) {
 const fewestCovering = 16
 
 // keepCoverage gives the smaller levels the alphas of the largest.
-func (f Filter) keepCoverage(chain [][]Image) {
+func (f filter) keepCoverage(chain [][]plane) {
 	together := 1
-	if f.Volume {
+	if f.isVolume {
 		together = len(chain[0])
 	}
 	for first := 0; first < len(chain[0]); first += together {
@@ -194,9 +218,9 @@ func (f Filter) keepCoverage(chain [][]Image) {
 
 // matchAlphas ranks texels by alpha and deals out new alphas in that order, each
 // as often as shares has it out of total. A dither settles ties.
-func matchAlphas(images []Image, shares *[256]int, total int) {
+func matchAlphas(images []plane, shares *[256]int, total int) {
 	const ties = 64
-	each := func(visit func(img Image, at, rank int)) {
+	each := func(visit func(img plane, at, rank int)) {
 		for z, img := range images {
 			for y := range img.Height {
 				for x := range img.Width {
@@ -209,7 +233,7 @@ func matchAlphas(images []Image, shares *[256]int, total int) {
 		}
 	}
 	counts := make([]int, 256*ties)
-	each(func(_ Image, _, rank int) { counts[rank]++ })
+	each(func(_ plane, _, rank int) { counts[rank]++ })
 	size := len(images) * images[0].count()
 	alphas := make([]byte, len(counts))
 	alpha, dealt, below := 0, shares[0], 0
@@ -221,5 +245,5 @@ func matchAlphas(images []Image, shares *[256]int, total int) {
 		alphas[rank] = byte(alpha)
 		below += n
 	}
-	each(func(img Image, at, rank int) { img.setChannel(at, A, 257*uint16(alphas[rank])) })
+	each(func(img plane, at, rank int) { img.setChannel(at, A, 257*uint16(alphas[rank])) })
 }

@@ -1,4 +1,4 @@
-package texels
+package texture
 
 import (
 	"bytes"
@@ -30,8 +30,8 @@ func TestEveryKindOfImageGivesTheSameTexels(t *testing.T) {
 			if err := png.Encode(&file, img); err != nil {
 				t.Fatal(err)
 			}
-			decoded, err := Decode(file.Bytes(), false)
-			for _, got := range []Image{From(img, false), From(img, true).WithDepth(false), decoded} {
+			decoded, err := decodePlane(file.Bytes())
+			for _, got := range []plane{planeOf(img, false), planeOf(img, true).withDepth(false), decoded} {
 				if err != nil || !bytes.Equal(got.Data, want) {
 					t.Errorf("%T of %v: got %v, %v", img, c, got.Data, err)
 				}
@@ -42,17 +42,17 @@ func TestEveryKindOfImageGivesTheSameTexels(t *testing.T) {
 	if err := jpeg.Encode(&file, &image.RGBA{Pix: []byte{100, 100, 100, 255}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)}, &jpeg.Options{Quality: 100}); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Decode(file.Bytes(), false); err != nil || !bytes.Equal(got.Data, []byte{100, 100, 100, 255}) {
+	if got, err := decodePlane(file.Bytes()); err != nil || !bytes.Equal(got.Data, []byte{100, 100, 100, 255}) {
 		t.Errorf("JPEG: got %v, %v", got.Data, err)
 	}
 }
 
 func TestHalve(t *testing.T) {
-	halve := func(img Image, isColor bool) []byte {
+	halve := func(img plane, isColor bool) []byte {
 		if isColor {
-			return Filter{SRGB: true, Alpha: Opacity}.Levels([]Image{img})[1]
+			return filter{isSRGB: true, alpha: Opacity}.levels([]plane{img})[1]
 		}
-		return Filter{}.Levels([]Image{img})[1]
+		return filter{}.levels([]plane{img})[1]
 	}
 	for _, tc := range []struct {
 		name  string
@@ -64,14 +64,14 @@ func TestHalve(t *testing.T) {
 		{"invisible colour does not bleed", true, [][]byte{{200, 0, 0, 255}, {0, 255, 0, 0}}, []byte{200, 0, 0, 128}},
 		{"all invisible", true, [][]byte{{200, 0, 0, 0}, {200, 0, 0, 0}}, []byte{200, 0, 0, 0}},
 	} {
-		for _, img := range []Image{{Width: len(tc.texel), Height: 1}, {Width: 1, Height: len(tc.texel)}} {
+		for _, img := range []plane{{Width: len(tc.texel), Height: 1}, {Width: 1, Height: len(tc.texel)}} {
 			if img.Data = slices.Concat(tc.texel...); !bytes.Equal(halve(img, tc.srgb), tc.want) {
 				t.Errorf("%s: got %v", tc.name, halve(img, tc.srgb))
 			}
 		}
 	}
 	for v := range 256 {
-		flat := Image{Width: 3, Height: 3, Data: bytes.Repeat([]byte{byte(v)}, 36)}
+		flat := plane{Width: 3, Height: 3, Data: bytes.Repeat([]byte{byte(v)}, 36)}
 		if got := halve(flat, true); !bytes.Equal(got, flat.Data[:4]) {
 			t.Errorf("a flat %d became %v", v, got)
 		}
@@ -88,7 +88,7 @@ func TestSizeIsCheckedBeforeDecoding(t *testing.T) {
 		binary.BigEndian.PutUint32(data[16:], side)
 		binary.BigEndian.PutUint32(data[20:], side)
 		binary.BigEndian.PutUint32(data[29:], crc32.ChecksumIEEE(data[12:29]))
-		if _, err := Measure(data); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ReadHeader(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%d a side: %v", side, err)
 		}
 	}

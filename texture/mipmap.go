@@ -1,9 +1,12 @@
-package texels
+package texture
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/sinter/sinter/internal/srgb"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // Alpha says what an image's alpha means.
@@ -20,42 +23,70 @@ const (
 	Coverage
 )
 
-// Filter says how to make a texture's levels.
-type Filter struct {
-	// SRGB images, which are never deep, are averaged as light.
-	SRGB  bool
-	Alpha Alpha
-	// Volume makes the images the slices of one 3D texture, whose levels halve their number too.
-	Volume    bool
-	NoMipmaps bool
+// WithMipmaps returns an image of RGBA8, RGBA8SRGB or RGBA16 with at most some number
+// of levels, or with all if that is 0, made from its largest. Each texel is the mean
+// of the area or volume that it covers, and sRGB is averaged as light.
+//
+// Unless alpha is Data, invisible texels take their neighbours' colour in every level.
+func (img Image) WithMipmaps(alpha Alpha, levels int) (Image, error) {
+	planes, err := img.planes()
+	if err != nil {
+		return Image{}, err
+	}
+	f := filter{isSRGB: img.Format == state.RGBA8SRGB, isVolume: img.Kind == state.Texture3D, alpha: alpha, mostLevels: levels}
+	if alpha != Data && allOpaque(planes) {
+		f.alpha = Data
+	}
+	largest := img.Levels[0]
+	if f.alpha != Data {
+		largest, planes = cloneLevel(largest, planes)
+	}
+	img.Levels = [][]byte{largest}
+	for _, level := range f.chain(planes)[1:] {
+		img.Levels = append(img.Levels, join(level))
+	}
+	return img, nil
 }
 
-// Levels returns a texture's levels from the largest down, each with all its
-// images in order. Each texel is the mean of the area that it covers. The images
-// are of one size and depth, and may be changed.
-func (f Filter) Levels(images []Image) [][]byte {
-	if f.Alpha != Data && allOpaque(images) {
-		f.Alpha = Data
+// cloneLevel returns a copy of a level that may be changed, and its planes.
+func cloneLevel(level []byte, planes []plane) ([]byte, []plane) {
+	level = bytes.Clone(level)
+	planes = slices.Clone(planes)
+	size := len(planes[0].Data)
+	for i := range planes {
+		planes[i].Data = level[i*size:][:size]
 	}
-	chain := [][]Image{images}
-	for last := images; !f.NoMipmaps && f.halves(last); {
+	return level, planes
+}
+
+// filter says how to make a texture's levels.
+type filter struct {
+	alpha Alpha
+	// isSRGB planes, which are never deep, are averaged as light.
+	isSRGB bool
+	// isVolume makes the planes the slices of one 3D texture, whose levels halve their number too.
+	isVolume   bool
+	mostLevels int // or 0 for no limit
+}
+
+// chain returns the planes of each level, from those given down. It changes those
+// unless alpha is Data.
+func (f filter) chain(largest []plane) [][]plane {
+	chain := [][]plane{largest}
+	for last := largest; len(chain) != f.mostLevels && f.halves(last); {
 		last = f.halve(last)
 		chain = append(chain, last)
 	}
-	if f.Alpha != Data {
+	if f.alpha != Data {
 		f.hideInvisible(chain)
 	}
-	if f.Alpha == Coverage {
+	if f.alpha == Coverage {
 		f.keepCoverage(chain)
 	}
-	levels := make([][]byte, len(chain))
-	for i, level := range chain {
-		levels[i] = join(level)
-	}
-	return levels
+	return chain
 }
 
-func join(images []Image) []byte {
+func join(images []plane) []byte {
 	if len(images) == 1 {
 		return images[0].Data
 	}
@@ -67,27 +98,27 @@ func join(images []Image) []byte {
 }
 
 // halves reports whether a level has another after it.
-func (f Filter) halves(level []Image) bool {
+func (f filter) halves(level []plane) bool {
 	width, height, depth := level[0].Width, level[0].Height, 1
-	if f.Volume {
+	if f.isVolume {
 		depth = len(level)
 	}
-	if f.Alpha == Coverage {
+	if f.alpha == Coverage {
 		return max(width/2, 1)*max(height/2, 1)*max(depth/2, 1) >= fewestCovering
 	}
 	return width*height*depth > 1
 }
 
-func (f Filter) halve(level []Image) []Image {
-	var next []Image
-	if f.Volume {
+func (f filter) halve(level []plane) []plane {
+	var next []plane
+	if f.isVolume {
 		for z := range max(len(level)/2, 1) {
 			next = append(next, f.blend(level[2*z:], taps(z, len(level))))
 		}
 		return next
 	}
 	for i, img := range level {
-		if img.Deep || img.Width%2+img.Height%2 > 0 {
+		if img.deep || img.Width%2+img.Height%2 > 0 {
 			next = append(next, f.blend(level[i:], [3]float32{1}))
 		} else {
 			next = append(next, f.halveEven(img))
@@ -113,9 +144,9 @@ func taps(i, size int) [3]float32 {
 }
 
 // blend returns the weighted sum of the first three slices, at half their width and height.
-func (f Filter) blend(slices []Image, weights [3]float32) Image {
-	first := slices[0]
-	out := blank(max(first.Width/2, 1), max(first.Height/2, 1), first.Deep)
+func (f filter) blend(sources []plane, weights [3]float32) plane {
+	first := sources[0]
+	out := blank(max(first.Width/2, 1), max(first.Height/2, 1), first.deep)
 	t := f.tables()
 	row := make([]texel, first.Width)
 	for y := range out.Height {
@@ -123,7 +154,7 @@ func (f Filter) blend(slices []Image, weights [3]float32) Image {
 		for z, sliceWeight := range weights {
 			for i, weight := range taps(y, first.Height) {
 				if sliceWeight*weight > 0 {
-					slices[z].addRow(row, 2*y+i, sliceWeight*weight, t)
+					sources[z].addRow(row, 2*y+i, sliceWeight*weight, t)
 				}
 			}
 		}
@@ -136,7 +167,7 @@ func (f Filter) blend(slices []Image, weights [3]float32) Image {
 					}
 				}
 			}
-			if f.Alpha != Data && sum[3] > 0 {
+			if f.alpha != Data && sum[3] > 0 {
 				for c := range 3 {
 					sum[c] = sum[4+c] / sum[3]
 				}
@@ -148,19 +179,19 @@ func (f Filter) blend(slices []Image, weights [3]float32) Image {
 }
 
 // tables returns nil for a linear image.
-func (f Filter) tables() *srgb.Tables {
-	if f.SRGB {
+func (f filter) tables() *srgb.Tables {
+	if f.isSRGB {
 		return srgb.Lookup()
 	}
 	return nil
 }
 
-func (img Image) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
+func (img plane) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
 	data := img.Data[y*img.stride():]
 	for x := range row {
 		var r, g, b, a float32
 		switch {
-		case img.Deep:
+		case img.deep:
 			p := binary.LittleEndian.Uint64(data[8*x:])
 			r, g, b, a = float32(uint16(p)), float32(uint16(p>>16)), float32(uint16(p>>32)), float32(uint16(p>>48))
 		case t == nil:
@@ -182,10 +213,10 @@ func (img Image) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
 	}
 }
 
-func (img Image) store(at int, sum *texel, t *srgb.Tables) {
+func (img plane) store(at int, sum *texel, t *srgb.Tables) {
 	for c, v := range sum[:4] {
 		switch {
-		case img.Deep:
+		case img.deep:
 			binary.LittleEndian.PutUint16(img.Data[8*at+2*c:], uint16(min(v+0.5, 0xffff)))
 		case t == nil || c == 3:
 			img.Data[4*at+c] = byte(min(v+0.5, 0xff))
@@ -200,7 +231,7 @@ func encode(light float32, t *srgb.Tables) byte {
 }
 
 // halveEven is blend for the usual image: 8-bit, with an even width and height.
-func (f Filter) halveEven(img Image) Image {
+func (f filter) halveEven(img plane) plane {
 	out := blank(img.Width/2, img.Height/2, false)
 	t, stride := f.tables(), img.stride()
 	for y := range out.Height {
@@ -210,7 +241,7 @@ func (f Filter) halveEven(img Image) Image {
 			alpha := uint32(p[3]) + uint32(p[7]) + uint32(q[3]) + uint32(q[7])
 			mean[3] = byte((alpha + 2) / 4)
 			w := [4]float32{0.25, 0.25, 0.25, 0.25}
-			if f.Alpha != Data && alpha > 0 {
+			if f.alpha != Data && alpha > 0 {
 				share := 1 / float32(alpha)
 				w = [4]float32{share * float32(p[3]), share * float32(p[7]), share * float32(q[3]), share * float32(q[7])}
 			}
