@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/internal/shaderc"
 	"github.com/sinter/sinter/spirv"
 )
@@ -64,14 +64,14 @@ type Compiler struct {
 	onRead  func(path string)
 }
 
-var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
+var macroName = lazy.Regexp(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
 
 // New loads libshaderc and returns a compiler.
 func New(options Options) (*Compiler, error) {
 	c := &Compiler{dirs: slices.Clone(options.IncludeDirs), debug: options.Debug, onRead: options.OnRead}
 	for _, name := range slices.Sorted(maps.Keys(options.Defines)) {
 		value := options.Defines[name]
-		if !macroName.MatchString(name) || strings.HasPrefix(name, "GL_") {
+		if !macroName().MatchString(name) || strings.HasPrefix(name, "GL_") {
 			return nil, fmt.Errorf("%q cannot be the name of a macro", name)
 		}
 		if strings.ContainsAny(value, "\x00\r\n") || strings.HasSuffix(value, `\`) {

@@ -3,12 +3,12 @@ package glsl
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/internal/shaderc"
 )
 
@@ -68,22 +68,22 @@ type message struct {
 }
 
 var (
-	logLine     = regexp.MustCompile(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
-	isTypeClash = regexp.MustCompile(`cannot convert|wrong operand type`)
-	logNoise    = regexp.MustCompile(`^'' : +|^Linking [a-z -]+ stage: `)
+	logLine     = lazy.Regexp(`^(.*?)(?::(-?\d+))?: error: (.*)$`)
+	isTypeClash = lazy.Regexp(`cannot convert|wrong operand type`)
+	logNoise    = lazy.Regexp(`^'' : +|^Linking [a-z -]+ stage: `)
 )
 
 func parseLog(log shaderc.Log) (list []message) {
 	for line := range strings.Lines(string(log)) {
-		if m := logLine.FindStringSubmatch(strings.TrimSpace(line)); m != nil {
+		if m := logLine().FindStringSubmatch(strings.TrimSpace(line)); m != nil {
 			number, _ := strconv.Atoi(m[2]) // 0 if there is none
-			list = append(list, message{scan.Pos{File: m[1], Line: max(number, 0)}, logNoise.ReplaceAllString(m[3], "")})
+			list = append(list, message{scan.Pos{File: m[1], Line: max(number, 0)}, logNoise().ReplaceAllString(m[3], "")})
 		}
 	}
 	list = slices.DeleteFunc(list, func(m message) bool { return m.text == "compilation terminated" })
 	// glslang goes on with a made-up type after a fault, and then objects to that type.
 	return slices.CompactFunc(list, func(a, b message) bool {
-		return a.pos == b.pos && (isTypeClash.MatchString(a.text) || isTypeClash.MatchString(b.text))
+		return a.pos == b.pos && (isTypeClash().MatchString(a.text) || isTypeClash().MatchString(b.text))
 	})
 }
 

@@ -32,6 +32,7 @@ func (b *bench) linkWorkload(named namedWorkload, tools spvtools, compiler *shad
 	rows := []row{
 		{"link", "Go, from bytes", named.name}, {"link", "Go, from units", named.name},
 		{"link", "Go, allocation", named.name}, {"link", "command", named.name},
+		{"link", "command, new inputs", named.name},
 	}
 	if !slices.ContainsFunc(rows, b.wants) {
 		return nil
@@ -55,12 +56,14 @@ func (b *bench) linkWorkload(named namedWorkload, tools spvtools, compiler *shad
 	if named.small {
 		bytesTarget, unitsTarget = faster(30), target{}
 	}
+	flags := []string{"--use-highest-version", "--target-env", "spv1.6"}
 	standard, recompile := tools.linking(w.modules), peer{name: "shaderc, whole", work: compiler.compiling(w.whole, computeShader)}
 	return errors.Join(
 		b.compare(rows[0], call(w.linking), peer{"spvtools::Link", standard, bytesTarget}, recompile),
 		b.compare(rows[1], fromUnits, peer{"spvtools::Link", standard, unitsTarget}, recompile),
 		b.compareAllocation(rows[2], w.linking, w.size(), within(6)),
-		b.compareCommands(rows[3], w.modules, []string{"link"}, "spirv-link", "--use-highest-version", "--target-env", "spv1.6"),
+		b.compareCommands(rows[3], w.modules, []string{"link"}, "spirv-link", flags...),
+		b.compareFirstLinks(rows[4], w.modules, flags...),
 	)
 }
 

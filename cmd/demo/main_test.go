@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
+	os.Setenv("SINTER_CACHE", "off") // so that the demo stores no verdicts in the user's home
 	os.Exit(m.Run())
 }
 

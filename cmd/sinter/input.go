@@ -31,14 +31,22 @@ type inputFlags struct {
 	Debug      bool     `short:"g" help:"Keep GLSL source and line numbers for graphics debuggers."`
 	NoValidate bool     `help:"Do not run spirv-val."`
 
-	// inputs holds every file that has been read, and compiled the modules among them.
-	inputs   output.Inputs
-	mu       sync.Mutex
-	compiled []*spirv.Module
+	// inputs holds every file that has been read.
+	inputs output.Inputs
+
+	mu          sync.Mutex
+	validations []validation    // of the inputs that came compiled
+	packless    map[string]bool // the folders that are known to be in no pack
 
 	once    sync.Once
 	shared  *glsl.Compiler
 	loadErr error
+}
+
+// validation is one that has begun.
+type validation struct {
+	path   string
+	finish func() error
 }
 
 // compiler loads libshaderc on first use, so that compiled modules need none.
@@ -83,7 +91,7 @@ func (f *inputFlags) load(path string) (*spirv.Module, error) {
 // parse returns the module in a file that came already compiled.
 func (f *inputFlags) parse(path string, data []byte) (*spirv.Module, error) {
 	f.inputs.AddPath(path)
-	if dir, name := enclosingPack(path); dir != "" {
+	if dir, name := f.packOf(path); dir != "" {
 		pack, err := material.OpenPack(dir)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
@@ -101,10 +109,33 @@ func (f *inputFlags) parse(path string, data []byte) (*spirv.Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !f.NoValidate {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.validations = append(f.validations, validation{path, spirvval.BeginCompiled(m)})
+	}
+	return m, nil
+}
+
+// packOf is enclosingPack for a file. Inputs mostly share a folder, which it
+// searches from only once.
+func (f *inputFlags) packOf(path string) (dir, name string) {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return enclosingPack(path) // a link may lead into any folder
+	}
+	folder, _ := filepath.Split(path) // not Dir, which would tidy away a ".." after a link
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.compiled = append(f.compiled, m)
-	return m, nil
+	if f.packless[folder] {
+		return "", ""
+	}
+	dir, name = enclosingPack(path)
+	if f.packless == nil {
+		f.packless = map[string]bool{}
+	}
+	f.packless[folder] = dir == ""
+	return dir, name
 }
 
 // enclosingPack returns the folder of the pack that path is inside, or "", and
@@ -127,18 +158,14 @@ func enclosingPack(path string) (dir, name string) {
 // validate has spirv-val judge the modules that load has read. It comes after a
 // command's own work, whose errors say more.
 func (f *inputFlags) validate() error {
-	if f.NoValidate {
-		return nil
-	}
-	slices.SortFunc(f.compiled, func(a, b *spirv.Module) int { return strings.Compare(a.Name(), b.Name()) })
-	faults := make([]error, len(f.compiled))
-	var validator spirvval.Validator
+	slices.SortFunc(f.validations, func(a, b validation) int { return strings.Compare(a.path, b.path) })
+	faults := make([]error, len(f.validations))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, m := range f.compiled {
+	for i, v := range f.validations {
 		group.Go(func() error {
-			if err := validator.Compiled(m); err != nil {
-				faults[i] = fmt.Errorf("%s: %w", m.Name(), err)
+			if err := v.finish(); err != nil {
+				faults[i] = fmt.Errorf("%s: %w", v.path, err)
 			}
 			return nil
 		})

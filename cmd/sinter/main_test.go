@@ -14,17 +14,27 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"sinter": main})
+	testscript.Main(withoutUserCache{m}, map[string]func(){"sinter": main})
+}
+
+// withoutUserCache runs the tests so that no command stores verdicts in the user's home.
+type withoutUserCache struct{ *testing.M }
+
+func (m withoutUserCache) Run() int {
+	os.Setenv("SINTER_CACHE", "off")
+	return m.M.Run()
 }
 
 // TestScripts runs the command as a user does. $TESTDATA is the repository's
 // shared testdata folder.
 func TestScripts(t *testing.T) {
 	oracle.Path(t, "spirv-val")
+	verdicts := t.TempDir()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("SINTER_CACHE", verdicts)
 			env.Setenv("TESTDATA", oracle.Testdata(t))
 			if cache, err := os.UserCacheDir(); err == nil {
 				env.Setenv("XDG_CACHE_HOME", cache) // where libshaderc may be

@@ -6,10 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/sinter/sinter/cmd/internal/spirvval"
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )
@@ -120,7 +120,7 @@ func (p *project) loader() *material.Loader { return material.NewLoader(p.fsys()
 
 // pathLike finds what may be a path in a message: the start of a line, a quoted
 // text, or a word with an extension.
-var pathLike = regexp.MustCompile(`(?m)^[^:"\n]+\.\w+:|"[^"\n]+\.\w+"|[^\s"(:]+\.\w+`)
+var pathLike = lazy.Regexp(`(?m)^[^:"\n]+\.\w+:|"[^"\n]+\.\w+"|[^\s"(:]+\.\w+`)
 
 // fromHere rewrites the paths in an error, which are from the root, so that an
 // editor in the working directory can jump to them.
@@ -139,7 +139,7 @@ func (p *project) fromHere(err error) error {
 }
 
 func (p *project) showAll(text string) string {
-	return pathLike.ReplaceAllStringFunc(text, func(match string) string {
+	return pathLike().ReplaceAllStringFunc(text, func(match string) string {
 		name := strings.Trim(match, `":`)
 		_, missing := fs.Lstat(p.files, name)
 		if dir := filepath.Dir(name); missing != nil && dir != "." && dir != "sinter" {

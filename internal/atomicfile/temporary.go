@@ -8,8 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/sinter/sinter/internal/lazy"
 )
 
 const temporaryPrefix = ".sinter-"
@@ -17,7 +18,7 @@ const temporaryPrefix = ".sinter-"
 // leftoverName matches a temporary's name, or that of a folder set aside while
 // the temporary takes its place. The second ends in the name that it had, unless
 // the first release left it.
-var leftoverName = regexp.MustCompile(`^(\.sinter-[A-Z2-7]{10}\.tmp)(\.old(?:-(.+))?)?$`)
+var leftoverName = lazy.Regexp(`^(\.sinter-[A-Z2-7]{10}\.tmp)(\.old(?:-(.+))?)?$`)
 
 var errInUse = errors.New("another process is using it")
 
@@ -79,7 +80,7 @@ func sweep(dir, presumedOwner string) {
 		if !strings.HasPrefix(e.Name(), temporaryPrefix) || !e.IsDir() && !e.Type().IsRegular() {
 			continue
 		}
-		parts := leftoverName.FindStringSubmatch(e.Name())
+		parts := leftoverName().FindStringSubmatch(e.Name())
 		if parts == nil {
 			continue
 		}

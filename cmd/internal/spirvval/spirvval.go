@@ -1,12 +1,16 @@
 // Package spirvval has the spirv-val program judge modules for the commands and
-// the demo, where it is installed.
+// the demo, where it is installed. Starting it takes far longer than a link, so
+// the modules that pass are remembered on disk, and are not judged again.
 package spirvval
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,13 +19,39 @@ import (
 	"github.com/sinter/sinter/spirv"
 )
 
-var program = sync.OnceValues(func() (string, error) { return exec.LookPath("spirv-val") })
+// program is a spirv-val, with the cache of what it has passed.
+type program struct {
+	path string
+	// identity changes when the program is replaced.
+	identity string
+	passed   cache
+}
+
+// installed returns the spirv-val on the PATH, or nil.
+var installed = sync.OnceValue(findProgram)
+
+func findProgram() *program {
+	path, err := exec.LookPath("spirv-val")
+	if err != nil {
+		return nil
+	}
+	p := &program{path: path}
+	// Some package managers give every file the same time, and switch versions by a link.
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return p
+	}
+	info, err := os.Stat(target)
+	if err != nil {
+		return p
+	}
+	p.identity = fmt.Sprintf("%q %d %d", target, info.Size(), info.ModTime().UnixNano())
+	p.passed = userCache()
+	return p
+}
 
 // Installed reports whether there is a spirv-val. Without one, every module passes.
-func Installed() bool {
-	_, err := program()
-	return err == nil
-}
+func Installed() bool { return installed() != nil }
 
 // Validator judges the modules of one project. The zero value is ready, and its
 // methods may be called concurrently.
@@ -31,17 +61,8 @@ type Validator struct{ sawCompiled atomic.Bool }
 // Vulkan's rules forbid, so only SPIR-V's own apply.
 func (v *Validator) Compiled(m *spirv.Module) error {
 	v.sawCompiled.Store(true)
-	err := run(m, "spv"+m.Version().String())
-	if err != nil && glslangFault.MatchString(err.Error()) {
-		return nil
-	}
-	return err
+	return installed().lookUp(m, compiledRules(m))()
 }
-
-// glslangFault matches what glslang itself makes of valid GLSL: an image passed
-// to a parameter without its format, which linking mends, and a conversion of a
-// constant that is early for its version. The linked module is judged instead.
-var glslangFault = regexp.MustCompile(`OpFunctionCall Argument .* does not match Function .*UniformConstant|operation UConvert requires`)
 
 // Linked is [ForVulkan] once a module from elsewhere may be part of m.
 func (v *Validator) Linked(m *spirv.Module) error {
@@ -51,36 +72,98 @@ func (v *Validator) Linked(m *spirv.Module) error {
 	return ForVulkan(m)
 }
 
-// ForVulkan judges a linked module for the oldest Vulkan that takes it.
-func ForVulkan(m *spirv.Module) error {
-	switch {
-	case m.Version() > spirv.Version1_5:
-		return run(m, "vulkan1.3")
-	case m.Version() > spirv.Version1_3:
-		return run(m, "vulkan1.2")
-	}
-	return run(m, "vulkan1.1")
+// BeginCompiled is [Validator.Compiled] in two steps. The search of the cache
+// starts at once, beside the caller's own work. The function that it returns
+// waits for that, and starts spirv-val if the module was not found.
+func BeginCompiled(m *spirv.Module) (finish func() error) {
+	lookUp := sync.OnceValue(func() func() error { return installed().lookUp(m, compiledRules(m)) })
+	go lookUp()
+	return func() error { return lookUp()() }
 }
 
-// tooNew matches what spirv-val says of a module that is newer than itself. It
-// stops there, so it has not judged the module.
-var tooNew = regexp.MustCompile(`Invalid (capability operand|source language operand|extended instruction import)|Unrecognized target env`)
+// CompiledArguments returns the options with which spirv-val judges a module from elsewhere.
+func CompiledArguments(m *spirv.Module) []string { return compiledRules(m).arguments() }
 
-func run(m *spirv.Module, target string) error {
-	path, err := program()
-	if err != nil {
-		return nil
+// ForVulkan judges a linked module for the oldest Vulkan that takes it.
+func ForVulkan(m *spirv.Module) error {
+	target := "vulkan1.1"
+	switch {
+	case m.Version() > spirv.Version1_5:
+		target = "vulkan1.3"
+	case m.Version() > spirv.Version1_3:
+		target = "vulkan1.2"
 	}
+	return installed().lookUp(m, rules{target: target, excused: tooNew})()
+}
+
+// rules say how a module is judged.
+type rules struct {
+	target string
+	// excused is a regular expression for the complaints that are not held against it.
+	excused string
+}
+
+const (
+	// tooNew matches what spirv-val says of a module that is newer than itself. It
+	// stops there, so it has not judged the module.
+	tooNew = `Invalid (capability operand|source language operand|extended instruction import)|Unrecognized target env`
+	// glslangFault matches what glslang itself makes of valid GLSL: an image passed
+	// to a parameter without its format, which linking mends, and a conversion of a
+	// constant that is early for its version. The linked module is judged instead.
+	glslangFault = `OpFunctionCall Argument .* does not match Function .*UniformConstant|operation UConvert requires`
+)
+
+func compiledRules(m *spirv.Module) rules {
+	return rules{target: "spv" + m.Version().String(), excused: tooNew + "|" + glslangFault}
+}
+
+func (r rules) arguments() []string {
 	// These layouts are device features, which are checked when there is a device.
-	cmd := exec.Command(path, "--target-env", target, "--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid", "-")
-	cmd.Stdin = bytes.NewReader(m.Bytes())
+	return []string{"--target-env", r.target, "--scalar-block-layout", "--workgroup-scalar-block-layout", "--allow-localsizeid"}
+}
+
+// newDigest covers all that a verdict depends on.
+func (p *program) newDigest(module []byte, r rules) digest {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%s %q %q\n", p.identity, r.arguments(), r.excused)
+	hash.Write(module)
+	return digest(hash.Sum(nil))
+}
+
+// lookUp searches the cache, and returns a function that gives the verdict. A
+// nil program passes everything.
+func (p *program) lookUp(m *spirv.Module, r rules) (judge func() error) {
+	pass := func() error { return nil }
+	if p == nil {
+		return pass
+	}
+	module := m.Bytes()
+	question := p.newDigest(module, r)
+	if p.passed.has(question) {
+		return pass
+	}
+	return func() error {
+		err := p.run(module, r)
+		if err == nil {
+			p.passed.add(question)
+		}
+		return err
+	}
+}
+
+func (p *program) run(module []byte, r rules) error {
+	cmd := exec.Command(p.path, append(r.arguments(), "-")...)
+	cmd.Stdin = bytes.NewReader(module)
 	said, err := cmd.CombinedOutput()
-	if err == nil || tooNew.Match(said) {
+	if err == nil {
 		return nil
 	}
 	text := strings.Join(strings.Fields(string(said)), " ")
-	if text == "" {
+	switch {
+	case text == "":
 		return fmt.Errorf("spirv-val: %w", err)
+	case regexp.MustCompile(r.excused).MatchString(text):
+		return nil
 	}
 	return errors.New("spirv-val: " + text)
 }

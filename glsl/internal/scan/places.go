@@ -3,11 +3,11 @@ package scan
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/srgb"
@@ -41,8 +41,8 @@ func storageOf(qualifiers []word, layouts []string) storage {
 }
 
 var (
-	colorType   = regexp.MustCompile(`^(float|double|float\d+_t|(d|f\d+)?vec[234])$`)
-	textureType = regexp.MustCompile(`^(?:f16)?(sampler|texture)(?:(?:2D|Cube)(?:Array)?|3D)$`)
+	colorType   = lazy.Regexp(`^(float|double|float\d+_t|(d|f\d+)?vec[234])$`)
+	textureType = lazy.Regexp(`^(?:f16)?(sampler|texture)(?:(?:2D|Cube)(?:Array)?|3D)$`)
 )
 
 // places returns the kinds of declaration that v is.
@@ -59,7 +59,7 @@ func (v *Variable) places() notes.Places {
 	case v.typeName == "sampler" || v.typeName == "samplerShadow":
 		return notes.OnSampler
 	}
-	switch match := textureType.FindStringSubmatch(v.typeName); {
+	switch match := textureType().FindStringSubmatch(v.typeName); {
 	case match == nil:
 		return 0
 	case match[1] == "sampler":
@@ -70,7 +70,7 @@ func (v *Variable) places() notes.Places {
 
 func (v *Variable) memberPlaces() notes.Places {
 	places := notes.OnValue
-	if colorType.MatchString(v.typeName) {
+	if colorType().MatchString(v.typeName) {
 		places |= notes.OnColor
 	}
 	if v.block != nil {

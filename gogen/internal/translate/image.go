@@ -3,9 +3,9 @@ package translate
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 
 	"github.com/sinter/sinter/gogen/internal/goir"
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -206,7 +206,7 @@ func (b *body) optional(fields []*goir.Expr, in spirv.Inst, key string, word int
 }
 
 // formatPattern splits the names of formats that round floats: channels, bits and encoding.
-var formatPattern = regexp.MustCompile(`^R(g?b?a?)(8|16|32)(f|Snorm|i|ui|)$`)
+var formatPattern = lazy.Regexp(`^R(g?b?a?)(8|16|32)(f|Snorm|i|ui|)$`)
 
 func (b *body) writeImage(in spirv.Inst) {
 	image := b.opaque(in, 1, imageKind)
@@ -215,7 +215,7 @@ func (b *body) writeImage(in spirv.Inst) {
 		refuse(in.Op())
 	}
 	channels := b.operand(in, 3, s)
-	if format := formatPattern.FindStringSubmatch(image.typ.image.format.String()); format != nil {
+	if format := formatPattern().FindStringSubmatch(image.typ.image.format.String()); format != nil {
 		channels = channels[:min(len(channels), 1+len(format[1]))]
 		for i, channel := range channels {
 			switch bits, encoding := format[2], format[3]; {
