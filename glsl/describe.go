@@ -39,15 +39,15 @@ func (e *editor) globalsByName() map[string]spirv.ID {
 	byName := map[string]spirv.ID{}
 	for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
 		id := in.Result()
-		if _, specialised := e.specIDs[id]; !e.live[id] || in.Op() != spirv.OpVariable && !specialised {
+		if !e.live[id] || in.Op() != spirv.OpVariable && !e.isSpecConstant(id) {
 			continue
 		}
-		if name := e.names[id]; name != "" {
+		if name := e.index.Name(id); name != "" {
 			byName[name] = id
 			continue
 		}
-		for _, member := range e.memberNames[e.blockOf(id)] {
-			byName[member] = id
+		for _, member := range e.index.Members(e.blockOf(id)) {
+			byName[member.Name] = id
 		}
 	}
 	return byName
@@ -57,7 +57,6 @@ func (e *editor) globalsByName() map[string]spirv.ID {
 // gives each resource that names no binding the lowest free one in its set.
 func (e *editor) describeVariables() {
 	byName := e.globalsByName()
-	sets, bindings := e.decorations(spirv.DecorationDescriptorSet), e.decorations(spirv.DecorationBinding)
 	taken := map[[2]uint32]bool{}
 	var unbound []spirv.ID
 	for _, v := range e.source.Variables {
@@ -71,12 +70,13 @@ func (e *editor) describeVariables() {
 		}
 		delete(byName, name) // an array may be declared again with a size
 		e.describe(id, v)
-		set, isResource := sets[id]
+		set, isResource := e.index.Decoration(id, spirv.DecorationDescriptorSet)
 		if isResource && !v.HasSet {
 			e.note(id, notes.NoSet, "")
 		}
 		if isResource && v.HasBinding {
-			taken[[2]uint32{set, bindings[id]}] = true
+			binding, _ := e.index.Decoration(id, spirv.DecorationBinding)
+			taken[[2]uint32{set, binding}] = true
 		} else if isResource {
 			e.note(id, notes.NoBinding, "")
 			unbound = append(unbound, id)
@@ -84,7 +84,7 @@ func (e *editor) describeVariables() {
 	}
 	next := map[uint32]uint32{}
 	for _, id := range unbound {
-		set := sets[id]
+		set, _ := e.index.Decoration(id, spirv.DecorationDescriptorSet)
 		for taken[[2]uint32{set, next[set]}] {
 			next[set]++
 		}
@@ -108,12 +108,12 @@ func (e *editor) describeMembers(typ spirv.ID, members []*scan.Variable, isBlock
 		return
 	}
 	visited[typ] = true
-	index := map[string]int{}
-	for i, name := range e.memberNames[typ] {
-		index[name] = i
+	numbers := map[string]int{}
+	for i, member := range e.index.Members(typ) {
+		numbers[member.Name] = i
 	}
 	for _, member := range members {
-		i, ok := index[member.Name]
+		i, ok := numbers[member.Name]
 		if !ok {
 			continue
 		}
@@ -197,7 +197,7 @@ func (e *editor) writeNotes() error {
 	for _, n := range e.notes {
 		instruction, text := n.Encode()
 		if len(text) > maxTextBytes {
-			return e.errorAt(scan.Pos{}, "the %.40s of '%s' is over the limit of %d bytes", n.Key, e.names[n.Target], maxTextBytes)
+			return e.errorAt(scan.Pos{}, "the %.40s of '%s' is over the limit of %d bytes", n.Key, e.index.Name(n.Target), maxTextBytes)
 		}
 		if texts[text] == 0 {
 			texts[text] = e.newID()

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -19,9 +20,9 @@ type editor struct {
 	main  spirv.Span
 	spans map[spirv.ID]spirv.Span // of each function
 
-	names       map[spirv.ID]string
-	memberNames map[spirv.ID][]string
-	specIDs     map[spirv.ID]uint32
+	index *spv.Index
+	// libraryAxes are the constants that stand for a library's open workgroup size.
+	libraryAxes []spirv.ID
 
 	live    []bool                // by id
 	initial map[spirv.ID]spirv.ID // the constant that a Private variable starts with
@@ -40,7 +41,7 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 		unit: u, standIns: s, m: m, bound: spirv.ID(m.Bound()), needsLink: s.isLibrary,
 		live: make([]bool, m.Bound()), initial: map[spirv.ID]spirv.ID{}, bindings: map[spirv.ID]uint32{},
 	}
-	e.index()
+	e.indexModule()
 	symbols, err := e.matchFunctions()
 	if err != nil {
 		return nil, err
@@ -60,18 +61,9 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 	return spirv.FromWords(m.Name(), slices.Concat(append([][]uint32{header}, e.out[:]...)...))
 }
 
-func (e *editor) index() {
+func (e *editor) indexModule() {
 	m := e.m
-	e.names, e.memberNames = map[spirv.ID]string{}, map[spirv.ID][]string{}
-	for _, in := range m.Insts(m.Section(spirv.SectionNames)) {
-		if id := in.ID(1); in.Op() == spirv.OpName {
-			e.names[id], _ = in.Text(2)
-		} else {
-			name, _ := in.Text(3)
-			e.memberNames[id] = append(e.memberNames[id], name)
-		}
-	}
-	e.specIDs = e.decorations(spirv.DecorationSpecId)
+	e.index = spv.NewIndex(m)
 	e.spans = make(map[spirv.ID]spirv.Span, len(m.Functions()))
 	for _, span := range m.Functions() {
 		e.spans[m.At(span.Start).Result()] = span
@@ -79,19 +71,9 @@ func (e *editor) index() {
 	e.main = e.spans[m.At(m.Section(spirv.SectionEntryPoints).Start).ID(2)]
 }
 
-// decorations returns the operand of each decoration of one kind, by target.
-func (e *editor) decorations(d spirv.Decoration) map[spirv.ID]uint32 {
-	values := map[spirv.ID]uint32{}
-	for _, in := range e.m.Insts(e.m.Section(spirv.SectionAnnotations)) {
-		if decorates(in, d) {
-			values[in.ID(1)] = in.Word(3)
-		}
-	}
-	return values
-}
-
-func decorates(in spirv.Inst, d spirv.Decoration) bool {
-	return in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == d
+// isSpecConstant reports whether the source gives id a constant_id.
+func (e *editor) isSpecConstant(id spirv.ID) bool {
+	return e.index.Has(id, spirv.DecorationSpecId) && !slices.Contains(e.libraryAxes, id)
 }
 
 func (e *editor) newID() spirv.ID {
@@ -103,7 +85,9 @@ func (e *editor) emit(section spirv.Section, op spirv.Op, operands ...uint32) {
 	e.out[section] = spirv.AppendInst(e.out[section], op, operands...)
 }
 
-func (e *editor) isStandIn(id spirv.ID) bool { return strings.HasPrefix(e.names[id], standInPrefix) }
+func (e *editor) isStandIn(id spirv.ID) bool {
+	return strings.HasPrefix(e.index.Name(id), standInPrefix)
+}
 
 // symbol is an import or an export.
 type symbol struct {
@@ -120,7 +104,7 @@ func (e *editor) matchFunctions() ([]symbol, error) {
 		if span == e.main || e.isStandIn(head.Result()) {
 			continue
 		}
-		name, _, _ := strings.Cut(e.names[head.Result()], "(")
+		name, _, _ := strings.Cut(e.index.Name(head.Result()), "(")
 		if len(symbols) == len(e.functions) {
 			return nil, e.errorAt(scan.Pos{}, "'%s' : this function is declared in a form that Sinter does not know", name)
 		}
@@ -183,7 +167,7 @@ func (e *editor) writeFunctions(symbols []symbol) {
 		imported[s.id] = !s.HasBody
 	}
 	for _, span := range m.Functions() {
-		if id := m.At(span.Start).Result(); span != e.main && !imported[id] && e.names[id] != standInCaller+"(" {
+		if id := m.At(span.Start).Result(); span != e.main && !imported[id] && e.index.Name(id) != standInCaller+"(" {
 			definitions = e.appendLineBefore(definitions, span)
 			for at := range m.Insts(span) {
 				definitions = e.appendLive(definitions, at)
@@ -195,7 +179,7 @@ func (e *editor) writeFunctions(symbols []symbol) {
 		definitions = e.appendPiece(definitions, p)
 		e.needsLink = true
 		e.note(p.function, notes.Initializer, "")
-		e.emit(spirv.SectionNames, spirv.OpName, spirv.AppendText([]uint32{uint32(p.function)}, "init_"+e.names[p.variable])...)
+		e.emit(spirv.SectionNames, spirv.OpName, spirv.AppendText([]uint32{uint32(p.function)}, "init_"+e.index.Name(p.variable))...)
 	}
 	e.live[head.Type()] = true // void, which notes have as their type
 	if !e.isLibrary || len(initializers) > 0 {
@@ -244,7 +228,7 @@ func (e *editor) markGlobals() {
 	var offsets []int
 	for at, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		id := in.Result()
-		if _, specialised := e.specIDs[id]; specialised || in.Op().IsVariable() && !e.isStandIn(id) {
+		if e.isSpecConstant(id) || in.Op().IsVariable() && !e.isStandIn(id) {
 			e.live[id] = true
 		}
 		if id != 0 {
@@ -259,7 +243,7 @@ func (e *editor) markGlobals() {
 	}
 	if !e.isLibrary {
 		e.mark(m.Section(spirv.SectionExecutionModes))
-		for id := range e.decorations(spirv.DecorationBuiltIn) {
+		for id := range spv.Decorated(m, spirv.DecorationBuiltIn) {
 			e.live[id] = true // the workgroup size
 		}
 	}
@@ -301,10 +285,10 @@ func (e *editor) writeDescriptions() {
 			binding, chosen := e.bindings[id]
 			switch {
 			case !e.live[id] || e.isStandIn(id) || e.isAxisID(in):
-			case in.Op() == spirv.OpName && strings.Contains(e.names[id], "[s"):
-				name := specialisedLength.ReplaceAllString(e.names[id], "[s]")
+			case in.Op() == spirv.OpName && strings.Contains(e.index.Name(id), "[s"):
+				name := specialisedLength.ReplaceAllString(e.index.Name(id), "[s]")
 				words = spirv.AppendInst(words, spirv.OpName, spirv.AppendText([]uint32{in[1]}, name)...)
-			case chosen && decorates(in, spirv.DecorationBinding):
+			case chosen && spv.Decorates(in, spirv.DecorationBinding):
 				words = spirv.AppendInst(words, spirv.OpDecorate, in[1], in[2], binding)
 			default:
 				words = append(words, in...)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/shaderc"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -79,29 +80,14 @@ func (u *unit) mayLabelCaseWithSize() bool {
 	return found
 }
 
-// workgroupSize returns the constant that is gl_WorkGroupSize, or 0.
-func workgroupSize(m *spirv.Module) spirv.ID {
-	for _, in := range m.Insts(m.Section(spirv.SectionAnnotations)) {
-		if decorates(in, spirv.DecorationBuiltIn) && spirv.BuiltIn(in[3]) == spirv.BuiltInWorkgroupSize {
-			return in.ID(1)
-		}
-	}
-	return 0
-}
-
 // sizeCanChange reports whether nothing but values and the module's own arrays
 // rests on the workgroup size: no offset, stride, location or signature.
 func sizeCanChange(m *spirv.Module) bool {
-	size := workgroupSize(m)
+	size := spv.WorkgroupSize(m)
 	if size == 0 {
 		return false
 	}
-	laidOut := make([]bool, m.Bound())
-	for _, in := range m.Insts(m.Section(spirv.SectionAnnotations)) {
-		if decorates(in, spirv.DecorationArrayStride) || in.Op() == spirv.OpMemberDecorate && spirv.Decoration(in[3]) == spirv.DecorationOffset {
-			laidOut[in[1]] = true
-		}
-	}
+	index := spv.NewIndex(m)
 	rests := make([]bool, m.Bound())
 	rests[size] = true
 	anyRests := func(ids []uint32) bool { return slices.ContainsFunc(ids, func(id uint32) bool { return rests[id] }) }
@@ -118,11 +104,12 @@ func sizeCanChange(m *spirv.Module) bool {
 		case spirv.OpTypeFunction:
 			return false
 		case spirv.OpTypeStruct:
-			if laidOut[in[1]] && anyRests(in[2:len(in)-1]) {
+			_, isLaidOut := index.MemberDecoration(in.Result(), 0, spirv.DecorationOffset)
+			if isLaidOut && anyRests(in[2:len(in)-1]) {
 				return false
 			}
 		case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
-			if laidOut[in[1]] && rests[in[2]] {
+			if index.Has(in.Result(), spirv.DecorationArrayStride) && rests[in[2]] {
 				return false
 			}
 		case spirv.OpTypePointer:
@@ -136,21 +123,22 @@ func sizeCanChange(m *spirv.Module) bool {
 
 // isAxisID reports whether an instruction gives a constant one of the ids above.
 func (e *editor) isAxisID(in spirv.Inst) bool {
-	return e.isLibrary && decorates(in, spirv.DecorationSpecId) && in[3]-firstAxisID < 3
+	return e.isLibrary && spv.Decorates(in, spirv.DecorationSpecId) && in[3]-firstAxisID < 3
 }
 
 // keepWorkgroupSize keeps and notes a size whose numbers may be folded into the
 // code. A library's open size is kept only if something refers to it.
 func (e *editor) keepWorkgroupSize() {
-	size := workgroupSize(e.m)
+	size := spv.WorkgroupSize(e.m)
 	if size == 0 {
 		return
 	}
 	open := true
 	for _, axis := range e.m.Def(size)[3:] {
 		open = open && e.m.Def(spirv.ID(axis)).Op() == spirv.OpSpecConstant
-		if e.isLibrary && e.specIDs[spirv.ID(axis)]-firstAxisID < 3 {
-			delete(e.specIDs, spirv.ID(axis))
+		specID, _ := e.index.Decoration(spirv.ID(axis), spirv.DecorationSpecId)
+		if e.isLibrary && specID-firstAxisID < 3 {
+			e.libraryAxes = append(e.libraryAxes, spirv.ID(axis))
 		}
 	}
 	if !open && e.mentionsSize() {

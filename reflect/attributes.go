@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -38,8 +39,8 @@ func (e *EntryPoint) Attributes() ([]Attribute, error) {
 	slices.SortStableFunc(inputs, func(a, b *Variable) int { return int(a.Component) - int(b.Component) })
 	byLocation, total := map[uint32]Attribute{}, uint32(0)
 	for _, v := range inputs {
-		if total += uint32(v.Type.locations); total > 4*maxLocations || v.Type.locations > maxLocations {
-			return nil, fmt.Errorf("%s: the vertex inputs take more than the limit of %d locations", e.moduleName(), maxLocations)
+		if total += uint32(v.Type.locations); total > 4*spv.MaxLocations || v.Type.locations > spv.MaxLocations {
+			return nil, fmt.Errorf("%s: the vertex inputs take more than the limit of %d locations", e.moduleName(), spv.MaxLocations)
 		}
 		location := v.Location
 		for element, t := range appendColumns(nil, v.Type) {

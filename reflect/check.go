@@ -6,10 +6,7 @@ import "github.com/sinter/sinter/spirv"
 // length, a layout or a workgroup size impossible. It does not look at what the
 // functions use, so it is quicker, and refuses nothing on their account.
 func CheckOverrides(m *spirv.Module, overrides spirv.Overrides) error {
-	r, err := newReflector(m, overrides)
-	if err != nil {
-		return err
-	}
+	r := newReflector(m, overrides)
 	defer r.release()
 	if err := r.globals(); err != nil {
 		return err

@@ -36,10 +36,7 @@ func (r *reflector) addConstant(in spirv.Inst) error {
 // Constants returns what [Of] gives as Module.Constants, and works even where
 // their defaults make Of refuse the module.
 func Constants(m *spirv.Module) ([]Constant, error) {
-	r, err := newReflector(m, nil)
-	if err != nil {
-		return nil, err
-	}
+	r := newReflector(m, nil)
 	defer r.release()
 	for _, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		if isSpecConstant(in.Op()) {

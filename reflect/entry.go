@@ -3,6 +3,8 @@ package reflect
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -31,9 +33,11 @@ func (r *reflector) entryPoints() error {
 
 	r.startUsage()
 	if r.nonSemantic && count > 0 {
-		if err := r.findInitializers(); err != nil {
+		initializers, err := notes.Initializers(r.m)
+		if err != nil {
 			return err
 		}
+		r.initializers = initializers
 	}
 	for i := range entries {
 		if err := r.findUse(&entries[i]); err != nil {
@@ -87,8 +91,14 @@ func (r *reflector) modes(e *EntryPoint) error {
 
 // workgroup finds the size. The WorkgroupSize built-in wins over either mode.
 func (r *reflector) workgroup(e *EntryPoint) error {
-	if op := r.m.Def(r.workgroupSize).Op(); op != spirv.OpNop && !op.IsVariable() {
-		size, err := r.eval.Value(r.workgroupSize)
+	decorations := r.m.Section(spirv.SectionAnnotations)
+	if err := r.spend(decorations.End - decorations.Start); err != nil {
+		return err
+	}
+	builtIn := spv.WorkgroupSize(r.m)
+	op := r.m.Def(builtIn).Op()
+	if op != spirv.OpNop && !op.IsVariable() {
+		size, err := r.eval.Value(builtIn)
 		if err != nil {
 			return err
 		}

@@ -3,13 +3,9 @@ package reflect
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
-
-// maxLocations is far above any device's, and keeps what expands an interface small.
-const maxLocations = 4096
-
-func clampLocations(n uint64) uint16 { return uint16(min(n, maxLocations+1)) }
 
 // stageInterface describes the inputs and outputs among an entry point's ids.
 func (r *reflector) stageInterface(e *EntryPoint, ids []uint32) error {
@@ -97,8 +93,8 @@ func (r *reflector) describeVariable(v *Variable, stage Stage, class spirv.Stora
 	if len(v.Members) > 0 {
 		v.placeMembers(d.hasLocation)
 	}
-	if v.Locations > maxLocations {
-		return r.errorf("%v %s takes more than the limit of %d locations", class, v.Label(), maxLocations)
+	if v.Locations > spv.MaxLocations {
+		return r.errorf("%v %s takes more than the limit of %d locations", class, v.Label(), spv.MaxLocations)
 	}
 	return nil
 }
@@ -129,8 +125,8 @@ func (r *reflector) describeMembers(v *Variable, block *Type) error {
 		m.Location, m.Qualifiers = unplaced, v.Qualifiers
 	}
 	steps := 0
-	for at := r.last[block.ID]; at != 0; at, steps = r.next(at), steps+1 {
-		in := r.inst(at)
+	for _, in := range r.index.Attachments(block.ID) {
+		steps++
 		if op := in.Op(); (op == spirv.OpMemberDecorate || op == spirv.OpMemberDecorateString) && uint(in[2]) < uint(n) {
 			var d decorations
 			d.add(in[3:])

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -18,10 +19,7 @@ func Of(m *spirv.Module) (*Module, error) { return With(m, nil) }
 // refuses a length below 1 in a resource or a stage interface, and any length or
 // workgroup size below 1 that the overrides alone decide.
 func With(m *spirv.Module, overrides spirv.Overrides) (*Module, error) {
-	r, err := newReflector(m, overrides)
-	if err != nil {
-		return nil, err
-	}
+	r := newReflector(m, overrides)
 	defer r.release()
 	if err := r.globals(); err != nil {
 		return nil, err
@@ -48,28 +46,27 @@ type reflector struct {
 	out  *result
 	eval spirv.Evaluator
 	tables
-	index
 	usage
 	census
 
 	members   []Member   // slab
 	variables []Variable // slab
 	faults    map[*Type]fault
-	// workgroupSize is the constant decorated as that built-in, or 0.
-	workgroupSize spirv.ID
-	interfaces    int       // described so far
-	layouts       typeFlags // the layout rules that some block breaks
-	zeroesShared  bool
-	hasPointers   bool
-	linkable      bool
-	work          int // against maxWork
+	// hasCounters saves looking for counter buffers where there are none.
+	hasCounters  bool
+	interfaces   int       // described so far
+	layouts      typeFlags // the layout rules that some block breaks
+	zeroesShared bool
+	hasPointers  bool
+	linkable     bool
+	work         int // against maxWork
 }
 
 // tables is the memory that one reflection hands on to the next.
 type tables struct {
-	slots   []slot   // by id
-	last    []uint32 // by id; see index
-	links   []uint32
+	slots   []slot // by id
+	index   spv.Index
+	marks   []uint32 // by id; see usage
 	offsets []uint32 // see census
 	found   []uint32 // see usage
 	listed  []listedVariable
@@ -86,16 +83,18 @@ func resize[T any](s []T, n int) []T {
 }
 
 // newReflector indexes m. The caller releases it.
-func newReflector(m *spirv.Module, overrides spirv.Overrides) (*reflector, error) {
+func newReflector(m *spirv.Module, overrides spirv.Overrides) *reflector {
 	r := reflectors.Get().(*reflector)
 	r.m, r.out, r.eval = m, new(result), *spirv.NewEvaluator(m, overrides)
 	r.out.Name, r.out.source = m.Name(), m
 	r.slots = resize(r.slots, m.Bound())
 	clear(r.slots)
-	return r, r.buildIndex()
+	r.index.Build(m)
+	return r
 }
 
 func (r *reflector) release() {
+	r.index.Forget()
 	*r = reflector{tables: r.tables}
 	reflectors.Put(r)
 }

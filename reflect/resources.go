@@ -50,7 +50,7 @@ func (r *reflector) addResource(id spirv.ID, class spirv.StorageClass, declared 
 	if r.layouts |= res.Type.flags & breaksStd430; res.Descriptor == UniformBuffer {
 		r.layouts |= res.Type.flags & breaksStd140
 	}
-	r.hasCounters = r.hasCounters || res.Descriptor == StorageBuffer && counted(res.Name) != ""
+	r.hasCounters = r.hasCounters || d.counter != 0 || res.Descriptor == StorageBuffer && counted(res.Name) != ""
 	res.Count, res.Access = uint32(count), res.allowed()&^d.denied
 	r.slots[id] = slotOf(roleResource, len(r.out.Resources))
 	r.out.Resources = append(r.out.Resources, res)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sinter/sinter/internal/typename"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -61,7 +61,7 @@ type Type struct {
 	// Stride is an array's or a pointer's ArrayStride, or 0.
 	Stride uint32
 
-	locations  uint16 // that it takes in a stage interface, at most maxLocations+1
+	locations  spv.Locations
 	lastMember uint16 // the one that ends last
 
 	// Image describes an image or a sampled image.
@@ -123,6 +123,10 @@ func (t *Type) Innermost() *Type {
 	return t
 }
 
+// Locations returns how many locations a value of the type takes in a stage's
+// interface. It stops counting at 4,097, far above any device's limit.
+func (t *Type) Locations() uint32 { return uint32(t.locations) }
+
 // String returns the type as GLSL spells it, with a struct by name alone.
 func (t *Type) String() string {
 	const maxDimensions = 8
@@ -146,9 +150,9 @@ func (t *Type) baseName() string {
 	case KindScalar:
 		return t.Scalar.String()
 	case KindVector:
-		return typename.Vector(t.Scalar, t.Len)
+		return spv.VectorName(t.Scalar, t.Len)
 	case KindMatrix:
-		return typename.Matrix(t.Scalar, t.Len, t.Elem.Len)
+		return spv.MatrixName(t.Scalar, t.Len, t.Elem.Len)
 	case KindStruct:
 		return cmp.Or(t.Name, fmt.Sprintf("struct%%%d", t.ID))
 	case KindPointer:
@@ -157,7 +161,7 @@ func (t *Type) baseName() string {
 		}
 		return t.Elem.String() + "*"
 	case KindImage, KindSampledImage:
-		return typename.Prefix(t.Scalar) + t.imageName()
+		return t.imageName()
 	case KindAccelerationStructure:
 		return "accelerationStructureEXT"
 	}
@@ -165,23 +169,9 @@ func (t *Type) baseName() string {
 }
 
 func (t *Type) imageName() string {
-	name := "texture" + t.Image.Dim.String()
-	switch {
-	case t.Image.Dim == spirv.DimSubpassData:
-		name = "subpassInput"
-	case t.Kind == KindSampledImage:
-		name = "sampler" + t.Image.Dim.String()
-	case t.Image.Storage:
-		name = "image" + t.Image.Dim.String()
+	shape := spv.ImageShape{
+		Texel: t.Scalar, Dim: t.Image.Dim, Combined: t.Kind == KindSampledImage,
+		Arrayed: t.Image.Arrayed, Multisampled: t.Image.Multisampled, Depth: t.Image.Depth, Storage: t.Image.Storage,
 	}
-	if t.Image.Multisampled {
-		name += "MS"
-	}
-	if t.Image.Arrayed {
-		name += "Array"
-	}
-	if t.Image.Depth && t.Kind == KindSampledImage {
-		name += "Shadow"
-	}
-	return name
+	return shape.Name()
 }

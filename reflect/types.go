@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -78,27 +79,26 @@ func (t *Type) repeat(kind Kind, elem *Type, n uint32) {
 		return
 	}
 	t.Kind, t.Len, t.Scalar, t.Size = kind, n, elem.Scalar, product(uint64(n), elem.Size)
-	t.align, t.locations = vectorAlignment(t.Scalar, n), 1
+	t.align = vectorAlignment(t.Scalar, n)
 	if kind == KindMatrix {
-		t.locations = clampLocations(uint64(max(n, 1)) * uint64(elem.locations))
-	} else if t.Size > 16 {
-		t.locations = 2
+		t.locations = elem.locations.Times(n)
+	} else {
+		t.locations = spv.VectorLocations(uint32(t.Scalar.Width), n)
 	}
 }
 
 // pointerType describes a buffer reference apart from its target, which is all
 // that the types between its forward declaration and its definition need.
 func (r *reflector) pointerType(id spirv.ID) {
-	var d decorations
-	r.describe(id, &d)
 	t := r.typeOf(id)
-	t.ID, t.Kind, t.Size, t.Stride, t.locations, t.align = id, KindPointer, 8, d.stride, 1, 8
+	t.ID, t.Kind = id, KindPointer
+	t.Size, t.align, t.locations = 8, 8, 1
+	t.Stride, _ = r.index.Decoration(id, spirv.DecorationArrayStride)
 }
 
 func (r *reflector) arrayType(t *Type, in spirv.Inst) {
-	var d decorations
-	r.describe(t.ID, &d)
-	t.Elem, t.Stride = r.typeOf(in.ID(2)), d.stride
+	t.Elem = r.typeOf(in.ID(2))
+	t.Stride, _ = r.index.Decoration(t.ID, spirv.DecorationArrayStride)
 	t.flags, t.align = t.Elem.flags&inherited, t.Elem.align
 	if in.Op() == spirv.OpTypeRuntimeArray {
 		t.Sizing = Unbounded
@@ -110,7 +110,7 @@ func (r *reflector) arrayType(t *Type, in spirv.Inst) {
 		return
 	}
 	t.Kind, t.Size = KindArray, product(uint64(t.Len), uint64(t.Stride))
-	t.locations = clampLocations(uint64(max(t.Len, 1)) * uint64(t.Elem.locations))
+	t.locations = t.Elem.locations.Times(t.Len)
 	if t.Elem.flags&resizable != 0 {
 		r.checkStride(t)
 	}
@@ -140,14 +140,14 @@ func (r *reflector) structType(t *Type, in spirv.Inst) {
 	members := r.members[:n:n]
 	r.members = r.members[n:]
 	t.Kind, t.Members = KindStruct, members
-	locations := uint64(0)
+	var locations spv.Locations
 	for i := range members {
 		member := r.typeOf(spirv.ID(in[2+i]))
 		members[i].Type, members[i].Access = member, ReadWrite
 		t.flags |= member.flags & inherited
-		locations += uint64(member.locations)
+		locations = locations.Plus(member.locations)
 	}
-	t.locations = clampLocations(max(locations, 1))
+	t.locations = max(locations, 1)
 	laidOut := r.decorateStruct(t)
 	for i := range members {
 		m := &members[i]
@@ -178,8 +178,8 @@ func (m *Member) sizeOf(t *Type) uint64 {
 // decorateStruct names t and its members, and reports whether they have offsets.
 func (r *reflector) decorateStruct(t *Type) (laidOut bool) {
 	members := t.Members
-	for at := r.last[t.ID]; at != 0; at = r.next(at) {
-		switch in := r.inst(at); {
+	for _, in := range r.index.Attachments(t.ID) {
+		switch {
 		case in.Op() == spirv.OpMemberDecorate && uint(in[2]) < uint(len(members)):
 			switch m := &members[in[2]]; spirv.Decoration(in[3]) {
 			case spirv.DecorationOffset:
@@ -195,11 +195,11 @@ func (r *reflector) decorateStruct(t *Type) (laidOut bool) {
 			}
 		case in.Op() == spirv.OpMemberName && uint(in[2]) < uint(len(members)):
 			members[in[2]].Name, _ = in.Text(3)
-		case in.Op() == spirv.OpName:
+		case in.Op() == spirv.OpName && t.Name == "":
 			t.Name, _ = in.Text(2)
-		case in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationBlock:
+		case spv.Decorates(in, spirv.DecorationBlock):
 			t.Block = true
-		case in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationBufferBlock:
+		case spv.Decorates(in, spirv.DecorationBufferBlock):
 			t.Block = true
 			t.flags |= bufferBlock
 		}

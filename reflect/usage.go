@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -39,7 +38,8 @@ func (r *reflector) spend(work int) error {
 
 func (r *reflector) startUsage() {
 	words := r.m.Words()
-	r.unreached = r.last
+	r.marks = resize(r.marks, r.m.Bound())
+	r.unreached = r.marks
 	clear(r.unreached)
 	for i, span := range r.m.Functions() {
 		id := words[span.Start+2]
@@ -60,16 +60,6 @@ func (r *reflector) startUsage() {
 func isReported(variable spirv.Inst) bool {
 	class := spirv.StorageClass(variable[3])
 	return class != spirv.StorageClassPrivate && class != spirv.StorageClassWorkgroup
-}
-
-func (r *reflector) findInitializers() error {
-	all, err := notes.Read(r.m)
-	for _, note := range all {
-		if note.Key == notes.Initializer {
-			r.initializers = append(r.initializers, note.Target)
-		}
-	}
-	return err
 }
 
 func isNonSemantic(imported spirv.Inst) bool {

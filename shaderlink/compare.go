@@ -67,7 +67,7 @@ func (l *linker) comparePlaces(imp, exp ref) difference {
 	return l.compareDecorations(imp, exp, func(d spirv.Decoration) bool {
 		switch d {
 		case spirv.DecorationDescriptorSet, spirv.DecorationBinding, spirv.DecorationLocation, spirv.DecorationComponent, spirv.DecorationBuiltIn:
-			return !l.unit(imp).decorated(l.def(imp).Result(), d)
+			return !l.unit(imp).index.Has(l.def(imp).Result(), d)
 		}
 		return true
 	})
@@ -208,7 +208,7 @@ func (l *linker) compare(a, b ref, depth int) difference {
 	if x.Type() != 0 && (l.ownsConstant(a) || l.ownsConstant(b)) {
 		return func() string { return l.spelt(a, b)() + ", a layer's own constant" }
 	}
-	if l.unit(a).globals[a.slot].attached|l.unit(b).globals[b.slot].attached == 0 {
+	if !l.unit(a).hasAttachments(a.slot) && !l.unit(b).hasAttachments(b.slot) {
 		return nil
 	}
 	return l.compareDecorations(a, b, l.ignored)
@@ -216,7 +216,7 @@ func (l *linker) compare(a, b ref, depth int) difference {
 
 func (l *linker) spelt(a, b ref) difference {
 	return func() string {
-		return l.unit(a).spell(l.def(a).Result()) + " against " + l.unit(b).spell(l.def(b).Result())
+		return l.unit(a).index.Spell(l.def(a).Result()) + " against " + l.unit(b).index.Spell(l.def(b).Result())
 	}
 }
 
@@ -276,7 +276,7 @@ func compareKeys(a, b decorationKey) int {
 
 func (l *linker) sortedDecorations(keys []decorationKey, r ref, ignored func(spirv.Decoration) bool) []decorationKey {
 	u := l.unit(r)
-	for _, in := range u.attached(u.globals[r.slot].attached) {
+	for _, in := range u.attachments(r.slot) {
 		if member, words := decorationParts(in); words != nil && !ignored(spirv.Decoration(words[0])) {
 			if op := in.Op(); (op == spirv.OpDecorateId || op == spirv.OpMemberDecorateIdEXT) && len(words) > 1 {
 				operand := u.module.Def(spirv.ID(words[1])) // ids mean nothing across modules

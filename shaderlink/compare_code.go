@@ -153,7 +153,7 @@ func (u *Unit) code(function uint32) (offsets []int) {
 // `precise`, with the position of each target in place of a member.
 func (l *linker) localDecorations(function ref) (keys []decorationKey) {
 	u := l.unit(function)
-	for _, in := range u.attached(u.function(function.slot).attached) {
+	for _, in := range u.localAttachments(function.slot) {
 		if in.Op() == spirv.OpDecorate && !ignoredInTypes(spirv.Decoration(in[2])) {
 			keys = append(keys, decorationKey{u.slots[in[1]] - uint32(len(u.globals)), in[2:]})
 		}

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
 // ownsConstant reports whether r is a specialisation constant that no other
 // module's can be the same as.
 func (l *linker) ownsConstant(r ref) bool {
-	if l.unit(r).globals[r.slot].attached == 0 || !l.unit(r).decorated(l.def(r).Result(), spirv.DecorationSpecId) {
+	if !l.unit(r).index.Has(l.unit(r).globals[r.slot].id, spirv.DecorationSpecId) {
 		return false
 	}
 	_, renumbered := l.opts.Layout.ConstantIDs[l.public(r)]
@@ -26,8 +27,8 @@ func (l *linker) compareConstants(a, b ref) difference {
 	}
 	return func() string {
 		spell := func(r ref) string {
-			s := speller{Unit: l.unit(r)}
-			return fmt.Sprintf("%s with default %s", s.spell(l.def(r).Type()), s.value(l.def(r)))
+			u := l.unit(r)
+			return fmt.Sprintf("%s with default %s", u.index.Spell(l.def(r).Type()), spv.SpellValue(u.module, l.def(r)))
 		}
 		return spell(a) + " against " + spell(b)
 	}

@@ -122,8 +122,7 @@ func (l *linker) emitLibraryNotes() {
 		put(l.resolve(r), notes.Note{Member: -1, Key: notes.Initializer})
 	}
 	for i, in := range l.contributors {
-		all, _ := notes.Read(in.unit.module) // Prepare has read them once
-		for _, note := range all {
+		for note := range notes.All(in.unit.module) { // Prepare has seen any error
 			r := l.global(ref{in: i}, note.Target)
 			if note.Key == notes.ExecutionMode {
 				put(l.typeID(spirv.OpTypeVoid), note)

@@ -34,7 +34,7 @@ func (l *linker) findVaryings(e *entry) {
 			switch {
 			case u.variable(slot).class != spirv.StorageClassPrivate ||
 				u.holds(u.pointee(slot), map[spirv.ID]bool{}, func(in spirv.Inst) bool { return !isNumber(in) }):
-				l.fail(BadLayer, r, "%q cannot be a varying: it must be a plain global that holds only numbers, and it is %s", l.name(r), u.spell(u.pointee(slot)))
+				l.fail(BadLayer, r, "%q cannot be a varying: it must be a plain global that holds only numbers, and it is %s", l.name(r), u.index.Spell(u.pointee(slot)))
 			case e.stage == vertex:
 				e.varyings = append(e.varyings, varying{variable: r, location: location, class: spirv.StorageClassOutput})
 			case e.stage == fragment:

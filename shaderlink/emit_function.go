@@ -34,7 +34,7 @@ func (l *linker) beginFunction(r ref, n uint32) {
 	}
 	l.bound += n
 	l.emitAttached(r)
-	for at, inst := range u.attached(u.function(r.slot).attached) {
+	for at, inst := range u.localAttachments(r.slot) {
 		if u.slots[inst[1]]-first < n {
 			l.emitAttachment(r.in, at, inst)
 		}

@@ -44,7 +44,7 @@ func (l *linker) emitGlobal(r ref) uint32 {
 	def := u.def(r.slot)
 	switch def.Op() {
 	case spirv.OpConstant: // most globals are plain 32-bit numbers
-		if len(def) == 4 && u.globals[r.slot].attached == 0 {
+		if len(def) == 4 && !u.hasAttachments(r.slot) {
 			return l.constantID(l.resolve(ref{r.in, u.slots[def[1]]}), def[3])
 		}
 	case spirv.OpString:
@@ -60,8 +60,8 @@ func (l *linker) emitGlobal(r ref) uint32 {
 			return l.emitBufferPointer(r)
 		}
 	}
-	if u.globals[r.slot].attached != 0 && def.Type() != 0 {
-		if number, ok := u.decoration(def.Result(), none, spirv.DecorationSpecId); ok {
+	if u.hasAttachments(r.slot) && def.Type() != 0 {
+		if number, ok := u.index.Decoration(def.Result(), spirv.DecorationSpecId); ok {
 			if twin := l.liveConstant(r, number); twin.slot != 0 {
 				return l.resolve(twin)
 			}
@@ -113,7 +113,7 @@ func (l *linker) emitInterned(r ref, def spirv.Inst) uint32 {
 	in := &l.instances[r.in]
 	result := l.resolveUsed(r, def)
 	identity := uint64(0)
-	if in.unit.globals[r.slot].attached != 0 {
+	if in.unit.hasAttachments(r.slot) {
 		identity = l.identity(r)
 	}
 	if id := in.table[r.slot]; id != 0 {
@@ -129,7 +129,7 @@ func (l *linker) emitInterned(r ref, def spirv.Inst) uint32 {
 	}
 	l.streams[globals] = stream
 	id, isNew := l.intern(stream[len(stream)-len(def):], result, identity)
-	if in.table[r.slot] = id; isNew && in.unit.globals[r.slot].attached != 0 {
+	if in.table[r.slot] = id; isNew && in.unit.hasAttachments(r.slot) {
 		l.emitAttached(r)
 	}
 	return id
@@ -167,10 +167,10 @@ func (l *linker) emitVariable(r ref) uint32 {
 		if !inFragment {
 			l.node(r).flags |= dropFlat
 		}
-		addFlat = inFragment && !u.decorated(id, spirv.DecorationFlat) && u.mustBeFlat(u.pointee(r.slot))
+		addFlat = inFragment && !u.index.Has(id, spirv.DecorationFlat) && u.mustBeFlat(u.pointee(r.slot))
 	}
 	l.resolveUsed(r, l.def(r))
-	for at, in := range u.attached(u.globals[r.slot].attached) {
+	for at, in := range u.attachments(r.slot) {
 		if in.Op() == spirv.OpDecorateId { // its operands must come before its target
 			l.resolveOperands(r.in, spirv.Span{Start: at + 3, End: at + len(in)})
 		}
@@ -230,7 +230,7 @@ func (l *linker) emitAttached(r ref) {
 	if flags&demanding != 0 {
 		l.emitDemands(r)
 	}
-	for at, in := range u.attached(u.globals[r.slot].attached) {
+	for at, in := range u.attachments(r.slot) {
 		if dropped(flags, in) {
 			continue
 		}
@@ -276,7 +276,7 @@ func (l *linker) identity(r ref) (sum uint64) {
 		sum = mix(hashKey, uint64(r.in)<<32|uint64(r.slot)) // it will have decorations that are not its own
 	}
 	named := l.def(r).Op() == spirv.OpTypeStruct && !l.opts.StripDebug
-	for at, in := range u.attached(u.globals[r.slot].attached) {
+	for at, in := range u.attachments(r.slot) {
 		if dropped(flags, in) || isName(in) && !named {
 			continue
 		}

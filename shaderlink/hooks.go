@@ -111,8 +111,8 @@ func (l *linker) areHelpers(hook ref, functions []ref) bool {
 			return false
 		}
 		for _, param := range params {
-			spelt := u.spell(l.def(param).Result())
-			if slices.ContainsFunc(telling, func(typ ref) bool { return l.unit(typ).spell(l.def(typ).Result()) == spelt }) {
+			spelt := u.index.Spell(l.def(param).Result())
+			if slices.ContainsFunc(telling, func(typ ref) bool { return l.unit(typ).index.Spell(l.def(typ).Result()) == spelt }) {
 				return false
 			}
 		}

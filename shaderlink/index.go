@@ -3,8 +3,6 @@ package shaderlink
 import (
 	"fmt"
 	"hash/maphash"
-	"slices"
-	"sort"
 	"strings"
 
 	"github.com/sinter/sinter/internal/spv/notes"
@@ -35,7 +33,8 @@ func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
 		return nil, err
 	}
 	u.index.BuildByFunction(m)
-	u.indexAttachments()
+	u.numberLists()
+	u.indexDecorations()
 	if err := u.indexNotes(); err != nil {
 		return nil, err
 	}
@@ -100,8 +99,9 @@ func (u *Unit) indexGlobals() {
 	u.symbols = make([]symbol, symbols)
 	u.variables = make([]variable, 0, variables)
 	for i, span := range functions {
-		u.slots[u.words[span.Start+2]] = uint32(i + 1)
-		u.globals[i+1].at = uint32(span.Start)
+		id := spirv.ID(u.words[span.Start+2])
+		u.slots[id] = uint32(i + 1)
+		u.globals[i+1] = global{at: uint32(span.Start), id: id}
 	}
 	line := 0
 	for _, section := range sections {
@@ -109,11 +109,12 @@ func (u *Unit) indexGlobals() {
 			switch id := in.Result(); {
 			case in.Op().IsVariable():
 				slot := 1 + len(functions) + len(u.variables)
-				u.slots[id], u.globals[slot].at = uint32(slot), uint32(at)
+				u.slots[id] = uint32(slot)
+				u.globals[slot] = global{at: uint32(at), id: id}
 				u.variables = append(u.variables, variable{class: spirv.StorageClass(in[3]), location: none, builtIn: none, line: uint32(line)})
 			case id != 0:
 				u.slots[id] = uint32(len(u.globals))
-				u.globals = append(u.globals, global{at: uint32(at)})
+				u.globals = append(u.globals, global{at: uint32(at), id: id})
 				u.noteTypeIdioms(in)
 			}
 			if line = 0; in.Op() == spirv.OpLine {
@@ -123,47 +124,17 @@ func (u *Unit) indexGlobals() {
 	}
 }
 
-// indexAttachments threads each name and decoration onto its target's list,
-// or onto the list of the function that holds its target.
-func (u *Unit) indexAttachments() {
-	m := u.module
-	sections := [...]spirv.Span{m.Section(spirv.SectionNames), m.Section(spirv.SectionAnnotations)}
-	count := 1
-	for _, section := range sections {
-		for range m.Insts(section) {
-			count++
-		}
-	}
-	u.attachments = make([]attachment, 1, count)
-	for _, section := range sections {
-		for at, in := range m.Insts(section) {
-			if len(in) > 1 && m.IsID(at+1) {
-				u.attachments = append(u.attachments, attachment{at: uint32(at)})
-			}
-		}
-	}
-	owner := &function{}
-	for i := len(u.attachments) - 1; i > 0; i-- { // backwards, so that lists come out in order
-		in := m.At(int(u.attachments[i].at))
-		slot := u.slots[in[1]]
-		var head *uint32
-		switch at := m.Offset(in.ID(1)); {
-		case slot == 0:
+// indexDecorations copies what every link asks about a global to where it is quickest to read.
+func (u *Unit) indexDecorations() {
+	for _, in := range u.module.Insts(u.module.Section(spirv.SectionAnnotations)) {
+		if in.Op() != spirv.OpDecorate {
 			continue
-		case int(slot) < len(u.globals):
-			head = &u.globals[slot].attached
-			if in.Op() == spirv.OpDecorate {
-				u.indexDecoration(slot, in)
-			}
-		case at < owner.span.Start || at >= owner.span.End:
-			owner = &u.functions[sort.Search(len(u.functions), func(f int) bool { return u.functions[f].span.End > at })]
-			fallthrough
-		default:
-			head = &owner.attached
 		}
-		u.attachments[i].next, *head = *head, uint32(i)
+		slot := u.slots[in[1]]
+		if slot != 0 && int(slot) < len(u.globals) {
+			u.indexDecoration(slot, in)
+		}
 	}
-	slices.Reverse(u.constants)
 }
 
 func (u *Unit) indexDecoration(slot uint32, in spirv.Inst) {
@@ -208,12 +179,11 @@ func (v *variable) decorate(d spirv.Decoration, value uint32) {
 }
 
 func (u *Unit) indexNotes() error {
-	all, err := notes.Read(u.module)
-	if err != nil {
-		return err
-	}
-	u.hasNotes = len(all) > 0
-	for _, n := range all {
+	for n, err := range notes.All(u.module) {
+		if err != nil {
+			return err
+		}
+		u.hasNotes = true
 		if err := u.indexModeNote(n); err != nil {
 			return err
 		}
@@ -261,9 +231,9 @@ func (u *Unit) indexSymbols() error {
 }
 
 func (u *Unit) indexPlainGlobal(slot uint32) {
-	name := u.debugName(u.def(slot).Result(), none)
+	name := u.index.Name(u.def(slot).Result())
 	if name == "" {
-		name = u.debugName(u.pointee(slot), none) // a shared block without an instance name
+		name = u.index.Name(u.pointee(slot)) // a shared block without an instance name
 	}
 	if name != "" {
 		u.symbols[slot].hash = maphash.String(hashSeed, name)

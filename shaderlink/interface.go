@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -83,7 +84,7 @@ func (l *linker) mergeInterface(e *entry) {
 		}
 	}
 	for _, v := range e.varyings {
-		for _, c := range l.unit(v.variable).locations(nil, claim{class: v.class, kind: location, number: 4 * v.location}, l.unit(v.variable).pointee(v.variable.slot)) {
+		for _, c := range l.unit(v.variable).locations(claim{class: v.class, kind: location, number: 4 * v.location}, l.unit(v.variable).pointee(v.variable.slot)) {
 			if other := holders[c]; other.slot != 0 {
 				l.fail(Conflict, v.variable, "varying %q was given %v, which %q in %s has", l.name(v.variable), c, l.name(other), l.place(other))
 			}
@@ -128,13 +129,13 @@ func (u *Unit) claims(stage stageSet, slot uint32) []claim {
 	if v.location != none {
 		start.number = 4*v.location + v.component
 	}
-	return u.locations(nil, start, typ)
+	return u.locations(start, typ)
 }
 
 // marked reports whether a variable, or the first member of its block, has a decoration.
 func (u *Unit) marked(slot uint32, d spirv.Decoration) bool {
-	_, onMember := u.decoration(u.element(u.pointee(slot)), 0, d)
-	return onMember || u.decorated(u.def(slot).Result(), d)
+	_, onMember := u.index.MemberDecoration(u.element(u.pointee(slot)), 0, d)
+	return onMember || u.index.Has(u.def(slot).Result(), d)
 }
 
 func (u *Unit) perPrimitive(slot uint32) uint32 {
@@ -174,7 +175,7 @@ func (u *Unit) shapeFault(stage stageSet, slot uint32) string {
 // checkWorkgroupBlocks refuses a shared block beside another module's shared
 // variable. All such blocks start at one address, and may not mix with plain variables.
 func (l *linker) checkWorkgroupBlocks(shared []ref) {
-	block := slices.IndexFunc(shared, func(r ref) bool { return l.unit(r).decorated(l.unit(r).pointee(r.slot), spirv.DecorationBlock) })
+	block := slices.IndexFunc(shared, func(r ref) bool { return l.unit(r).index.Has(l.unit(r).pointee(r.slot), spirv.DecorationBlock) })
 	if block < 0 {
 		return
 	}
@@ -192,8 +193,8 @@ func (u *Unit) builtIns(slot uint32) []uint32 {
 	}
 	var list []uint32
 	if v.class == spirv.StorageClassInput || v.class == spirv.StorageClassOutput {
-		for _, in := range u.attachedTo(u.element(u.pointee(slot))) {
-			if in.Op() == spirv.OpMemberDecorate && spirv.Decoration(in[3]) == spirv.DecorationBuiltIn {
+		for _, in := range u.index.Attachments(u.element(u.pointee(slot))) {
+			if spv.DecoratesMember(in, spirv.DecorationBuiltIn) {
 				list = append(list, in[4])
 			}
 		}
@@ -201,48 +202,14 @@ func (u *Unit) builtIns(slot uint32) []uint32 {
 	return list
 }
 
-// maxComponents is far above what any device offers a stage.
-const maxComponents = 4096
-
-// locations appends a claim for each component that a value of a type takes,
-// starting at start.
-func (u *Unit) locations(claims []claim, start claim, typ spirv.ID) []claim {
-	def := u.module.Def(typ)
-	parts, each := uint32(0), def.ID(2)
-	switch def.Op() {
-	case spirv.OpTypeArray:
-		if parts = 1; u.module.Def(def.ID(3)).Op() != spirv.OpSpecConstantOp { // which may give any length
-			parts = max(u.module.Def(def.ID(3)).Word(3), 1)
-		}
-	case spirv.OpTypeMatrix:
-		parts = def[3]
-	case spirv.OpTypeStruct:
-		parts = uint32(len(def) - 2)
-	}
-	if parts == 0 {
-		components := uint32(1)
-		if def.Op() == spirv.OpTypeVector {
-			components, def = min(max(def[3], 1), 4), u.module.Def(each)
-		}
-		if def.Word(2) == 64 {
-			components *= 2
-		}
-		for range components {
-			claims = append(claims, start)
-			start.number++
-		}
-		return claims
-	}
-	for i := uint32(0); i < parts && len(claims) < maxComponents; i++ {
-		if def.Op() == spirv.OpTypeStruct {
-			each = def.ID(2 + int(i))
-			if at, ok := u.decoration(typ, i, spirv.DecorationLocation); ok {
-				component, _ := u.decoration(typ, i, spirv.DecorationComponent)
-				start.number = 4*at + component
-			}
-		}
-		claims = u.locations(claims, start, each)
-		start.number = (claims[len(claims)-1].number/4+1)*4 + start.number%4
+// locations returns a claim like start for each component that a value of a type
+// takes, from start on.
+func (u *Unit) locations(start claim, typ spirv.ID) []claim {
+	components := u.index.Components(typ, start.number)
+	claims := make([]claim, len(components))
+	for i, number := range components {
+		claims[i] = start
+		claims[i].number = number
 	}
 	return claims
 }

@@ -162,7 +162,7 @@ func (l *linker) spellKind(r ref) string {
 	case spirv.StorageClassStorageBuffer:
 		return "a storage buffer"
 	case spirv.StorageClassUniformConstant:
-		return u.spell(u.pointee(r.slot))
+		return u.index.Spell(u.pointee(r.slot))
 	default:
 		return class.String()
 	}

@@ -254,14 +254,14 @@ func (l *linker) checkVariableStage(e *entry, r ref) {
 		allowed, detail = 0, ", a block or a struct"
 	case v.class == spirv.StorageClassInput:
 		allowed = beforeRaster | fragment
-		if slices.ContainsFunc(interpolation, func(d spirv.Decoration) bool { return u.decorated(id, d) }) {
+		if slices.ContainsFunc(interpolation, func(d spirv.Decoration) bool { return u.index.Has(id, d) }) {
 			allowed &^= vertex
 		} else if element.Op() != spirv.OpTypeStruct && u.mustBeFlat(u.pointee(r.slot)) {
 			allowed &^= fragment
 			detail = ", an integer that is not flat"
 		}
 	case v.class == spirv.StorageClassOutput:
-		if slices.ContainsFunc(interpolation, func(d spirv.Decoration) bool { return u.decorated(id, d) }) {
+		if slices.ContainsFunc(interpolation, func(d spirv.Decoration) bool { return u.index.Has(id, d) }) {
 			allowed &^= fragment
 		}
 	case element.Op() == spirv.OpTypeImage && spirv.Dim(element[3]) == spirv.DimSubpassData:

@@ -166,7 +166,7 @@ func (p *placer) joinHeaderResource(r ref, placed []ref) bool {
 func (p *placer) pack(r ref, offset uint32) {
 	u := p.unit(r)
 	block := u.pointee(r.slot)
-	if u.variable(r.slot).class != spirv.StorageClassUniform || !u.decorated(block, spirv.DecorationBlock) || offset%16 != 0 {
+	if u.variable(r.slot).class != spirv.StorageClassUniform || !u.index.Has(block, spirv.DecorationBlock) || offset%16 != 0 {
 		p.fail(BadModule, r, "%q cannot be packed: it must be one uniform block, at a multiple of 16 bytes", p.name(r))
 		return
 	}

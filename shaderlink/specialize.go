@@ -83,7 +83,7 @@ func checkLengths(before, after *spirv.Module) error {
 		if err != nil {
 			return err
 		}
-		return fmt.Errorf("%s: a constructor lists %d values for %s, whose length becomes %d; fill the array in a loop", after.Name(), len(in)-3, u.spell(in.Type()), length[3])
+		return fmt.Errorf("%s: a constructor lists %d values for %s, whose length becomes %d; fill the array in a loop", after.Name(), len(in)-3, u.index.Spell(in.Type()), length[3])
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package shaderlink
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"sync"
 
@@ -28,8 +29,7 @@ type Unit struct {
 	variables []variable // by slot-1-len(functions)
 	maxLocals int
 
-	uses        []use
-	attachments []attachment // entry 0 ends every list
+	uses []use
 
 	exports       []uint32 // slots
 	initializers  []uint32 // slots, in the order that they run
@@ -57,11 +57,9 @@ type Unit struct {
 // global is a module-scope result.
 type global struct {
 	at       uint32 // offset of its definition
-	attached uint32 // head of its names and decorations
+	id       spirv.ID
+	attached uint32
 }
-
-// attachment is a link in a list of names and decorations.
-type attachment struct{ at, next uint32 }
 
 type linkage uint8
 
@@ -88,7 +86,7 @@ type function struct {
 	locals   uint32 // results in it, without those of debug instructions
 	debug    uint32 // results of debug instructions, numbered after locals
 	uses     [2]uint32
-	attached uint32 // names and decorations of its locals
+	attached uint32
 	barred   stageSet
 	traits   traits
 }
@@ -174,57 +172,17 @@ func (u *Unit) variable(slot uint32) *variable { return &u.variables[int(slot)-1
 
 func (u *Unit) usesOf(f *function) []use { return u.uses[f.uses[0]:f.uses[1]] }
 
-// attached yields a list of names and decorations, with their offsets.
-func (u *Unit) attached(head uint32) func(func(int, spirv.Inst) bool) {
-	return func(yield func(int, spirv.Inst) bool) {
-		for ; head != 0; head = u.attachments[head].next {
-			if at := int(u.attachments[head].at); !yield(at, u.module.At(at)) {
-				return
-			}
-		}
-	}
+// hasAttachments reports whether anything names or decorates a global.
+func (u *Unit) hasAttachments(slot uint32) bool { return u.index.HasAttachments(u.globals[slot].id) }
+
+// attachments yields the names and decorations of a global, with their offsets.
+func (u *Unit) attachments(slot uint32) iter.Seq2[int, spirv.Inst] {
+	return u.index.Attachments(u.globals[slot].id)
 }
 
-// attachedTo yields the names and decorations of a global id.
-func (u *Unit) attachedTo(id spirv.ID) func(func(int, spirv.Inst) bool) {
-	head := uint32(0)
-	if slot := u.slots[id]; int(slot) < len(u.globals) {
-		head = u.globals[slot].attached
-	}
-	return u.attached(head)
-}
-
-// decoration returns the first operand of a decoration on id, or on one of its
-// members if member is not none.
-func (u *Unit) decoration(id spirv.ID, member uint32, d spirv.Decoration) (uint32, bool) {
-	for _, in := range u.attachedTo(id) {
-		switch {
-		case member == none && in.Op() == spirv.OpDecorate && in[2] == uint32(d):
-			return in.Word(3), true
-		case in.Op() == spirv.OpMemberDecorate && in[2] == member && in[3] == uint32(d):
-			return in.Word(4), true
-		}
-	}
-	return 0, false
-}
-
-func (u *Unit) decorated(id spirv.ID, d spirv.Decoration) bool {
-	_, ok := u.decoration(id, none, d)
-	return ok
-}
-
-// debugName returns the name of id or of one of its members, or "".
-func (u *Unit) debugName(id spirv.ID, member uint32) string {
-	for _, in := range u.attachedTo(id) {
-		if in.Op() == spirv.OpName && member == none {
-			name, _ := in.Text(2)
-			return name
-		} else if in.Op() == spirv.OpMemberName && in[2] == member {
-			name, _ := in.Text(3)
-			return name
-		}
-	}
-	return ""
+// localAttachments yields the names and decorations of the results inside a function.
+func (u *Unit) localAttachments(slot uint32) iter.Seq2[int, spirv.Inst] {
+	return u.index.Locals(int(slot) - 1)
 }
 
 // nameOf returns what a person would call a global.
@@ -233,9 +191,9 @@ func (u *Unit) nameOf(slot uint32) string {
 		return u.symbols[slot].name
 	}
 	id := u.def(slot).Result()
-	name, _, _ := strings.Cut(u.debugName(id, none), "(") // glslang appends the parameter types
+	name, _, _ := strings.Cut(u.index.Name(id), "(") // glslang appends the parameter types
 	if name == "" && u.isVariable(slot) {
-		name = u.debugName(u.pointee(slot), none) // a block without an instance name
+		name = u.index.Name(u.pointee(slot)) // a block without an instance name
 	}
 	if name == "" {
 		return fmt.Sprintf("%%%d", id)

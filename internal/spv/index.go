@@ -16,10 +16,9 @@ import (
 type Index struct {
 	module *spirv.Module
 	words  []uint32
-	// first holds the start of each id's list, as an index in links. Past the
-	// ids, [Index.BuildByFunction] keeps a list for each function's locals.
-	first []uint32
-	links []link // links[0] ends every list
+	first  []uint32 // by id: the start of its list, as an index in links
+	locals []uint32 // the same by function, after [Index.BuildByFunction]
+	links  []link   // links[0] ends every list
 }
 
 // link is one attachment in a list.
@@ -34,7 +33,7 @@ func NewIndex(m *spirv.Module) *Index {
 
 // Build makes x the index of m, in the memory that x already has if that is enough.
 func (x *Index) Build(m *spirv.Module) {
-	x.collect(m, m.Bound())
+	x.collect(m, 0)
 	words, first, links := x.words, x.first, x.links
 	for i := len(links) - 1; i > 0; i-- { // backwards, so that lists are in the module's order
 		start := &first[words[links[i].offset+1]]
@@ -48,22 +47,23 @@ func (x *Index) Build(m *spirv.Module) {
 // not under their ids.
 func (x *Index) BuildByFunction(m *spirv.Module) {
 	functions := m.Functions()
-	x.collect(m, m.Bound()+len(functions))
+	x.collect(m, len(functions))
 	words, first, links := x.words, x.first, x.links
 	code := m.Section(spirv.SectionFunctions).Start
 	owner := 0 // of the last local; its neighbours mostly share it
 	for i := len(links) - 1; i > 0; i-- {
-		list := int(words[links[i].offset+1])
-		if at := m.Offset(spirv.ID(list)); at > code {
+		target := words[links[i].offset+1]
+		start := &first[target]
+		if at := m.Offset(spirv.ID(target)); at > code {
 			if !isInside(functions[owner], at) {
 				owner = sort.Search(len(functions)-1, func(f int) bool { return functions[f].End > at })
 			}
 			if isInside(functions[owner], at) {
-				list = m.Bound() + owner
+				start = &x.locals[owner]
 			}
 		}
-		links[i].next = first[list]
-		first[list] = uint32(i)
+		links[i].next = *start
+		*start = uint32(i)
 	}
 }
 
@@ -72,11 +72,18 @@ func isInside(function spirv.Span, offset int) bool {
 	return function.Start < offset && offset < function.End
 }
 
-// collect makes a number of empty lists, and a link for each attachment.
-func (x *Index) collect(m *spirv.Module, lists int) {
+// collect makes an empty list for each id and for a number of functions, and a
+// link for each attachment.
+func (x *Index) collect(m *spirv.Module, functions int) {
 	x.module, x.words = m, m.Words()
-	x.first = slices.Grow(x.first[:0], lists)[:lists]
-	clear(x.first)
+	lists := x.first[:0]
+	if count := m.Bound() + functions; count <= cap(lists) {
+		lists = lists[:count]
+		clear(lists)
+	} else {
+		lists = make([]uint32, count)
+	}
+	x.first, x.locals = lists[:m.Bound()], lists[m.Bound():]
 
 	words := x.words
 	names, decorations := m.Section(spirv.SectionNames), m.Section(spirv.SectionAnnotations)
@@ -110,16 +117,25 @@ func (x *Index) Forget() { x.module, x.words = nil, nil }
 func (x *Index) Module() *spirv.Module { return x.module }
 
 // HasAttachments reports whether anything names or decorates id or its members.
-func (x *Index) HasAttachments(id spirv.ID) bool { return x.first[id] != 0 }
+func (x *Index) HasAttachments(id spirv.ID) bool { return x.start(id) != 0 }
+
+// start returns where the list of id starts. An id that an editor has added to
+// the module since has none.
+func (x *Index) start(id spirv.ID) uint32 {
+	if uint(id) < uint(len(x.first)) {
+		return x.first[id]
+	}
+	return 0
+}
 
 // Attachments yields the offset and the words of each attachment of id, in the
 // module's order.
-func (x *Index) Attachments(id spirv.ID) iter.Seq2[int, spirv.Inst] { return x.list(x.first[id]) }
+func (x *Index) Attachments(id spirv.ID) iter.Seq2[int, spirv.Inst] { return x.list(x.start(id)) }
 
 // Locals yields the attachments of the results inside a function, which is given
 // by its place in [spirv.Module.Functions]. It needs [Index.BuildByFunction].
 func (x *Index) Locals(function int) iter.Seq2[int, spirv.Inst] {
-	return x.list(x.first[x.module.Bound()+function])
+	return x.list(x.locals[function])
 }
 
 func (x *Index) list(start uint32) iter.Seq2[int, spirv.Inst] {
@@ -158,19 +174,25 @@ func (x *Index) MemberName(structure spirv.ID, member uint32) string {
 	return ""
 }
 
-// Decoration returns the first operand of a decoration on id, and whether id has it.
-func (x *Index) Decoration(id spirv.ID, d spirv.Decoration) (operand uint32, ok bool) {
+// Operands returns the operands of a decoration on id, and whether id has it.
+func (x *Index) Operands(id spirv.ID, d spirv.Decoration) (operands spirv.Inst, ok bool) {
 	for _, in := range x.Attachments(id) {
 		if Decorates(in, d) {
-			return in.Word(3), true
+			return in[3:], true
 		}
 	}
-	return 0, false
+	return nil, false
+}
+
+// Decoration returns the first operand of a decoration on id, and whether id has it.
+func (x *Index) Decoration(id spirv.ID, d spirv.Decoration) (operand uint32, ok bool) {
+	operands, ok := x.Operands(id, d)
+	return operands.Word(0), ok
 }
 
 // Has reports whether id has a decoration.
 func (x *Index) Has(id spirv.ID, d spirv.Decoration) bool {
-	_, ok := x.Decoration(id, d)
+	_, ok := x.Operands(id, d)
 	return ok
 }
 

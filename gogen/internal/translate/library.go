@@ -33,7 +33,7 @@ func (m *module) nameExports() {
 	entries := m.spv.Section(spirv.SectionEntryPoints)
 	for _, span := range m.spv.Functions() {
 		id := m.spv.At(span.Start).Result()
-		linkage := m.decorations[decorated{target{id, -1}, spirv.DecorationLinkageAttributes}]
+		linkage, _ := m.attachments.Operands(id, spirv.DecorationLinkageAttributes)
 		symbol, next := linkage.Text(0)
 		t := m.traits[id]
 		if linkage == nil || spirv.LinkageType(linkage.Word(next)) == spirv.LinkageTypeImport || slices.Contains(m.initialise, id) {

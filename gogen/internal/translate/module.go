@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/gogen/internal/naming"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
@@ -20,8 +21,7 @@ type module struct {
 	source      string // the file's name, fit for a comment
 	stem        string // the same, as an identifier
 	eval        *spirv.Evaluator
-	names       map[target]string
-	decorations map[decorated]spirv.Inst // each one's operands
+	attachments *spv.Index
 	signatures  map[spirv.ID]notes.Function
 	initialise  []spirv.ID          // functions that set private variables
 	defaults    map[spirv.ID][]byte // see material.Defaults
@@ -36,44 +36,23 @@ type module struct {
 	library *program
 }
 
-// A target is an id, with -1, or a member of a struct type.
-type target struct {
-	id     spirv.ID
-	member int
-}
-
-type decorated struct {
-	target
-	spirv.Decoration
-}
-
-func (f *file) newModule(spv *spirv.Module, name string) *module {
+func (f *file) newModule(compiled *spirv.Module, name string) *module {
 	m := &module{
-		file: f, spv: spv, eval: spirv.NewEvaluator(spv, nil),
+		file: f, spv: compiled, eval: spirv.NewEvaluator(compiled, nil), attachments: spv.NewIndex(compiled),
 		source: naming.Comment(path.Base(strings.ReplaceAll(name, `\`, "/"))), stem: naming.Exported(stem(name), "Shader"),
-		names: map[target]string{}, decorations: map[decorated]spirv.Inst{}, signatures: map[spirv.ID]notes.Function{},
-		typeCache: map[typeRequest]*goType{}, constants: map[spirv.ID]value{},
+		signatures: map[spirv.ID]notes.Function{}, typeCache: map[typeRequest]*goType{}, constants: map[spirv.ID]value{},
 	}
-	for _, in := range spv.Insts(spv.Section(spirv.SectionNames)) {
-		if in.Op() == spirv.OpName {
-			m.names[target{in.ID(1), -1}], _ = in.Text(2)
-		} else {
-			m.names[target{in.ID(1), int(in[2])}], _ = in.Text(3)
-		}
-	}
-	m.indexDecorations()
 	m.findPaddedSizes()
 	return m
 }
 
-func (f *file) index(spv *spirv.Module, name string) *module {
-	m := f.newModule(spv, name)
-	all, err := notes.Read(spv)
-	if err != nil {
-		panic(failure{err})
-	}
+func (f *file) index(compiled *spirv.Module, name string) *module {
+	m := f.newModule(compiled, name)
 	annotated := false
-	for _, note := range all {
+	for note, err := range notes.All(compiled) {
+		if err != nil {
+			panic(failure{err})
+		}
 		switch note.Key {
 		case notes.Signature:
 			m.signatures[note.Target] = notes.Function(note.Value)
@@ -84,66 +63,44 @@ func (f *file) index(spv *spirv.Module, name string) *module {
 		}
 	}
 	if annotated {
-		if m.defaults, err = material.Defaults(spv); err != nil {
+		defaults, err := material.Defaults(compiled)
+		if err != nil {
 			fail("%s", strings.TrimPrefix(err.Error(), name+": "))
 		}
+		m.defaults = defaults
 	}
 	m.analyse()
 	m.nameExports()
 	return m
 }
 
-func (m *module) indexDecorations() {
-	groups := map[spirv.ID][]spirv.Inst{}
-	apply := func(group spirv.ID, to target) {
-		for _, d := range groups[group] {
-			m.decorations[decorated{to, spirv.Decoration(d[2])}] = d[3:]
-		}
-	}
-	for _, in := range m.spv.Insts(m.spv.Section(spirv.SectionAnnotations)) {
-		switch in.Op() {
-		case spirv.OpDecorate:
-			key := decorated{target{in.ID(1), -1}, spirv.Decoration(in[2])}
-			if m.decorations[key] == nil && m.spv.Def(in.ID(1)).Op() == spirv.OpDecorationGroup {
-				groups[in.ID(1)] = append(groups[in.ID(1)], in)
-			}
-			m.decorations[key] = in[3:]
-		case spirv.OpMemberDecorate:
-			m.decorations[decorated{target{in.ID(1), int(in[2])}, spirv.Decoration(in[3])}] = in[4:]
-		case spirv.OpGroupDecorate:
-			for i := 2; i < len(in); i++ {
-				apply(in.ID(1), target{in.ID(i), -1})
-			}
-		case spirv.OpGroupMemberDecorate:
-			for i := 2; i+1 < len(in); i += 2 {
-				apply(in.ID(1), target{in.ID(i), int(in[i+1])})
-			}
-		}
-	}
-}
+// asInt makes an int of a decoration's operand, and passes on whether it is there.
+func asInt(operand uint32, ok bool) (int, bool) { return int(min(operand, math.MaxInt32)), ok }
 
 // decoration returns a decoration's first operand, and whether it is there.
-func (m *module) decoration(t target, d spirv.Decoration) (int, bool) {
-	operands, ok := m.decorations[decorated{t, d}]
-	return int(min(operands.Word(0), math.MaxInt32)), ok
+func (m *module) decoration(id spirv.ID, d spirv.Decoration) (int, bool) {
+	return asInt(m.attachments.Decoration(id, d))
 }
 
-func (m *module) has(id spirv.ID, d spirv.Decoration) bool {
-	_, ok := m.decoration(target{id, -1}, d)
-	return ok
-}
+func (m *module) has(id spirv.ID, d spirv.Decoration) bool { return m.attachments.Has(id, d) }
 
 // name returns an id's name in the source, without glslang's list of parameter types.
 func (m *module) name(id spirv.ID) string {
-	name, _, _ := strings.Cut(m.names[target{id, -1}], "(")
+	name, _, _ := strings.Cut(m.attachments.Name(id), "(")
 	return strings.TrimPrefix(name, "gl_")
 }
 
-func (m *module) memberName(t target) string {
-	if builtIn, ok := m.decoration(t, spirv.DecorationBuiltIn); ok {
+// fieldName returns the name for the field of a variable or a member: that of the
+// built-in that it is, or else the source's.
+func fieldName(sourceName string, decoration func(spirv.Decoration) (uint32, bool)) string {
+	if builtIn, ok := decoration(spirv.DecorationBuiltIn); ok {
 		return strings.Replace(spirv.BuiltIn(builtIn).String(), "Id", "ID", 1)
 	}
-	return m.names[t]
+	return sourceName
+}
+
+func (m *module) variableName(id spirv.ID) string {
+	return fieldName(m.attachments.Name(id), func(d spirv.Decoration) (uint32, bool) { return m.attachments.Decoration(id, d) })
 }
 
 // findPaddedSizes finds the structs that can be padded to the stride of the
@@ -155,15 +112,17 @@ func (m *module) findPaddedSizes() {
 	for _, in := range m.spv.Insts(m.spv.Section(spirv.SectionGlobals)) {
 		switch in.Op() {
 		case spirv.OpTypeArray, spirv.OpTypeRuntimeArray:
-			if stride, ok := m.decoration(target{in.Result(), -1}, spirv.DecorationArrayStride); ok {
+			if stride, ok := m.decoration(in.Result(), spirv.DecorationArrayStride); ok {
 				m.paddedSizes[in.ID(2)] = stride
 				limit(in.ID(2), stride)
 			}
 		case spirv.OpTypeStruct:
-			for i := range len(in) - 2 {
-				offset, _ := m.decoration(target{in.Result(), i}, spirv.DecorationOffset)
-				if next, _ := m.decoration(target{in.Result(), i + 1}, spirv.DecorationOffset); next > offset {
-					limit(in.ID(2+i), next-offset)
+			members := m.attachments.Members(in.Result())
+			for i := 1; i < len(members); i++ {
+				start, _ := asInt(members[i-1].Decoration(spirv.DecorationOffset))
+				end, _ := asInt(members[i].Decoration(spirv.DecorationOffset))
+				if end > start {
+					limit(members[i-1].Type, end-start)
 				}
 			}
 		}
@@ -190,7 +149,7 @@ func (m *module) laidOut(id spirv.ID, layout matrixLayout) *goType {
 }
 
 func (m *module) buildType(in spirv.Inst, layout matrixLayout) *goType {
-	stride, _ := m.decoration(target{in.Result(), -1}, spirv.DecorationArrayStride)
+	stride, _ := m.decoration(in.Result(), spirv.DecorationArrayStride)
 	switch in.Op() {
 	case spirv.OpTypeVoid:
 		return m.intern(goType{})
@@ -230,13 +189,12 @@ func (m *module) buildType(in spirv.Inst, layout matrixLayout) *goType {
 func (m *module) buildStruct(in spirv.Inst) *goType {
 	id := in.Result()
 	fields := make([]field, len(in)-2)
-	for i := range fields {
-		member := target{id, i}
+	for i, member := range m.attachments.Members(id) {
 		var layout matrixLayout
-		layout.stride, _ = m.decoration(member, spirv.DecorationMatrixStride)
-		_, layout.rowMajor = m.decoration(member, spirv.DecorationRowMajor)
-		offset, ok := m.decoration(member, spirv.DecorationOffset)
-		fields[i] = field{m.memberName(member), m.laidOut(in.ID(2+i), layout), offset}
+		layout.stride, _ = asInt(member.Decoration(spirv.DecorationMatrixStride))
+		_, layout.rowMajor = member.Decoration(spirv.DecorationRowMajor)
+		offset, ok := asInt(member.Decoration(spirv.DecorationOffset))
+		fields[i] = field{fieldName(member.Name, member.Decoration), m.laidOut(member.Type, layout), offset}
 		if !ok || fields[i].typ.scalar == boolean { // no buffer holds a bool, so its offset means nothing
 			fields[i].offset = -1
 		}

@@ -113,7 +113,7 @@ func (p *program) addGlobal(id spirv.ID) pointer {
 	for op := p.spv.Def(pointee).Op(); op == spirv.OpTypeArray || op == spirv.OpTypeRuntimeArray; op = p.spv.Def(pointee).Op() {
 		pointee = p.spv.Def(pointee).ID(2)
 	}
-	name := cmp.Or(p.memberName(target{id, -1}), p.name(pointee))
+	name := cmp.Or(p.variableName(id), p.name(pointee))
 	if p.has(id, spirv.DecorationBuiltIn) && class == spirv.StorageClassInput {
 		if strings.Contains(name, "Subgroup") {
 			fail("subgroups (%s) cannot run on a CPU", name)
@@ -162,7 +162,7 @@ func (p *program) addGlobal(id spirv.ID) pointer {
 	default:
 		p.addField(group, "%s %s%s", name, t.name, where)
 	}
-	if builtIn, ok := p.decoration(target{id, -1}, spirv.DecorationBuiltIn); ok && spirv.BuiltIn(builtIn) == spirv.BuiltInFragCoord {
+	if builtIn, ok := p.decoration(id, spirv.DecorationBuiltIn); ok && spirv.BuiltIn(builtIn) == spirv.BuiltInFragCoord {
 		p.fragCoord = place.base
 	} else if class == spirv.StorageClassUniformConstant && t.image.dim == spirv.DimSubpassData {
 		p.readsAttachments = true
@@ -172,12 +172,11 @@ func (p *program) addGlobal(id spirv.ID) pointer {
 
 // whereIs returns a comment on a variable's place in the pipeline, and a name made from that.
 func (p *program) whereIs(id spirv.ID, class spirv.StorageClass) (comment, name string) {
-	self := target{id, -1}
-	if location, ok := p.decoration(self, spirv.DecorationLocation); ok {
+	if location, ok := p.decoration(id, spirv.DecorationLocation); ok {
 		return fmt.Sprint(" // location ", location), naming.Exported(fmt.Sprint(class, location), "")
 	}
-	set, _ := p.decoration(self, spirv.DecorationDescriptorSet)
-	if binding, ok := p.decoration(self, spirv.DecorationBinding); ok && !p.isLibrary {
+	set, _ := p.decoration(id, spirv.DecorationDescriptorSet)
+	if binding, ok := p.decoration(id, spirv.DecorationBinding); ok && !p.isLibrary {
 		return fmt.Sprintf(" // set %d, binding %d", set, binding), fmt.Sprintf("Set%dBinding%d", set, binding)
 	} else if class == spirv.StorageClassPushConstant {
 		comment = " // push constants"
@@ -287,7 +286,7 @@ func (m *module) generate(source *spirv.Module) {
 	}
 	for _, in := range source.Insts(source.Section(spirv.SectionGlobals)) {
 		if in.Op() == spirv.OpTypeStruct && declarer.isBlock(in.Result()) {
-			if _, hasLayout := declarer.decoration(target{in.Result(), 0}, spirv.DecorationOffset); hasLayout {
+			if _, hasLayout := declarer.attachments.MemberDecoration(in.Result(), 0, spirv.DecorationOffset); hasLayout {
 				declarer.typeOf(in.Result())
 			}
 		}

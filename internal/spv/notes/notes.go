@@ -10,6 +10,7 @@ package notes
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -64,36 +65,90 @@ func (n Note) Encode() (instruction uint32, text string) {
 	return OnMember, strconv.Itoa(n.Member) + " " + text
 }
 
-// Read returns a module's notes in order.
-func Read(m *spirv.Module) ([]Note, error) {
-	var set spirv.ID
-	for _, in := range m.Insts(m.Section(spirv.SectionImports)) {
-		if name, _ := in.Text(2); name == SetName {
-			set = in.Result()
-		} else if strings.HasPrefix(name, setFamily) {
-			return nil, fmt.Errorf("%s: it uses %s, from a newer Sinter; compile it again or upgrade", m.Name(), name)
+// All yields a module's notes in order. An error is the last thing that it yields.
+func All(m *spirv.Module) iter.Seq2[Note, error] {
+	return func(yield func(Note, error) bool) {
+		if err := each(m, yield); err != nil {
+			yield(Note{}, err)
 		}
 	}
+}
+
+// Read returns a module's notes in order.
+func Read(m *spirv.Module) ([]Note, error) {
+	var list []Note
+	for note, err := range All(m) {
+		if err != nil {
+			return nil, err
+		}
+		if list == nil {
+			const noteWords = 7
+			span := place(m)
+			list = make([]Note, 0, (span.End-span.Start)/noteWords)
+		}
+		list = append(list, note)
+	}
+	return list, nil
+}
+
+// Initializers returns the functions that have an [Initializer] note, in the
+// order that they run.
+func Initializers(m *spirv.Module) ([]spirv.ID, error) {
+	var functions []spirv.ID
+	for note, err := range All(m) {
+		if err != nil {
+			return nil, err
+		}
+		if note.Key == Initializer {
+			functions = append(functions, note.Target)
+		}
+	}
+	return functions, nil
+}
+
+func each(m *spirv.Module, yield func(Note, error) bool) error {
+	set, err := importedSet(m)
 	if set == 0 {
-		return nil, nil
+		return err
 	}
-	tail := spirv.Span{Start: m.Section(spirv.SectionGlobals).Start, End: m.All().End}
-	if functions := m.Functions(); len(functions) > 0 {
-		tail.Start = functions[len(functions)-1].End
-	}
-	const noteWords = 7
-	notes := make([]Note, 0, (tail.End-tail.Start)/noteWords)
-	for at, in := range m.Insts(tail) {
+	for at, in := range m.Insts(place(m)) {
 		if in.Op() != spirv.OpExtInst || in.ID(3) != set {
 			continue
 		}
 		note, ok := decode(m, in)
 		if !ok {
-			return nil, fmt.Errorf("%s: at byte %d: malformed %s instruction", m.Name(), 4*at, SetName)
+			return fmt.Errorf("%s: at byte %d: malformed %s instruction", m.Name(), 4*at, SetName)
 		}
-		notes = append(notes, note)
+		if !yield(note, nil) {
+			break
+		}
 	}
-	return notes, nil
+	return nil
+}
+
+// importedSet returns the id under which m imports [SetName], or 0.
+func importedSet(m *spirv.Module) (spirv.ID, error) {
+	var set spirv.ID
+	for _, in := range m.Insts(m.Section(spirv.SectionImports)) {
+		name, _ := in.Text(2)
+		switch {
+		case name == SetName:
+			set = in.Result()
+		case strings.HasPrefix(name, setFamily):
+			return 0, fmt.Errorf("%s: it uses %s, from a newer Sinter; compile it again or upgrade", m.Name(), name)
+		}
+	}
+	return set, nil
+}
+
+// place returns where notes stand: after the last function, or among the globals
+// if there is none.
+func place(m *spirv.Module) spirv.Span {
+	span := spirv.Span{Start: m.Section(spirv.SectionGlobals).Start, End: m.All().End}
+	if functions := m.Functions(); len(functions) > 0 {
+		span.Start = functions[len(functions)-1].End
+	}
+	return span
 }
 
 func decode(m *spirv.Module, in spirv.Inst) (Note, bool) {

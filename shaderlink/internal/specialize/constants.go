@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -133,16 +134,17 @@ func (p *pass) findWorkgroupSize() {
 	for _, in := range p.m.Insts(p.m.Section(spirv.SectionExecutionModes)) {
 		p.resized = p.resized || spirv.ExecutionMode(in[2]) == spirv.ExecutionModeLocalSizeId
 	}
-	for _, in := range p.m.Insts(p.m.Section(spirv.SectionAnnotations)) {
-		if in.Op() != spirv.OpDecorate || spirv.Decoration(in[2]) != spirv.DecorationBuiltIn || spirv.BuiltIn(in[3]) != spirv.BuiltInWorkgroupSize {
-			continue
-		}
-		p.resized = p.resized || p.ids[in[1]].flags&(fixed|open) != 0
-		if v, err := p.eval.Value(in.ID(1)); err == nil && p.ids[in[1]].flags&fixed != 0 && p.eval.Len(v) == 3 {
-			for i := range 3 {
-				p.workgroupSize = append(p.workgroupSize, uint32(p.eval.Part(v, i).Bits))
-			}
-		}
+	id := spv.WorkgroupSize(p.m)
+	if id == 0 {
+		return
+	}
+	p.resized = p.resized || p.ids[id].flags&(fixed|open) != 0
+	size, err := p.eval.Value(id)
+	if err != nil || p.ids[id].flags&fixed == 0 || p.eval.Len(size) != 3 {
+		return
+	}
+	for i := range 3 {
+		p.workgroupSize = append(p.workgroupSize, uint32(p.eval.Part(size, i).Bits))
 	}
 }
 

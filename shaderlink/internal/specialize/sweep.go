@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -45,17 +46,14 @@ func (p *pass) markRoots() error {
 	for _, in := range m.Insts(m.Section(spirv.SectionEntryPoints)) {
 		p.use(in[2])
 	}
-	for _, in := range m.Insts(m.Section(spirv.SectionAnnotations)) {
-		if in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationLinkageAttributes &&
-			spirv.LinkageType(in[len(in)-1]) != spirv.LinkageTypeImport {
-			p.use(in[1])
+	for id, linkage := range spv.Decorated(m, spirv.DecorationLinkageAttributes) {
+		if spirv.LinkageType(linkage[len(linkage)-1]) != spirv.LinkageTypeImport {
+			p.use(uint32(id))
 		}
 	}
-	list, err := notes.Read(m)
-	for _, note := range list {
-		if note.Key == notes.Initializer {
-			p.use(uint32(note.Target))
-		}
+	initializers, err := notes.Initializers(m)
+	for _, id := range initializers {
+		p.use(uint32(id))
 	}
 	return err
 }
@@ -154,12 +152,10 @@ func (p *pass) writeGlobals(span spirv.Span) {
 		case spirv.OpEntryPoint:
 			_, list := in.Text(3)
 			p.writeList(in, list)
-		case spirv.OpGroupDecorate:
-			p.writeList(in, 2)
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
 			p.writeMode(in)
 		case spirv.OpName, spirv.OpDecorate, spirv.OpDecorateString:
-			isSpecID := in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationSpecId
+			isSpecID := spv.Decorates(in, spirv.DecorationSpecId)
 			if !p.isGone(in[1]) && (!isSpecID || p.ids[in[1]].flags&fixed == 0) {
 				p.out = append(p.out, in...)
 			}
