@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -46,11 +45,7 @@ func setsOf(layouts map[string]Layout) map[string][]*vulkan.SetLayout {
 // with it stays bound from one material to the next. It belongs to the system.
 func (s *System) Layout(ctx context.Context, template string) (layout *vulkan.PipelineLayout, err error) {
 	err = s.lifetime.run(ctx, func(ctx context.Context) error {
-		var loaded *material.Template
-		err := s.files.Newest(ctx, func(l *material.Loader) (err error) {
-			loaded, err = l.Template(ctx, template)
-			return err
-		})
+		loaded, err := s.files.Now().Template(ctx, template)
 		if err != nil {
 			return err
 		}

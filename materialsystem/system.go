@@ -69,7 +69,7 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 	if fsys != nil {
 		fsys = s.watcher.FS(fsys)
 	}
-	s.files = snapshot.New(material.NewLoader(fsys, material.Options{
+	s.files = snapshot.New(fsys, material.Options{
 		Compiler:         options.Compiler,
 		Validate:         options.Validate,
 		ValidateCompiled: options.ValidateCompiled,
@@ -77,7 +77,7 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 		Templates:        options.Templates,
 		HostLayouts:      hostLayouts,
 		MaxVersion:       device.MaxSPIRV(),
-	}))
+	}, s.watcher.KeepOnly)
 	s.pipelines = pipelines.New(device, setsOf(options.Layouts))
 	s.store = store.New(device, s.pipelines, options.Anisotropy)
 	s.reloader = reload.New(s.lifetime.ctx, s.files, s.store, s.pipelines)

@@ -36,9 +36,8 @@ func (s *System) Replay(ctx context.Context, list []byte, progress func(done, to
 		return preload, fmt.Errorf("usage list: %w", err)
 	}
 	return preload, s.lifetime.run(ctx, func(ctx context.Context) error {
-		loader := s.files.Current()
 		return eachWithProgress(ctx, len(entries), progress, func(i int) error {
-			linked, err := loadListed(ctx, loader, entries[i].Source)
+			linked, err := s.loadListed(ctx, entries[i].Source)
 			if err != nil {
 				return err
 			}
@@ -51,10 +50,10 @@ func (s *System) Replay(ctx context.Context, list []byte, progress func(done, to
 	})
 }
 
-func loadListed(ctx context.Context, l *material.Loader, source usage.Source) (*material.Material, error) {
-	if source.File != "" {
-		return l.Load(ctx, source.File)
+func (s *System) loadListed(ctx context.Context, listed usage.Source) (*material.Material, error) {
+	if listed.File != "" {
+		return s.files.Now().Load(ctx, listed.File)
 	}
 	const name = "(material from a usage list).toml"
-	return l.Update(material.Change{Path: name, Data: []byte(source.TOML)}).Load(ctx, name)
+	return s.files.NowWith(name, []byte(listed.TOML)).Load(ctx, name)
 }

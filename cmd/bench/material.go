@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing/fstest"
 	"time"
 
@@ -108,8 +109,16 @@ func (b *bench) Relink() error {
 		round++
 		fsys["noise.glsl"].Data = bytes.Replace(noise, []byte("0x8da6b343u"), fmt.Appendf(nil, "%du", 2*round+1), 1)
 		loader = loader.Update(material.Change{Path: "noise.glsl"})
-		current, err = loader.ReloadAll(ctx, current)
-		return err
+		current = slices.Clone(current)
+		var g errgroup.Group
+		g.SetLimit(runtime.GOMAXPROCS(0))
+		for i := range current {
+			g.Go(func() (err error) {
+				current[i], err = loader.Reload(ctx, current[i])
+				return err
+			})
+		}
+		return g.Wait()
 	}
 	if err := edit(); err != nil {
 		return err

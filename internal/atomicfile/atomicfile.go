@@ -4,8 +4,10 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,23 +22,63 @@ func Write(path string, data []byte) error {
 	if err == nil && !old.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
 	}
-	err = replaceFile(followLinks(path), data, old)
+	return Stream(path, func(f *os.File) error {
+		_, err := f.Write(data)
+		return err
+	})
+}
+
+// Stream is [Write] for content that need not fit in memory. fill writes it to a
+// new file, which it may also read, and nothing reaches path unless fill succeeds.
+func Stream(path string, fill func(*os.File) error) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		err = fillDevice(path, fill)
+	} else {
+		err = replaceFile(followLinks(path), fill, old)
+	}
 	if err == nil {
 		return nil
 	}
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+	if inner, ok := err.(*fs.PathError); ok { //nolint:errorlint // a wrapped one is fill's, about another file
 		err = inner.Err // the temporary name would only confuse
 	}
 	return fmt.Errorf("write %s: %w", path, err)
 }
 
-func replaceFile(target string, data []byte, old fs.FileInfo) error {
+func fillDevice(path string, fill func(*os.File) error) error {
+	spool, err := os.CreateTemp("", "sinter")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	if err := fill(spool); err != nil {
+		return err
+	}
+	if _, err := spool.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(device, spool)
+	return cmp.Or(err, device.Close())
+}
+
+func replaceFile(target string, fill func(*os.File) error, old fs.FileInfo) error {
 	fresh, err := newTemporary(filepath.Dir(target), func(path string) error { return os.WriteFile(path, nil, 0o666) })
 	if err != nil {
 		return err
 	}
 	defer fresh.Remove()
-	if err := os.WriteFile(fresh.Path, data, 0o666); err != nil {
+	f, err := os.OpenFile(fresh.Path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	err = fill(f)
+	if err := cmp.Or(err, f.Close()); err != nil {
 		return err
 	}
 	if old != nil {

@@ -18,7 +18,7 @@ func (k *linking) applyValues(m *Material, p *program) {
 			continue
 		}
 		if err := v.set(p.params, a); err != nil {
-			faults = append(faults, &Error{a.at.file, a.at.line, err})
+			faults = append(faults, &Error{File: a.at.file, Line: a.at.line, Err: err})
 		}
 	}
 	slices.SortStableFunc(faults, func(a, b *Error) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })

@@ -2,15 +2,16 @@ package material
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"maps"
 	"slices"
 	"sync"
 
-	"github.com/sinter/sinter/internal/atomicfile"
+	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/pack"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -45,48 +46,35 @@ type BuildReport struct {
 // that it reads through src or Base, nor anything that is not only a pack. It
 // clears up after a build that was killed.
 func Build(ctx context.Context, src fs.FS, out string, options BuildOptions) (*BuildReport, error) {
-	atomicfile.Recover(out)
-	b := &builder{src: src, options: options, target: target{path: out}, modules: map[string]packedModule{}}
-	b.target.addRoot(src)
-	b.target.addRoot(options.Base)
-	if err := b.target.check(); err != nil {
+	b := &builder{src: src, options: options, target: pack.NewTarget(out), modules: map[string]packedModule{}}
+	b.target.AddRoot(src, unwrapPack)
+	b.target.AddRoot(options.Base, unwrapPack)
+	if err := b.target.Check(); err != nil {
 		return nil, err
 	}
 	files, err := b.gather(ctx, out)
 	if err != nil {
 		return nil, err
 	}
-	m := manifest{Files: map[string]string{}, Inputs: map[string]map[string]string{}}
-	m.manifestHead = manifestHead{Version: FormatVersion, Compiler: options.CompilerID}
-	for name, data := range files {
-		m.Files[name] = digest(data)
-	}
+	b.report.Files = len(files)
+
+	manifest := pack.Manifest{Inputs: map[string]map[string]string{}}
+	manifest.Compiler = options.CompilerID
 	for name, module := range b.modules {
 		if files[name+".spv"] == nil {
 			continue
 		}
-		if m.Inputs[name] = module.inputs; module.reused {
+		manifest.Inputs[name] = module.inputs
+		if module.reused {
 			b.report.Reused++
 		} else {
 			b.report.Compiled++
 		}
 	}
-	b.report.Files = len(files)
-	if files[manifestName], err = m.encode(); err != nil {
-		return nil, err
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if err := b.target.write(files); err != nil {
+	if err := b.target.Write(ctx, files, manifest); err != nil {
 		return nil, err
 	}
 	return &b.report, nil
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }
 
 // builder is the making of one pack. It stands between the loader and the
@@ -94,9 +82,9 @@ func digest(data []byte) string {
 type builder struct {
 	src         fs.FS
 	options     BuildOptions
-	target      target
+	target      *pack.Target
 	old         fs.FS
-	oldManifest *manifest
+	oldManifest *pack.Manifest
 	report      BuildReport
 
 	mu      sync.Mutex
@@ -110,10 +98,10 @@ type packedModule struct {
 }
 
 // gather checks the sources and returns the pack's files.
-func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, error) {
+func (b *builder) gather(ctx context.Context, out string) (pack.Files, error) {
 	if old, err := OpenPack(out); err == nil {
 		defer old.Close()
-		if m, err := readManifest(old); err == nil && m.Compiler == b.options.CompilerID {
+		if m, err := pack.ReadManifest(old); err == nil && m.Compiler == b.options.CompilerID {
 			b.old, b.oldManifest = old, m
 		}
 	}
@@ -128,9 +116,10 @@ func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, er
 	if err != nil {
 		return nil, err
 	}
-	l := NewLoader(fsys, options).until(ctx)
+	l := NewLoader(source.NewLean(fsys), options).until(ctx)
 	found := l.classify(names)
-	if b.report.Materials = len(found.materials); found.isEmpty() && len(found.images) == 0 {
+	b.report.Materials = len(found.materials)
+	if found.isEmpty() && len(found.images) == 0 {
 		return nil, errors.New("there is nothing to pack: no material, template, shader or image")
 	}
 	if err := l.checkAll(ctx, found, b.options.Progress); err != nil {
@@ -148,43 +137,44 @@ func (b *builder) gather(ctx context.Context, out string) (map[string][]byte, er
 	}
 	files, err := b.contents(l, found)
 	for _, name := range l.Files() {
-		b.target.addFile(fsys, name)
+		b.target.AddFile(fsys, name)
 	}
 	return files, err
 }
 
 // contents returns all that was found or used in the sources, with modules in
 // place of GLSL.
-func (b *builder) contents(l *Loader, found *listing) (map[string][]byte, error) {
-	files, sources := map[string][]byte{}, map[string]bool{}
+func (b *builder) contents(l *Loader, found *listing) (pack.Files, error) {
+	files := pack.Files{}
+	sources := map[string]bool{}
 	for name, m := range b.modules {
 		for input := range m.inputs {
 			sources[input] = true
 			// A built-in compiled against the user's replacements is the user's too.
-			if (input == name || isBuiltin(name)) && isFile(b.src, input) {
-				files[name+".spv"] = m.module.Bytes()
+			if (input == name || paths.IsBuiltin(name)) && confine.IsFile(b.src, input) {
+				files[name+".spv"] = func() ([]byte, error) { return m.module.Bytes(), nil }
 			}
 		}
 	}
 	var p problems
 	names := slices.Concat(found.materials, found.templates, found.shaders, found.images)
-	for name, e := range l.files.finished() {
-		if e.value.err == nil && !hasExtension(name, ".toml") && !isSourcePath(name) {
-			names = append(names, name)
+	for _, f := range l.files.Files() {
+		if f.Err == nil && !paths.HasExtension(f.Name, ".toml") && !paths.IsSource(f.Name) {
+			names = append(names, f.Name)
 		}
 	}
-	for name, e := range l.documents.finished() {
-		if e.err == nil && (e.value.material != nil || e.value.template != nil) {
+	for name, e := range l.documents.Results() {
+		if e.Err == nil && (e.Value.material != nil || e.Value.template != nil) {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if sources[name] || files[name] != nil || isSourcePath(name) || !isFile(b.src, name) && !slices.Contains(found.images, name) {
+		if sources[name] || files[name] != nil || paths.IsSource(name) || !confine.IsFile(b.src, name) && !slices.Contains(found.images, name) {
 			continue
 		}
-		if f := l.read(name, nil); !p.add(f.err) {
-			files[name] = f.data
+		if f := l.files.Read(name, nil); !p.add(f.Err) {
+			files[name] = f.Bytes
 		}
 	}
 	return files, p.err()
@@ -218,7 +208,7 @@ func (b *builder) reuse(fsys fs.FS, name string) (packedModule, bool) {
 		}
 	}
 	data, err := fs.ReadFile(b.old, name+".spv")
-	if err != nil || digest(data) != b.oldManifest.Files[name+".spv"] {
+	if err != nil || pack.Digest(data) != b.oldManifest.Files[name+".spv"] {
 		return packedModule{}, false
 	}
 	module, err := spirv.Parse(name, data)
@@ -230,7 +220,7 @@ func digestOf(fsys fs.FS, name string) string {
 	if err != nil {
 		return ""
 	}
-	return digest(data)
+	return pack.Digest(data)
 }
 
 // digestFS notes the content of each file that is opened.
@@ -242,7 +232,7 @@ type digestFS struct {
 
 // Context passes on that of the loader's file system. See [Compiler].
 func (d *digestFS) Context() context.Context {
-	if s, ok := d.FS.(snapshotFS); ok {
+	if s, ok := d.FS.(interface{ Context() context.Context }); ok {
 		return s.Context()
 	}
 	return context.Background()

@@ -11,14 +11,10 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/pack"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 )
-
-func isImagePath(name string) bool { return hasExtension(name, ".png", ".jpg", ".jpeg") }
-
-func isSourcePath(name string) bool {
-	return hasExtension(name, ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".task", ".mesh",
-		".rgen", ".rmiss", ".rchit", ".rahit", ".rint", ".rcall")
-}
 
 // listFiles returns the files under dir in order, but for hidden ones and those
 // of packs, which are output.
@@ -33,9 +29,9 @@ func listFiles(fsys fs.FS, dir string) ([]string, error) {
 		switch {
 		case err != nil:
 			return err
-		case e.IsDir() && (hidden || name != dir && isFile(fsys, path.Join(name, manifestName))):
+		case e.IsDir() && (hidden || name != dir && confine.IsFile(fsys, path.Join(name, pack.ManifestName))):
 			return fs.SkipDir
-		case !e.IsDir() && !hidden && e.Name() != manifestName:
+		case !e.IsDir() && !hidden && e.Name() != pack.ManifestName:
 			names = append(names, name)
 		}
 		return nil
@@ -60,24 +56,25 @@ func (l *Loader) classify(names []string) *listing {
 	var s listing
 	for _, name := range names {
 		switch {
-		case hasExtension(name, ".toml"):
+		case paths.HasExtension(name, ".toml"):
 			if doc, err := l.document(name, nil); err != nil || doc.material != nil {
 				s.materials = append(s.materials, name)
 			} else if doc.template != nil {
 				s.templates = append(s.templates, name)
 			}
-		case isSourcePath(name):
-			if f := l.read(name, nil); f.err != nil || versionLine.Match(f.data) {
+		case paths.IsSource(name):
+			text, err := l.files.Read(name, nil).Bytes()
+			if err != nil || versionLine.Match(text) {
 				s.shaders = append(s.shaders, name)
 			} else {
 				s.headers = append(s.headers, name)
 			}
-		case hasExtension(name, ".spv"):
-			source := name[:len(name)-len(".spv")]
-			if l.options.Compiler == nil || !isSourcePath(source) || l.read(source, nil).err != nil {
+		case paths.HasExtension(name, ".spv"):
+			glsl := name[:len(name)-len(".spv")]
+			if l.options.Compiler == nil || !paths.IsSource(glsl) || l.files.Read(glsl, nil).Err != nil {
 				s.shaders = append(s.shaders, name)
 			}
-		case isImagePath(name):
+		case paths.IsImage(name):
 			s.images = append(s.images, name)
 		}
 	}
@@ -91,7 +88,7 @@ func Find(fsys fs.FS, dir string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !hasExtension(name, ".toml") })
+	names = slices.DeleteFunc(names, func(name string) bool { return !paths.HasExtension(name, ".toml") })
 	return NewLoader(fsys, Options{}).classify(names).materials, nil
 }
 
@@ -101,31 +98,32 @@ type Checked struct{ Materials, Templates, Shaders int }
 // Check looks for faults in files, and in all the files under folders. It
 // compiles shaders, loads templates, links every pass of every material and
 // decodes their images.
-func (l *Loader) Check(ctx context.Context, paths ...string) (Checked, error) {
+func (l *Loader) Check(ctx context.Context, places ...string) (Checked, error) {
 	var (
 		p   problems
 		all listing
 	)
-	for _, name := range paths {
-		name = cleanPath(name)
-		names, err := listFiles(l.home(name), name)
+	for _, name := range places {
+		name = paths.Clean(name)
+		names, err := listFiles(l.files.Home(name), name)
 		if err != nil {
-			p.add(l.named(place{}, &readError{name: name, err: err}))
+			p.add(l.named(place{}, &source.ReadError{Name: name, Err: err}))
 			continue
 		}
 		found := l.classify(names)
-		switch isFolder := !isFile(l.home(name), name); {
+		switch isFolder := !confine.IsFile(l.files.Home(name), name); {
 		case !found.isEmpty():
 		case isFolder:
 			p.addf(place{file: name}, "there is no material, template or shader in this folder")
-		case hasExtension(name, ".toml"):
+		case paths.HasExtension(name, ".toml"):
 			found.materials = []string{name}
-		case isSourcePath(name) || hasExtension(name, ".spv"):
+		case paths.IsSource(name) || paths.HasExtension(name, ".spv"):
 			found.shaders = []string{name}
 		default:
 			p.addf(place{file: name}, "not a material, a template or a shader")
 		}
-		all.materials, all.templates = append(all.materials, found.materials...), append(all.templates, found.templates...)
+		all.materials = append(all.materials, found.materials...)
+		all.templates = append(all.templates, found.templates...)
 		all.shaders = append(all.shaders, found.shaders...)
 	}
 	p.add(l.checkAll(ctx, &all, nil))
@@ -137,7 +135,7 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 	var (
 		mu      sync.Mutex
 		done    int
-		decoded memo[hash, struct{}]
+		decoded source.Cache[hash, struct{}]
 	)
 	names := slices.Concat(s.shaders, s.templates, s.materials)
 	err := batch.Run(ctx, len(names), func(i int) (err error) {
@@ -175,15 +173,15 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 // included returns the files that a shader has included and then compiled.
 func (l *Loader) included() map[string]bool {
 	names := map[string]bool{}
-	for name, e := range l.shaders.finished() {
-		for _, d := range e.deps {
-			names[d.name] = names[d.name] || e.err == nil && d.name != name && isSourcePath(d.name)
+	for name, e := range l.shaders.Results() {
+		for _, d := range e.Deps.Files {
+			names[d.Name] = names[d.Name] || e.Err == nil && d.Name != name && paths.IsSource(d.Name)
 		}
 	}
 	return names
 }
 
-func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *memo[hash, struct{}]) error {
+func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source.Cache[hash, struct{}]) error {
 	m, err := l.Load(ctx, name)
 	if err != nil {
 		return err
@@ -194,7 +192,7 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *memo[h
 			continue
 		}
 		for _, image := range t.Picture.images {
-			_, err := decoded.get(image.version, nil, func(*deps) (struct{}, error) {
+			_, err := decoded.Get(image.version, func(source.Anchor) (struct{}, error) {
 				return struct{}{}, image.verify()
 			})
 			p.add(err)

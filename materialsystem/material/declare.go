@@ -9,6 +9,7 @@ import (
 
 	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/internal/spv/notes"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
@@ -212,10 +213,10 @@ func (d *declarer) defaultImage(r remarks) string {
 	if name = cmp.Or(name, "white"); builtinTexel(name) != nil {
 		return name
 	}
-	if !isImagePath(name) {
+	if !paths.IsImage(name) {
 		d.addf(d.placeOf(r), "@default %s is neither a PNG or JPEG file nor a built-in image%s", name, spell.Choices(name, builtinImages()))
 	}
-	return relativeTo(d.file, name)
+	return paths.RelativeTo(d.file, name)
 }
 
 // members returns a block's parameters, and fills in its defaults.

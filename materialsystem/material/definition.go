@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -134,7 +135,7 @@ func (d *Definition) extend(child *Definition, p *problems) {
 	d.Name, d.Extends = child.Name, ""
 	d.origins = d.origins.with(child.origins)
 	if child.Template != "" {
-		d.Template = cleanPath(child.Template)
+		d.Template = paths.Clean(child.Template)
 	}
 	if child.SkipPasses != nil {
 		d.SkipPasses = slices.Clone(child.SkipPasses)
@@ -144,7 +145,7 @@ func (d *Definition) extend(child *Definition, p *problems) {
 		return
 	}
 	for _, library := range child.Libraries {
-		if library = cleanPath(library); !slices.Contains(d.Libraries, library) {
+		if library = paths.Clean(library); !slices.Contains(d.Libraries, library) {
 			d.Libraries = append(d.Libraries, library)
 		}
 	}
@@ -157,7 +158,7 @@ func (d *Definition) extend(child *Definition, p *problems) {
 	named := make(map[string]bool, len(child.Layers))
 	for _, l := range child.Layers {
 		if l.Name == "" && l.Shader != "" {
-			l.Name = scopeOf(cleanPath(l.Shader))
+			l.Name = scopeOf(paths.Clean(l.Shader))
 		}
 		if problem := d.checkLayer(&l, named[l.Name], index); problem != "" {
 			p.addf(child.layerAt(&l, "name", ""), "%s", problem)
@@ -226,7 +227,7 @@ func (d *Definition) extendParams(child *Definition, layers map[string]int) {
 }
 
 func (l *Layer) extend(child *Layer) {
-	if shader := cleanPath(child.Shader); shader != "" && shader != l.Shader {
+	if shader := paths.Clean(child.Shader); shader != "" && shader != l.Shader {
 		*l = Layer{Name: l.Name, Shader: shader}
 	}
 	// A file that changes a layer's values need not repeat that it is off.

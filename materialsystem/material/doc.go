@@ -16,16 +16,17 @@
 // finds. docs/materials.md, docs/templates.md and docs/packs.md describe the files.
 package material
 
-import "github.com/sinter/sinter/materialsystem/internal/values"
+import (
+	"github.com/sinter/sinter/materialsystem/internal/pack"
+	"github.com/sinter/sinter/materialsystem/internal/values"
+)
 
 // FormatVersion is the newest version of material files, template files and
 // packs that this release reads, and the one that it writes.
-const FormatVersion = 1
+const FormatVersion = pack.FormatVersion
 
 // The limits that docs/materials.md states.
 const (
-	maxTOMLBytes  = 1 << 20
-	maxFileBytes  = 256 << 20
 	maxExtends    = 32
 	maxModules    = 1024
 	maxPasses     = 64

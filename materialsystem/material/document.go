@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/tomltree"
 	"github.com/sinter/sinter/reflect"
 )
@@ -18,15 +19,15 @@ type document struct {
 }
 
 // document returns a parsed file, or an error if it is unreadable or not TOML.
-func (l *Loader) document(name string, d *deps) (*document, error) {
-	return l.documents.get(name, d, func(d *deps) (*document, error) {
-		f := l.read(name, d)
-		if f.err != nil {
-			return nil, f.err
+func (l *Loader) document(name string, d *source.Deps) (*document, error) {
+	return l.documents.Get(l.ctx, name, d, func(d *source.Deps) (*document, error) {
+		text, err := l.files.Read(name, d).Bytes()
+		if err != nil {
+			return nil, err
 		}
-		root, syntax := tomltree.Parse(f.data)
+		root, syntax := tomltree.Parse(text)
 		if syntax != nil {
-			return nil, &Error{name, syntax.Line, syntax}
+			return nil, &Error{File: name, Line: syntax.Line, Err: syntax}
 		}
 		r, doc := &reader{file: name}, new(document)
 		switch {

@@ -6,25 +6,14 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 )
 
-// Error is one fault in a material or in a file that it needs. A call reports
+// Error is one fault in a material or in a file that it needs. It has the fields
+// File, Line (0 if the fault has none) and Err, which it wraps. A call reports
 // all the faults that it finds, joined with errors.Join; those of the compiler
 // and the linker keep their own types.
-type Error struct {
-	File string
-	Line int // 0 if the fault has no line
-	Err  error
-}
-
-func (e *Error) Error() string {
-	if at := (place{e.File, e.Line}).String(); at != "" {
-		return at + ": " + e.Err.Error()
-	}
-	return e.Err.Error()
-}
-
-func (e *Error) Unwrap() error { return e.Err }
+type Error = fault.Error
 
 // place is where something was written.
 type place struct {
@@ -50,7 +39,7 @@ func (p place) String() string {
 }
 
 func (p place) errorf(format string, args ...any) error {
-	return &Error{p.file, p.line, fmt.Errorf(format, args...)}
+	return &Error{File: p.file, Line: p.line, Err: fmt.Errorf(format, args...)}
 }
 
 // problems gathers errors in order, each once.

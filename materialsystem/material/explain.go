@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/shaders"
@@ -75,7 +76,7 @@ func (k *linking) explain(fault error) error {
 
 // builtinExporting returns the built-in library that has a function, or "".
 func (l *Loader) builtinExporting(function string, hooks []string) string {
-	modules, _ := fs.Glob(shaders.FS, builtins+"/*.glsl.spv") // the pattern is valid
+	modules, _ := fs.Glob(shaders.FS, paths.Builtins+"/*.glsl.spv") // the pattern is valid
 	found := ""
 	for _, module := range modules {
 		name := strings.TrimSuffix(module, ".glsl.spv")

@@ -8,6 +8,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/texture"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -20,7 +22,8 @@ type imageSource struct {
 	header  texture.Header
 	builtin bool
 
-	file []byte
+	// file may have to read its bytes again.
+	file *source.File
 	// lent is a Definition's image, which the caller has promised not to change.
 	lent image.Image
 	// pixels is a built-in image, or the copy of one that the caller may change.
@@ -39,7 +42,11 @@ func (s *imageSource) decode() (texture.Image, error) {
 	case s.lent != nil:
 		return texture.Convert(s.lent)
 	}
-	img, err := texture.Decode(s.file)
+	data, err := s.file.Bytes()
+	if err != nil {
+		return texture.Image{}, err
+	}
+	img, err := texture.Decode(data)
 	if err != nil {
 		return img, &Error{File: s.name, Err: err}
 	}
@@ -71,8 +78,8 @@ func builtinTexel(name string) []byte {
 	return nil
 }
 
-func (l *Loader) image(name string, d *deps) (*imageSource, error) {
-	return l.images.get(name, d, func(d *deps) (*imageSource, error) {
+func (l *Loader) image(name string, d *source.Deps) (*imageSource, error) {
+	return l.images.Get(l.ctx, name, d, func(d *source.Deps) (*imageSource, error) {
 		if texel := builtinTexel(name); texel != nil {
 			img := texture.Image{Format: state.RGBA8, Width: 1, Height: 1, Layers: 1, Levels: [][]byte{texel}}
 			s := describePixels(name, img)
@@ -80,15 +87,16 @@ func (l *Loader) image(name string, d *deps) (*imageSource, error) {
 			s.builtin = true
 			return s, nil
 		}
-		f := l.read(cleanPath(name), d)
-		if f.err != nil {
-			return nil, f.err
-		}
-		header, err := texture.ReadHeader(f.data)
+		f := l.files.Read(paths.Clean(name), d)
+		data, err := f.Bytes()
 		if err != nil {
-			return nil, &readError{name: f.name, err: err}
+			return nil, err
 		}
-		return &imageSource{name: f.name, version: f.version, header: header, file: f.data}, nil
+		header, err := texture.ReadHeader(data)
+		if err != nil {
+			return nil, &source.ReadError{Name: f.Name, Err: err}
+		}
+		return &imageSource{name: f.Name, version: f.Version, header: header, file: f}, nil
 	})
 }
 

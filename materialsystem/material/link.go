@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"
@@ -22,7 +24,7 @@ type request struct {
 
 // Load links the material in a file. The name may leave out ".toml".
 func (l *Loader) Load(ctx context.Context, name string) (*Material, error) {
-	return l.link(ctx, request{file: tomlPath(name)}, nil)
+	return l.link(ctx, request{file: paths.TOML(name)}, nil)
 }
 
 // Link links a material made in Go. A reload follows its shaders, its images and
@@ -55,7 +57,7 @@ type part struct {
 type linking struct {
 	problems
 	l        *Loader
-	deps     deps
+	deps     source.Deps
 	def      *Definition
 	template *Template
 	parts    []part // the template's modules, then the libraries, then the layers
@@ -67,10 +69,10 @@ type linking struct {
 
 // link makes a material. If there is an earlier version, it offers its stages.
 func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Material, error) {
-	if err := cmp.Or(ctx.Err(), l.packError()); err != nil {
+	if err := cmp.Or(ctx.Err(), l.files.PackError()); err != nil {
 		return nil, err
 	}
-	k := &linking{l: l.until(ctx), deps: make(deps, 0, 32)}
+	k := &linking{l: l.until(ctx), deps: l.files.NewDeps()}
 	if k.resolve(r); k.def == nil {
 		return nil, k.err()
 	}
@@ -113,7 +115,7 @@ func (k *linking) resolve(r request) {
 	name := r.file
 	if d := r.definition; d != nil {
 		if chain, at = append(chain, d), d.at("extends", ""); d.Extends != "" {
-			name = tomlPath(d.Extends)
+			name = paths.TOML(d.Extends)
 		}
 	}
 	for name != "" {
@@ -131,7 +133,7 @@ func (k *linking) resolve(r request) {
 		}
 		chain, files, at, name = append(chain, d), append(files, name), d.at("extends", ""), ""
 		if d.Extends != "" {
-			name = tomlPath(d.Extends)
+			name = paths.TOML(d.Extends)
 		}
 	}
 	k.def = new(Definition)
@@ -145,9 +147,9 @@ func (k *linking) definition(name string, at place) *Definition {
 	switch {
 	case err != nil:
 	case doc.template != nil:
-		err = &readError{name: name, err: errors.New(`it is a template, not a material; a material names it with template = "..."`)}
+		err = &source.ReadError{Name: name, Err: errors.New(`it is a template, not a material; a material names it with template = "..."`)}
 	case doc.material == nil:
-		err = &readError{name: name, err: errors.New(`it is not a material: it needs a line such as template = "sinter/lit"`)}
+		err = &source.ReadError{Name: name, Err: errors.New(`it is not a material: it needs a line such as template = "sinter/lit"`)}
 	default:
 		k.add(doc.faults)
 		return doc.material

@@ -3,17 +3,12 @@ package material
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io/fs"
-	"maps"
-	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
-	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -61,30 +56,30 @@ type Loader struct {
 
 func (l *Loader) until(ctx context.Context) *Loader { return &Loader{l.snapshot, ctx} }
 
+// snapshot is some files, and what has been made from each.
 type snapshot struct {
 	*lineage
-	handed map[string][]byte // what Update was given in place of files
-	// packError is why the file system, if it is a pack, cannot be read.
-	packError func() error
-
-	files     memo[string, *file]
-	documents memo[string, *document]
-	images    memo[string, *imageSource]
-	shaders   memo[string, *shader]
-	templates memo[string, *Template]
-	variants  memo[hash, *shader]
-	programs  memo[programKey, *program]
-	stages    memo[hash, *Stage]
+	files     *source.Snapshot
+	documents source.Memo[*document]
+	images    source.Memo[*imageSource]
+	shaders   source.Memo[*shader]
+	templates source.Memo[*Template]
 }
 
-// lineage is what a loader shares with the snapshots that follow from it.
+// lineage is what related snapshots share.
 type lineage struct {
-	fsys     fs.FS
-	options  Options
-	totals   totals
-	compiles compiles
-	// own reads fsys, and overBuiltins reads it laid over the built-in files.
-	own, overBuiltins verifier
+	options Options
+	totals  totals
+
+	documentPool source.Pool[*document]
+	imagePool    source.Pool[*imageSource]
+	shaderPool   source.Pool[*shader]
+	templatePool source.Pool[*Template]
+
+	// These are keyed by content, so no change of a file outdates them.
+	variants source.Cache[hash, *shader]
+	programs source.Cache[programKey, *program]
+	stages   source.Cache[hash, *Stage]
 }
 
 // keptLinks bounds what a loader keeps of combinations that no material uses now.
@@ -93,26 +88,29 @@ const keptLinks = 64
 // NewLoader returns a loader of the files in fsys: sources, a pack, or an
 // [Overlay] of several. With a nil fsys there are only the built-in files.
 func NewLoader(fsys fs.FS, options Options) *Loader {
-	if fsys == nil {
-		fsys = overlay{}
+	files, isSnapshot := fsys.(*source.Snapshot) // as from a System, which has its own way to follow changes
+	if !isSnapshot {
+		files = source.New(fsys)
 	}
-	s := &lineage{fsys: fsys, options: options}
-	s.own.fsys = fsys
-	s.overBuiltins.fsys = Overlay(shaders.FS, fsys)
-	return newSnapshot(s)
+	s := &snapshot{files: files}
+	s.lineage = source.Shared(files, func() *lineage { return newLineage(options) })
+	s.documents.Start(files, &s.documentPool)
+	s.images.Start(files, &s.imagePool)
+	s.shaders.Start(files, &s.shaderPool)
+	s.templates.Start(files, &s.templatePool)
+	return &Loader{s, context.Background()}
 }
 
-func newSnapshot(s *lineage) *Loader {
-	l := &Loader{&snapshot{lineage: s}, context.Background()}
-	l.variants.limit, l.programs.limit, l.stages.limit = keptLinks, keptLinks, 4*keptLinks
-	l.packError = sync.OnceValue(func() error {
-		if err := checkManifest(s.own.fsys); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	})
-	return l
+func newLineage(options Options) *lineage {
+	shared := &lineage{options: options}
+	shared.variants.Limit(keptLinks)
+	shared.programs.Limit(keptLinks)
+	shared.stages.Limit(4 * keptLinks)
+	return shared
 }
+
+// named gives a failure to read a file the place that named it.
+func (l *Loader) named(at place, err error) error { return l.files.Named(at.file, at.line, err) }
 
 // Change reports that a path may be different.
 type Change struct {
@@ -127,53 +125,16 @@ type Change struct {
 // reads again the files under the paths that l has read, and keeps all the work
 // that depends on none that differ. It compiles and links nothing.
 func (l *Loader) Update(changes ...Change) *Loader {
-	next := newSnapshot(l.lineage)
-	next.handed = map[string][]byte{}
-	maps.Copy(next.handed, l.handed)
-	paths := make(map[string]bool, len(changes))
-	for _, c := range changes {
-		name := cleanPath(c.Path)
-		if paths[name] = true; c.Data != nil {
-			next.handed[name] = bytes.Clone(c.Data)
-		} else {
-			delete(next.handed, name)
-		}
-		paths[builtins] = paths[builtins] || isBuiltin(name)
+	own := make([]source.Change, len(changes))
+	for i, c := range changes {
+		own[i] = source.Change{Path: c.Path, Data: bytes.Clone(c.Data)}
 	}
-
-	files := l.files.finished()
-	var again []string
-	for name, e := range files {
-		if isUnder(name, paths) || slices.ContainsFunc(e.value.via, func(link string) bool { return isUnder(link, paths) }) {
-			again = append(again, name)
-			delete(files, name)
-		}
-	}
-	next.files.entries = files
-	for _, name := range again {
-		next.read(name, nil)
-	}
-	current := func(d deps) bool {
-		return !slices.ContainsFunc(d, func(d dep) bool { return files[d.name] == nil || files[d.name].value.version != d.version })
-	}
-	next.documents.inherit(&l.documents, current)
-	next.images.inherit(&l.images, current)
-	next.shaders.inherit(&l.shaders, current)
-	next.variants.inherit(&l.variants, current)
-	next.templates.inherit(&l.templates, current)
-	next.programs.inherit(&l.programs, current)
-	next.stages.inherit(&l.stages, current)
+	next := NewLoader(l.files.Update(own), l.options)
+	next.documents.Inherit(&l.documents)
+	next.images.Inherit(&l.images)
+	next.shaders.Inherit(&l.shaders)
+	next.templates.Inherit(&l.templates)
 	return next
-}
-
-// isUnder reports whether name, or a folder above it, is one of paths.
-func isUnder(name string, paths map[string]bool) bool {
-	for i := range len(name) {
-		if name[i] == '/' && paths[name[:i]] {
-			return true
-		}
-	}
-	return paths[name] || paths["."]
 }
 
 // Reload returns m as this snapshot has it, which is m itself unless a file that
@@ -186,51 +147,14 @@ func (l *Loader) Reload(ctx context.Context, m *Material) (*Material, error) {
 }
 
 // Outdated reports whether this snapshot has another version of a file that m was made from.
-func (l *Loader) Outdated(m *Material) bool { return l.differs(m.deps) }
-
-// differs reports whether this snapshot has another version of any of some files.
-func (l *Loader) differs(files deps) bool {
-	return slices.ContainsFunc(files, func(d dep) bool { return l.read(d.name, nil).version != d.version })
-}
-
-// ReloadAll reloads materials in parallel. It returns them all, in the same
-// order, or else every error.
-func (l *Loader) ReloadAll(ctx context.Context, materials []*Material) ([]*Material, error) {
-	reloaded := make([]*Material, len(materials))
-	err := batch.Run(ctx, len(materials), func(i int) (err error) {
-		reloaded[i], err = l.Reload(ctx, materials[i])
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return reloaded, nil
-}
+func (l *Loader) Outdated(m *Material) bool { return l.files.Outdates(&m.deps) }
 
 // Files lists, in order, every path that this snapshot has asked of the file
 // system. That includes missing files and those of failed loads, so it is what
 // to watch.
 func (l *Loader) Files() []string {
-	var all deps
-	files := l.files.finished()
-	hasFolder := files[builtins] != nil && files[builtins].value.version[0] != noFolder
-	for name, e := range files {
-		if hasFolder || !isBuiltin(name) {
-			all = append(all, e.value.dep)
-		}
-	}
-	return all.names()
-}
-
-func (d deps) names() []string {
-	var names []string
-	for _, f := range d {
-		if f.name != builtins && fs.ValidPath(f.name) {
-			names = append(append(names, f.name), f.via...)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	all := source.Deps{Files: l.files.Files()}
+	return all.Names()
 }
 
 // Stats counts the work of a loader and of all the snapshots related to it.

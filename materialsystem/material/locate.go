@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/sinter/sinter/materialsystem/internal/pack"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 )
 
 // Locate chooses the root folder for a file or a folder that a user has named,
@@ -56,7 +59,7 @@ func chooseRoot(target string) string {
 		root = filepath.Dir(start)
 	}
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		for _, marker := range [...]string{manifestName, ".git", "go.mod", builtins + "/lit.toml"} {
+		for _, marker := range [...]string{pack.ManifestName, ".git", "go.mod", paths.Builtins + "/lit.toml"} {
 			if _, err := os.Lstat(filepath.Join(dir, marker)); err == nil {
 				return dir
 			}

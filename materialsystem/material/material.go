@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/sinter/sinter/materialsystem/internal/alphaflow"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"
@@ -31,7 +32,7 @@ type Material struct {
 	request  request
 	resolved *Definition
 	program  *program
-	deps     deps
+	deps     source.Deps
 }
 
 // Pass is one pass of a material.
@@ -65,7 +66,7 @@ type Stage struct {
 	// contributors holds the version of each part that others called, or else zero.
 	contributors []hash
 	live         []liveVariable
-	anchor       anchor
+	anchor       source.Anchor
 	// alpha is set once, by alphaUses.
 	alpha  map[uint32]alphaflow.Use
 	traced sync.Once
@@ -103,4 +104,4 @@ func (m *Material) Definition() Definition { return m.resolved.clone() }
 
 // Files lists, in order, the files that the material depends on. That includes
 // missing ones whose appearing would change it, but not the built-in ones.
-func (m *Material) Files() []string { return m.deps.names() }
+func (m *Material) Files() []string { return m.deps.Names() }

@@ -1,26 +1,11 @@
 package material
 
 import (
-	"archive/zip"
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"strings"
 
-	"github.com/sinter/sinter/materialsystem/internal/confine"
-)
-
-// Limits on a pack.
-const (
-	maxManifestBytes = 64 << 20
-	maxPackFiles     = 1 << 18
-	maxPackBytes     = 16 << 30
-	// A zip may unpack to packAllowance plus maxPackRatio times its own size.
-	packAllowance = 32 << 20
-	maxPackRatio  = 100
+	"github.com/sinter/sinter/materialsystem/internal/pack"
 )
 
 // Pack is an open pack: a file system for [NewLoader] or [Overlay]. It may be
@@ -40,102 +25,34 @@ func (p *Pack) Close() error {
 
 // OpenPack opens a folder or a zip file that [Build] made.
 func OpenPack(path string) (*Pack, error) {
-	pack, err := openPack(path)
-	if _, named := errors.AsType[*fs.PathError](err); named {
-		return nil, err
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if err := checkIsPack(pack); err != nil {
-		pack.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return pack, nil
-}
-
-// openPack opens any folder or zip file. An overlay confines its links and
-// verifies its modules.
-func openPack(path string) (*Pack, error) {
-	info, err := os.Stat(path)
+	opened, err := pack.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if info.IsDir() {
-		return &Pack{FS: Overlay(os.DirFS(path))}, nil
-	}
-	if !info.Mode().IsRegular() {
-		return nil, errors.New("not a pack: it is neither a folder nor a zip file")
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	pack, err := openArchive(f)
-	if err != nil {
-		f.Close()
-	}
-	return pack, err
-}
-
-func openArchive(f *os.File) (*Pack, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	archive, err := openZip(f, info.Size())
-	if err != nil {
-		return nil, err
-	}
-	return &Pack{FS: Overlay(archiveFS{archive, info}), file: f}, nil
+	return &Pack{FS: opened.FS, file: opened}, nil
 }
 
 // ReadPack opens a zipped pack in memory, such as an embedded one. It keeps
 // data, and needs no closing.
 func ReadPack(data []byte) (*Pack, error) {
-	fsys, err := openZip(bytes.NewReader(data), int64(len(data)))
-	if err == nil {
-		err = checkIsPack(fsys)
-	}
+	fsys, err := pack.ReadZip(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err
 	}
-	return &Pack{FS: Overlay(fsys)}, nil
+	return &Pack{FS: fsys}, nil
 }
 
-func checkIsPack(fsys fs.FS) error {
-	err := checkManifest(fsys)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("not a pack: it has no %s; `sinter build` makes one", manifestName)
+// unwrapPack returns the file system inside a Pack, and any other as it is.
+func unwrapPack(fsys fs.FS) fs.FS {
+	if p, ok := fsys.(*Pack); ok {
+		return unwrapPack(p.FS)
 	}
-	return err
+	return fsys
 }
 
-// openZip judges an archive by the sizes that it declares; archive/zip fails
-// any entry that unpacks to more.
-func openZip(r io.ReaderAt, size int64) (fs.FS, error) {
-	archive, err := zip.NewReader(r, size)
-	if err != nil {
-		return nil, fmt.Errorf("not a pack: %w", err)
-	}
-	if len(archive.File) > maxPackFiles {
-		return nil, fmt.Errorf("the pack has %d files, over the limit of %d", len(archive.File), maxPackFiles)
-	}
-	var total uint64
-	for _, f := range archive.File {
-		name := strings.TrimSuffix(strings.ReplaceAll(f.Name, `\`, "/"), "/")
-		switch {
-		case !fs.ValidPath(strings.TrimPrefix(name, "./")) && name != "." || isAbsolute(name):
-			return nil, fmt.Errorf("the entry %q: %w", f.Name, confine.ErrOutside)
-		case f.Mode()&fs.ModeSymlink != 0:
-			return nil, fmt.Errorf("the entry %q is a symbolic link, which a pack cannot hold", f.Name)
-		case f.UncompressedSize64 > maxFileBytes:
-			return nil, fmt.Errorf("the entry %q unpacks to %d bytes, over the limit of %d MiB", f.Name, f.UncompressedSize64, maxFileBytes>>20)
-		}
-		total += f.UncompressedSize64
-	}
-	if limit := min(maxPackBytes, packAllowance+maxPackRatio*uint64(size)); total > limit {
-		return nil, fmt.Errorf("the pack unpacks to %d bytes, over the limit of %d for a zip of its size", total, limit)
-	}
-	return archive, nil
-}
+// Overlay returns base with mods laid over it, each over those before. A mod's
+// source hides the compiled module under it, and a mod's compiled module hides
+// the source, so that the mod always wins. No symbolic link leads out of the
+// file system that holds it, and each module is verified against the manifest of
+// its own pack.
+func Overlay(base fs.FS, mods ...fs.FS) fs.FS { return pack.Overlay(base, mods...) }

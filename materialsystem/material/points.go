@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/materialsystem/internal/pointsize"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"
@@ -65,12 +66,11 @@ func (k *linking) drawsPoints(pass *templatePass, last reflect.Stage) bool {
 // wide unless it, or a layer, says otherwise.
 func (l *Loader) withPointSize(base *shader) (*shader, error) {
 	version := xxh3.Hash128(append(slices.Clone(base.version[:]), "point size"...)).Bytes()
-	return l.variants.get(version, nil, func(d *deps) (*shader, error) {
-		*d = base.deps
+	return l.variants.Get(version, func(source.Anchor) (*shader, error) {
 		m, err := pointsize.Default(base.source, &base.reflection.EntryPoints[0])
 		if err != nil {
 			return nil, err
 		}
-		return newShader(base.name, m, nil, version, base.deps)
+		return newShader(base.name, m, nil, version)
 	})
 }

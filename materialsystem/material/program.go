@@ -8,13 +8,14 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 )
 
 // program is all of a material that its values do not affect.
 type program struct {
-	anchor
+	anchor   source.Anchor
 	params   *Params
 	defaults []byte
 	passes   []Pass // without state
@@ -36,14 +37,10 @@ func (k *linking) program(earlier *program) *program {
 	for _, p := range k.parts {
 		key = append(appendTexts(append(key, byte(p.role)), p.scope), p.version[:]...)
 	}
-	p, err := k.l.programs.get(programKey{k.template, xxh3.Hash128(key).Bytes()}, nil, func(d *deps) (*program, error) {
+	p, err := k.l.programs.Get(programKey{k.template, xxh3.Hash128(key).Bytes()}, func(anchor source.Anchor) (*program, error) {
 		b := &programBuilder{l: k.l, template: k.template, earlier: earlier}
-		*d = append(*d, k.template.deps...)
-		for _, p := range k.parts[len(k.template.modules):] {
-			*d = append(*d, p.deps...)
-		}
 		p := b.build(k.parts, skipped)
-		p.entry = d
+		p.anchor = anchor
 		return p, b.err()
 	})
 	if err != nil {

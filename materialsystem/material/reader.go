@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/tomltree"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 )
@@ -82,7 +83,7 @@ func (r *reader) path(n *tomltree.Node) string {
 	case strings.ContainsAny(text, "\b\t\n\f\r\x1b"):
 		r.errorf(n, `the path %q holds a control character; between double quotes, write / for \`, text)
 	}
-	return relativeTo(r.file, text)
+	return paths.RelativeTo(r.file, text)
 }
 
 func (r *reader) flag(n *tomltree.Node) bool {

@@ -40,7 +40,7 @@ func TestReload(t *testing.T) {
 		}
 		links := l.Stats().Links
 		l = l.Update(material.Change{Path: name})
-		next, err := l.ReloadAll(t.Context(), current)
+		next, err := reloadAll(t.Context(), l, current)
 		if err != nil {
 			c.took()
 			return "", err
@@ -79,7 +79,7 @@ func TestReload(t *testing.T) {
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := handed.ReloadAll(cancelled, current); !errors.Is(err, context.Canceled) {
+	if _, err := reloadAll(cancelled, handed, current); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled reload gave %v", err)
 	}
 }
@@ -186,4 +186,13 @@ func TestAnUnrelatedSinterFolderNeedsNoCompiler(t *testing.T) {
 	fsys := files{"m.toml": "template = 'sinter/unlit'", "sinter/README.md": "a checkout"}.over()
 	load(t, material.NewLoader(fsys, material.Options{Compiler: c}), "m")
 	equal(t, "compiled", c.took(), "")
+}
+
+func reloadAll(ctx context.Context, l *material.Loader, materials []*material.Material) ([]*material.Material, error) {
+	reloaded := make([]*material.Material, len(materials))
+	errs := make([]error, len(materials))
+	for i, m := range materials {
+		reloaded[i], errs[i] = l.Reload(ctx, m)
+	}
+	return reloaded, errors.Join(errs...)
 }

@@ -7,11 +7,15 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
@@ -23,7 +27,6 @@ type shader struct {
 	version hash // of the name, the words and the constants' values
 	source  *spirv.Module
 	unit    *shaderlink.Unit
-	deps    deps
 	*declarations
 
 	imports []string
@@ -38,22 +41,22 @@ func (s *shader) exportsVoid(function string) bool {
 	})
 }
 
-func (l *Loader) shader(name string, d *deps) (*shader, error) {
-	name = shaderPath(name)
-	return l.shaders.await(l.ctx, name, d, func(d *deps) (*shader, error) {
+func (l *Loader) shader(name string, d *source.Deps) (*shader, error) {
+	name = paths.Shader(name)
+	return l.shaders.Get(l.ctx, name, d, func(d *source.Deps) (*shader, error) {
 		m, err := l.module(name, d)
 		if err != nil {
 			return nil, err
 		}
 		words := m.Words()
 		content := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 4*len(words))
-		return newShader(name, m, nil, xxh3.Hash128Seed(content, xxh3.HashString(name)).Bytes(), *d)
+		return newShader(name, m, nil, xxh3.Hash128Seed(content, xxh3.HashString(name)).Bytes())
 	})
 }
 
 // preload compiles, in parallel, those of some shaders that are new.
 func (l *Loader) preload(ctx context.Context, names []string) {
-	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || l.shaders.has(shaderPath(name)) })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || l.shaders.Has(paths.Shader(name)) })
 	if len(names) > 1 {
 		_ = batch.Run(ctx, len(names), func(i int) error {
 			_, err := l.shader(names[i], nil) // the error is kept for whoever needs the shader
@@ -63,43 +66,53 @@ func (l *Loader) preload(ctx context.Context, names []string) {
 }
 
 // module compiles a source, or reads what was compiled from it.
-func (l *Loader) module(name string, d *deps) (*spirv.Module, error) {
-	source := l.read(name, d)
-	isCompiled := hasExtension(name, ".spv")
+func (l *Loader) module(name string, d *source.Deps) (*spirv.Module, error) {
+	file := l.files.Read(name, d)
+	data, readErr := file.Bytes()
+	isCompiled := paths.HasExtension(name, ".spv")
 	switch {
-	case source.err != nil && (isCompiled || !errors.Is(source.err, fs.ErrNotExist)):
-		return nil, source.err
-	case isCompiled || spirv.HasMagic(source.data):
-		return l.parse(name, source)
+	case readErr != nil && (isCompiled || !errors.Is(readErr, fs.ErrNotExist)):
+		return nil, readErr
+	case isCompiled || spirv.HasMagic(data):
+		return l.parse(name, file)
 	}
-	canCompile := source.err == nil && l.options.Compiler != nil
-	if !canCompile || isBuiltin(name) && l.ownBuiltins(d) != replacing && isFile(shaders.FS, name+".spv") {
-		compiled := l.read(name+".spv", d)
+	canCompile := readErr == nil && l.options.Compiler != nil
+	if !canCompile || paths.IsBuiltin(name) && !l.files.ReplacesBuiltins(d) && confine.IsFile(shaders.FS, name+".spv") {
+		compiled := l.files.Read(name+".spv", d)
 		switch {
-		case compiled.err == nil:
+		case compiled.Err == nil:
 			return l.parse(name, compiled)
-		case !errors.Is(compiled.err, fs.ErrNotExist):
-			return nil, compiled.err
-		case source.err != nil:
-			return nil, source.err
+		case !errors.Is(compiled.Err, fs.ErrNotExist):
+			return nil, compiled.Err
+		case readErr != nil:
+			return nil, readErr
 		case !canCompile:
 			return nil, place{file: name}.errorf("there is no compiler and no %s.spv; set Options.Compiler, or load a pack from `sinter build`", name)
 		}
 	}
-	return l.compile(source, d)
+	return l.files.Compile(l.ctx, l.compile, file, d)
+}
+
+func (l *lineage) compile(fsys fs.FS, name string) (*spirv.Module, error) {
+	defer l.totals.compiles.since(time.Now())
+	return l.options.Compiler.Compile(fsys, name)
 }
 
 // parse returns, under a name, the module in a file that came already compiled.
-func (l *Loader) parse(name string, f *file) (*spirv.Module, error) {
-	m, err := spirv.Parse(name, f.data)
+func (l *Loader) parse(name string, f *source.File) (*spirv.Module, error) {
+	data, err := f.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	m, err := spirv.Parse(name, data)
 	if err != nil || l.options.ValidateCompiled == nil {
 		return m, err
 	}
-	if builtin, err := shaders.FS.ReadFile(f.name); err == nil && bytes.Equal(builtin, f.data) {
+	if builtin, err := shaders.FS.ReadFile(f.Name); err == nil && bytes.Equal(builtin, data) {
 		return m, nil
 	}
 	if err := l.options.ValidateCompiled(m); err != nil {
-		return nil, &Error{File: f.name, Err: err}
+		return nil, &Error{File: f.Name, Err: err}
 	}
 	return m, nil
 }
@@ -116,14 +129,13 @@ func (l *Loader) variant(base *shader, overrides spirv.Overrides) (*shader, erro
 		return base, nil
 	}
 	version := xxh3.Hash128(key).Bytes()
-	return l.variants.get(version, nil, func(d *deps) (*shader, error) {
-		*d = base.deps
-		return newShader(base.name, base.source, overrides, version, base.deps)
+	return l.variants.Get(version, func(source.Anchor) (*shader, error) {
+		return newShader(base.name, base.source, overrides, version)
 	})
 }
 
-func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version hash, d deps) (*shader, error) {
-	s := &shader{name: name, version: version, source: m, deps: slices.Clip(d), exports: map[string]bool{}}
+func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version hash) (*shader, error) {
+	s := &shader{name: name, version: version, source: m, exports: map[string]bool{}}
 	var err error
 	if s.declarations, err = declare(name, m, overrides); err != nil {
 		return nil, err
@@ -139,10 +151,12 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	}
 	var linkage []byte
 	for _, symbol := range s.unit.Imports() {
-		s.imports, linkage = append(s.imports, symbol.Name), appendTexts(linkage, "import", symbol.Name, symbol.Signature)
+		s.imports = append(s.imports, symbol.Name)
+		linkage = appendTexts(linkage, "import", symbol.Name, symbol.Signature)
 	}
 	for _, symbol := range s.unit.Exports() {
-		s.exports[symbol.Name], linkage = true, appendTexts(linkage, "export", symbol.Name, symbol.Signature)
+		s.exports[symbol.Name] = true
+		linkage = appendTexts(linkage, "export", symbol.Name, symbol.Signature)
 	}
 	s.linkage = xxh3.Hash128(linkage).Bytes()
 	return s, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
@@ -88,16 +89,13 @@ func (b *programBuilder) linkStage(s templateStage, varyings []variable) (linked
 	for _, p := range parts {
 		key = append(key, p.version[:]...)
 	}
-	stage, err := b.l.stages.get(xxh3.Hash128(key).Bytes(), nil, func(d *deps) (*Stage, error) {
-		for _, p := range parts {
-			*d = append(*d, p.deps...)
-		}
+	stage, err := b.l.stages.Get(xxh3.Hash128(key).Bytes(), func(anchor source.Anchor) (*Stage, error) {
 		if stage := b.unaffected(recipe, parts); stage != nil {
 			return stage, nil
 		}
 		stage, err := b.linkParts(parts, varyings, recipe)
 		if err == nil {
-			stage.anchor.entry = d
+			stage.anchor = anchor
 		}
 		return stage, err
 	})

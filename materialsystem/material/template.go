@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -28,7 +30,6 @@ type Template struct {
 	// for a main module with @state constants, which each pass has its own of.
 	modules []part
 	values  []assignment
-	deps    deps
 	// engine holds the modules' declarations in the engine's sets.
 	engine       map[[2]uint32][]*resource
 	pushBlocks   []reflect.PushBlock
@@ -53,19 +54,19 @@ type templateStage struct {
 
 // Template returns the template that a material would name so from the root.
 func (l *Loader) Template(ctx context.Context, name string) (*Template, error) {
-	if err := cmp.Or(ctx.Err(), l.packError()); err != nil {
+	if err := cmp.Or(ctx.Err(), l.files.PackError()); err != nil {
 		return nil, err
 	}
 	t, err := l.until(ctx).template(name, nil)
 	return t, l.named(place{}, err)
 }
 
-func (l *Loader) template(name string, d *deps) (*Template, error) {
+func (l *Loader) template(name string, d *source.Deps) (*Template, error) {
 	given, registered := l.options.Templates[name]
 	if !registered {
-		name = tomlPath(name)
+		name = paths.TOML(name)
 	}
-	return l.templates.await(l.ctx, name, d, func(d *deps) (*Template, error) {
+	return l.templates.Get(l.ctx, name, d, func(d *source.Deps) (*Template, error) {
 		b := templateBuilder{l: l, deps: d, def: &given, home: place{file: name}, Template: &Template{Name: name}}
 		if !registered {
 			doc, err := l.document(name, d)
@@ -73,7 +74,7 @@ func (l *Loader) template(name string, d *deps) (*Template, error) {
 				return nil, err
 			}
 			if doc.template == nil {
-				return nil, &readError{name: name, err: errNotTemplate(doc)}
+				return nil, &source.ReadError{Name: name, Err: errNotTemplate(doc)}
 			}
 			b.add(doc.faults)
 			b.def, b.Name = doc.template, name[:len(name)-len(".toml")]
@@ -81,7 +82,6 @@ func (l *Loader) template(name string, d *deps) (*Template, error) {
 		if b.build(); b.err() != nil {
 			return nil, b.err()
 		}
-		b.Template.deps = *d
 		return b.Template, nil
 	})
 }
@@ -97,7 +97,7 @@ type templateBuilder struct {
 	problems
 	*Template
 	l    *Loader
-	deps *deps
+	deps *source.Deps
 	def  *TemplateDefinition
 	home place
 }

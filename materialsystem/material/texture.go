@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/texture"
 	"github.com/sinter/sinter/vulkan/state"
@@ -252,7 +253,7 @@ func setWord[T ~uint8](fields []*T, value any, words string) error {
 }
 
 // bind reads the images of one descriptor.
-func (l *Loader) bind(p *Param, element int, s textureSetting, d *deps) (BoundTexture, error) {
+func (l *Loader) bind(p *Param, element int, s textureSetting, d *source.Deps) (BoundTexture, error) {
 	t := BoundTexture{Param: p, Element: element, Sampler: s.Sampler, setting: s, given: s.isGiven(p)}
 	if p.Kind == SamplerParam {
 		return t, nil

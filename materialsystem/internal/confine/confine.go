@@ -122,3 +122,26 @@ func ReadFile(fsys fs.FS, name string, limit int64) (data []byte, via []string, 
 	}
 	return content.Bytes(), via, err
 }
+
+// IsFile reports whether a name leads to something that is not a folder.
+func IsFile(fsys fs.FS, name string) bool {
+	name, _, err := Resolve(fsys, name)
+	if err != nil {
+		return false
+	}
+	info, err := fs.Stat(fsys, name)
+	return err == nil && !info.IsDir()
+}
+
+// Stat describes what a name leads to. via is as for [ReadFile].
+func Stat(fsys fs.FS, name string) (info fs.FileInfo, via []string, err error) {
+	resolved, via, err := Resolve(fsys, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if via != nil {
+		via = append(via, resolved)
+	}
+	info, err = fs.Stat(fsys, resolved)
+	return info, via, err
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/pipelines"
+	"github.com/sinter/sinter/materialsystem/internal/snapshot"
 	"github.com/sinter/sinter/materialsystem/internal/store"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -15,6 +16,8 @@ import (
 // way that depends on the job's cause; then prepare; then createPipelines.
 type build struct {
 	updates []*update
+	// loader is what it reads through.
+	loader snapshot.Loader
 	// edits is how many had been reported when it began.
 	edits uint64
 	// hasPipelines says that it got as far as creating them.
@@ -66,6 +69,7 @@ func prepare(ctx context.Context, updates []*update, images store.Images) {
 
 // create takes a linked build to the point where it only needs committing.
 func (b *build) create(ctx context.Context, images store.Images) {
+	defer b.loader.DropImages()
 	if b.err() != nil {
 		return
 	}

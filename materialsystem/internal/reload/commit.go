@@ -50,6 +50,7 @@ func (r *Reloader) commit(j *job, report *Report) (needsRefresh bool) {
 	committed, err := r.switchTo(b)
 	if err != nil {
 		j.state = failed
+		j.failedWith = b.loader
 		r.faults.set(j, err)
 		j.saves = saves{}
 		return false

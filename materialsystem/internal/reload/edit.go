@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/snapshot"
 	"github.com/sinter/sinter/materialsystem/internal/store"
 	"github.com/sinter/sinter/materialsystem/material"
 )
@@ -93,8 +94,8 @@ func (r *Reloader) runTriage() {
 		versions := r.versions()
 		paths := maps.Clone(t.paths)
 		r.mu.Unlock()
-		loader := r.files.Current()
-		stale := findStale(loader, versions, paths)
+		loader := r.files.Reported()
+		stale := findStale(loader.Loader, versions, paths)
 		r.mu.Lock()
 		if !t.wanted {
 			r.sortIntoJobs(stale)
@@ -169,17 +170,17 @@ func (r *Reloader) sortIntoJobs(stale map[*store.Material]bool) {
 }
 
 // startEdits needs the lock.
-func (r *Reloader) startEdits(l *material.Loader) {
+func (r *Reloader) startEdits(l snapshot.Loader) {
 	versions := r.versions()
 	for _, j := range r.edits {
-		b := new(build)
+		b := &build{loader: l}
 		for _, m := range j.materials {
 			if versions[m] != nil {
 				b.updates = append(b.updates, newUpdate(m, versions[m]))
 			}
 		}
 		r.start(j, func(ctx context.Context) *build {
-			r.buildEdit(ctx, j, b, l)
+			r.buildEdit(ctx, j, b, l.Loader)
 			return b
 		})
 	}

@@ -37,10 +37,8 @@ func (r *Reloader) link(ctx context.Context, q Request, u *update) *build {
 
 		untilSave, cancel := context.WithCancel(ctx)
 		stop := context.AfterFunc(nextSave, cancel)
-		u.err = r.files.Newest(untilSave, func(l *material.Loader) (err error) {
-			u.Linked, err = q.link(untilSave, l)
-			return err
-		})
+		b.loader = r.files.Now()
+		u.Linked, u.err = q.link(untilSave, b.loader.Loader)
 		stop()
 		cancel()
 		if u.err == nil || ctx.Err() != nil || nextSave.Err() == nil {

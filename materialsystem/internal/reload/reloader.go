@@ -91,6 +91,8 @@ type job struct {
 	state  state
 	cancel context.CancelFunc // while building
 	build  *build             // while ready
+	// failedWith keeps watched the files that the last failed build asked for, since a save of one may mend it.
+	failedWith snapshot.Loader
 }
 
 // New returns a reloader, whose work stops when ctx ends.

@@ -18,6 +18,8 @@ type choice struct {
 	name string
 	// value is kept if it may have to be read again: it names files, or has had no place yet.
 	value any
+	// named holds the pictures of such a value, so that their files stay known and watched.
+	named []material.BoundTexture
 	// param is what the descriptors were made for, or nil if it has never had a place.
 	param *material.Param
 	// placed says that the version which it belongs to has that parameter.
@@ -159,6 +161,9 @@ func (c chooser) chooseImages(ch *choice, value any) error {
 	}
 	var statesSampler bool
 	ch.value, statesSampler = keptValue(value)
+	if ch.value != nil {
+		ch.named = textures
+	}
 	if !statesSampler {
 		for i := range ch.descriptors {
 			ch.descriptors[i].Resource.Sampler = 0 // so it follows the material's

@@ -36,6 +36,8 @@ type Watcher struct {
 	// than the one that was asked for.
 	names   map[string][]string
 	folders map[string]bool
+	// recent holds the names that were asked for since the last call of KeepOnly.
+	recent  map[string]bool
 	roots   []string
 	notify  *fsnotify.Watcher
 	closed  bool
@@ -51,7 +53,7 @@ type Watcher struct {
 // New returns a watcher that is idle until [Watcher.Add]. From a goroutine of its
 // own it reports the files and folders of each save, and when it saw the first.
 func New(report func(names []string, since time.Time), warn func(error)) *Watcher {
-	return &Watcher{report: report, warn: warn, names: map[string][]string{}, folders: map[string]bool{".": true}}
+	return &Watcher{report: report, warn: warn, names: map[string][]string{}, recent: map[string]bool{}, folders: map[string]bool{".": true}}
 }
 
 // Add watches a folder of the operating system as the root of the file system.
@@ -140,7 +142,40 @@ func (w *Watcher) note(name string) {
 	if fs.ValidPath(name) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
+		w.recent[name] = true
 		w.noteLocked(name)
+	}
+}
+
+// KeepOnly stops watching all but some names, and those that were asked for since
+// the last call, which may be on their way into use.
+func (w *Watcher) KeepOnly(names []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	wanted := map[string]bool{".": true}
+	for _, name := range slices.AppendSeq(names, maps.Keys(w.recent)) {
+		for ; !wanted[name]; name = path.Dir(name) {
+			wanted[name] = true
+		}
+	}
+	w.recent = map[string]bool{}
+	for key, spellings := range w.names {
+		w.names[key] = slices.DeleteFunc(spellings, func(name string) bool { return !wanted[name] })
+		if len(w.names[key]) == 0 {
+			delete(w.names, key)
+		}
+	}
+	for folder := range w.folders {
+		if !wanted[folder] {
+			w.unwatch(folder)
+			delete(w.folders, folder)
+		}
+	}
+}
+
+func (w *Watcher) unwatch(folder string) {
+	for _, root := range w.roots {
+		_ = w.notify.Remove(filepath.Join(root, filepath.FromSlash(folder))) // it may have gone with its folder
 	}
 }
 
@@ -168,9 +203,7 @@ func (w *Watcher) rewatch(top string) {
 	}
 	slices.Sort(under)
 	for _, folder := range under {
-		for _, root := range w.roots {
-			_ = w.notify.Remove(filepath.Join(root, filepath.FromSlash(folder))) // it may have gone with its folder
-		}
+		w.unwatch(folder)
 		w.watchInEachRoot(folder)
 	}
 }

@@ -1,4 +1,4 @@
-package material
+package pack
 
 import (
 	"bytes"
@@ -7,11 +7,12 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/sinter/sinter/internal/atomicfile"
 	"github.com/sinter/sinter/internal/output"
 )
 
-// target is where a build writes, and the inputs that it must not replace.
-type target struct {
+// Target is where a build writes, and the inputs that it must not replace.
+type Target struct {
 	path   string
 	inputs output.Inputs
 	// copies holds the manifests of input packs that are in memory, or whose
@@ -19,28 +20,33 @@ type target struct {
 	copies [][]byte
 }
 
-// addRoot notes the folders and the zip files that a file system shows.
-func (t *target) addRoot(fsys fs.FS) {
-	switch fsys := fsys.(type) {
+// NewTarget returns the target at a path, after clearing up what a killed build left there.
+func NewTarget(path string) *Target {
+	atomicfile.Recover(path)
+	return &Target{path: path}
+}
+
+// AddRoot notes the folders and the zip files that a file system shows.
+// unwrap sees through the caller's own wrappers.
+func (t *Target) AddRoot(fsys fs.FS, unwrap func(fs.FS) fs.FS) {
+	switch fsys := unwrap(fsys).(type) {
 	case nil:
-	case *Pack:
-		t.addRoot(fsys.FS)
 	case overlay:
 		for _, layer := range fsys {
-			t.addRoot(layer.fsys)
+			t.AddRoot(layer.fsys, unwrap)
 		}
 	default:
-		if t.addFile(fsys, ".") {
+		if t.AddFile(fsys, ".") {
 			return
 		}
-		if _, text, err := openManifest(fsys, manifestName); err == nil {
+		if _, text, err := openManifest(fsys, ManifestName); err == nil {
 			t.copies = append(t.copies, text)
 		}
 	}
 }
 
-// addFile notes an input, and reports whether it is the operating system's.
-func (t *target) addFile(fsys fs.FS, name string) bool {
+// AddFile notes an input, and reports whether it is the operating system's.
+func (t *Target) AddFile(fsys fs.FS, name string) bool {
 	info, err := fs.Stat(fsys, name)
 	if err != nil {
 		return false
@@ -52,7 +58,8 @@ func (t *target) addFile(fsys fs.FS, name string) bool {
 	return os.SameFile(info, info)
 }
 
-func (t *target) check() error {
+// Check returns an error unless a pack may be written at the target.
+func (t *Target) Check() error {
 	info, err := os.Stat(t.path)
 	if err == nil && !info.IsDir() && !isZipPath(t.path) {
 		return fmt.Errorf("%s: it is a file; name a folder, or a .zip", t.path)
@@ -61,7 +68,7 @@ func (t *target) check() error {
 }
 
 // isPack is the output.Kind of a pack with nothing added, or an empty folder.
-func (t *target) isPack(path string) error {
+func (t *Target) isPack(path string) error {
 	if entries, err := os.ReadDir(path); err == nil && len(entries) == 0 {
 		return nil
 	}
@@ -70,7 +77,7 @@ func (t *target) isPack(path string) error {
 		return err
 	}
 	defer pack.Close()
-	old, text, err := openManifest(pack, manifestName)
+	old, text, err := openManifest(pack, ManifestName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errors.New("it is not empty and not a pack")
 	}
@@ -86,7 +93,7 @@ func (t *target) isPack(path string) error {
 		}
 	}
 	return fs.WalkDir(pack, ".", func(name string, e fs.DirEntry, err error) error {
-		if err == nil && !e.IsDir() && name != manifestName && old.Files[name] == "" {
+		if err == nil && !e.IsDir() && name != ManifestName && old.Files[name] == "" {
 			return fmt.Errorf("%s is not part of the pack there and would be lost", name)
 		}
 		return err

@@ -1,11 +1,10 @@
-package material
+package source
 
 import (
 	"context"
 	"io/fs"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/sinter/sinter/spirv"
 )
@@ -30,44 +29,61 @@ type compile struct {
 	ctx     context.Context
 	abandon context.CancelFunc
 	waiters int
-	deps    deps // so far
+	files   []*File // read so far
 	done    bool
 	module  *spirv.Module
 	err     error
 }
 
-// compile returns a source's module and adds its files to d, unless l's context ends first.
-func (l *Loader) compile(source *file, d *deps) (*spirv.Module, error) {
-	all := &l.compiles
+// CompileFunc compiles a source, reading everything through fsys.
+type CompileFunc func(fsys fs.FS, name string) (*spirv.Module, error)
+
+// waiter is one caller of [Snapshot.Compile].
+type waiter struct {
+	ctx      context.Context
+	snapshot *Snapshot
+	compile  CompileFunc
+}
+
+// Compile returns a source's module and adds its files to d, unless ctx ends first.
+func (s *Snapshot) Compile(ctx context.Context, run CompileFunc, source *File, d *Deps) (*spirv.Module, error) {
+	w := waiter{ctx, s, run}
+	all := &s.compiles
 	unfit := map[*compile]bool{}
-	for l.ctx.Err() == nil {
-		c, changed := all.join(l, source, unfit)
+	for w.ctx.Err() == nil {
+		c, changed := all.join(w, source, unfit)
 		if c == nil {
-			l.awaitChange(changed)
+			w.awaitChange(changed)
 			continue
 		}
-		if all.follow(l, c) {
-			*d = append(*d, c.deps...)
+		if all.follow(w, c) {
+			for _, f := range c.files {
+				s.Read(f.Name, d)
+			}
 			return c.module, c.err
 		}
 		unfit[c] = true
 	}
-	return nil, l.ctx.Err()
+	return nil, w.ctx.Err()
 }
 
-func (l *Loader) awaitChange(changed <-chan struct{}) {
+func (w waiter) awaitChange(changed <-chan struct{}) {
 	select {
 	case <-changed:
-	case <-l.ctx.Done():
+	case <-w.ctx.Done():
 	}
 }
 
 // join returns a compile to follow, which it starts if need be. If there is no
 // room for one, it returns what to wait for.
-func (all *compiles) join(l *Loader, source *file, unfit map[*compile]bool) (*compile, <-chan struct{}) {
+func (all *compiles) join(w waiter, source *File, unfit map[*compile]bool) (*compile, <-chan struct{}) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	running := all.running[source.name]
+	if c := source.compiled; c != nil && !unfit[c] {
+		c.waiters++
+		return c, nil
+	}
+	running := all.running[source.Name]
 	for _, c := range running {
 		if !unfit[c] && c.ctx.Err() == nil {
 			c.waiters++
@@ -82,47 +98,55 @@ func (all *compiles) join(l *Loader, source *file, unfit map[*compile]bool) (*co
 	if len(running) >= maxCompilesOfOneFile {
 		return nil, all.nextChange()
 	}
-	c := &compile{waiters: 1, deps: deps{source.dep}}
+	c := &compile{waiters: 1, files: []*File{source}}
 	c.ctx, c.abandon = context.WithCancel(context.Background())
 	if all.running == nil {
 		all.running = map[string][]*compile{}
 	}
-	all.running[source.name] = append(running, c)
-	go all.run(l, c, source.name)
+	all.running[source.Name] = append(running, c)
+	go all.run(w, c, source)
 	return c, nil
 }
 
-func (all *compiles) run(l *Loader, c *compile, name string) {
-	start := time.Now()
-	module, err := l.options.Compiler.Compile(snapshotFS{l, c}, name)
-	l.totals.compiles.since(start)
+func (all *compiles) run(w waiter, c *compile, source *File) {
+	name := source.Name
+	module, err := w.compile(compilerFS{w.snapshot, c}, name)
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	c.module, c.err, c.done = module, err, true
+	c.module, c.err = module, err
+	c.done = true
+	if err == nil {
+		source.compiled = c
+	}
 	all.running[name] = slices.DeleteFunc(all.running[name], func(other *compile) bool { return other == c })
+	if len(all.running[name]) == 0 {
+		delete(all.running, name)
+	}
 	all.announce()
 }
 
-// follow waits for a compile that l has joined. It reports false as soon as that
-// has read a file which l sees otherwise, or l's context ends.
-func (all *compiles) follow(l *Loader, c *compile) bool {
+// follow waits for a compile that w has joined. It reports false as soon as that
+// has read a file which w sees otherwise, or w's context ends.
+func (all *compiles) follow(w waiter, c *compile) bool {
 	defer func() {
 		all.mu.Lock()
 		defer all.mu.Unlock()
 		c.waiters--
 	}()
-	for checked := 0; l.ctx.Err() == nil; {
+	for checked := 0; w.ctx.Err() == nil; {
 		all.mu.Lock()
-		read, done, changed := c.deps[checked:], c.done, all.nextChange()
+		read := c.files[checked:]
+		done := c.done
+		changed := all.nextChange()
 		all.mu.Unlock()
-		if l.differs(read) {
+		if w.snapshot.differs(read) {
 			return false
 		}
 		if done {
 			return true
 		}
 		checked += len(read)
-		l.awaitChange(changed)
+		w.awaitChange(changed)
 	}
 	return false
 }
@@ -143,21 +167,21 @@ func (all *compiles) announce() {
 	}
 }
 
-// snapshotFS shows a loader's files to a compiler, and notes which it asks for.
-type snapshotFS struct {
-	loader  *Loader
-	compile *compile
+// compilerFS shows a snapshot's files to a compiler, and notes which it asks for.
+type compilerFS struct {
+	snapshot *Snapshot
+	compile  *compile
 }
 
-// Context ends when nobody wants the module any more. See [Compiler].
-func (s snapshotFS) Context() context.Context { return s.compile.ctx }
+// Context ends when nobody wants the module any more. See material.Compiler.
+func (s compilerFS) Context() context.Context { return s.compile.ctx }
 
-func (s snapshotFS) Open(name string) (fs.File, error) {
-	var read deps
-	f := s.loader.read(name, &read)
-	all := &s.loader.compiles
+func (s compilerFS) Open(name string) (fs.File, error) {
+	var read Deps
+	f := s.snapshot.Read(name, &read)
+	all := &s.snapshot.compiles
 	all.mu.Lock()
-	s.compile.deps = append(s.compile.deps, read...)
+	s.compile.files = append(s.compile.files, read.Files...)
 	all.announce()
 	all.mu.Unlock()
 	return f.open()

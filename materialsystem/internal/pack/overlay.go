@@ -1,4 +1,4 @@
-package material
+package pack
 
 import (
 	"errors"
@@ -18,14 +18,17 @@ import (
 func Overlay(base fs.FS, mods ...fs.FS) fs.FS {
 	layers := overlay{{fsys: base}}
 	for _, mod := range mods {
-		layers = append(layers, &verifier{fsys: mod})
+		layers = append(layers, &Verifier{fsys: mod})
 	}
 	slices.Reverse(layers)
 	return layers
 }
 
+// Empty is a file system with no files.
+func Empty() fs.FS { return overlay{} }
+
 // overlay holds file systems from the top down.
-type overlay []*verifier
+type overlay []*Verifier
 
 func (o overlay) Open(name string) (fs.File, error) {
 	twin, compiled := strings.CutSuffix(name, ".spv")
@@ -43,20 +46,11 @@ func (o overlay) Open(name string) (fs.File, error) {
 		if !errors.Is(err, fs.ErrNotExist) {
 			return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 		}
-		if isFile(layer.fsys, twin) {
+		if confine.IsFile(layer.fsys, twin) {
 			break
 		}
 	}
 	return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
-}
-
-func isFile(fsys fs.FS, name string) bool {
-	name, _, err := confine.Resolve(fsys, name)
-	if err != nil {
-		return false
-	}
-	info, err := fs.Stat(fsys, name)
-	return err == nil && !info.IsDir()
 }
 
 func (o overlay) list(dir string) []fs.DirEntry {
@@ -74,8 +68,10 @@ func (o overlay) list(dir string) []fs.DirEntry {
 			}
 		}
 		for _, e := range entries {
-			if hidden[e.Name()] = true; !e.IsDir() {
-				hidden[e.Name()+".spv"], hidden[strings.TrimSuffix(e.Name(), ".spv")] = true, true
+			hidden[e.Name()] = true
+			if !e.IsDir() {
+				hidden[e.Name()+".spv"] = true
+				hidden[strings.TrimSuffix(e.Name(), ".spv")] = true
 			}
 		}
 	}

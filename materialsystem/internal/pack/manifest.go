@@ -1,7 +1,9 @@
-package material
+package pack
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -12,13 +14,14 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 )
 
-// manifestName is the file that makes a folder or a zip a pack.
-const manifestName = "sinter-pack.toml"
+// ManifestName is the file that makes a folder or a zip a pack.
+const ManifestName = "sinter-pack.toml"
 
-// manifest is a stored format; docs/packs.md describes it.
-type manifest struct {
+// Manifest is a stored format; docs/packs.md describes it.
+type Manifest struct {
 	manifestHead
 	// Files holds the SHA-256 of every other file in the pack.
 	Files map[string]string `toml:"files"`
@@ -35,7 +38,7 @@ type manifestHead struct {
 	Sum string `toml:"sum,omitempty"`
 }
 
-func (m manifest) encode() ([]byte, error) {
+func (m Manifest) encode() ([]byte, error) {
 	text, err := toml.Marshal(m)
 	if err != nil {
 		return nil, err
@@ -63,34 +66,34 @@ func damagedManifest(cause error) error {
 	return fmt.Errorf("the manifest is damaged: %w; build the pack again", cause)
 }
 
-// readManifest returns an error that wraps fs.ErrNotExist if fsys is not a pack.
-func readManifest(fsys fs.FS) (*manifest, error) {
-	m, text, err := openManifest(fsys, manifestName)
+// ReadManifest returns an error that wraps fs.ErrNotExist if fsys is not a pack.
+func ReadManifest(fsys fs.FS) (*Manifest, error) {
+	m, text, err := openManifest(fsys, ManifestName)
 	if err != nil {
 		return nil, err
 	}
 	if err := m.decodeTables(text); err != nil {
-		return nil, &Error{File: manifestName, Err: err}
+		return nil, &fault.Error{File: ManifestName, Err: err}
 	}
 	return m, nil
 }
 
-// checkManifest is readManifest for only the version and the sum, which is quicker.
-func checkManifest(fsys fs.FS) error {
-	_, _, err := openManifest(fsys, manifestName)
+// CheckManifest is ReadManifest for only the version and the sum, which is quicker.
+func CheckManifest(fsys fs.FS) error {
+	_, _, err := openManifest(fsys, ManifestName)
 	return err
 }
 
 // openManifest returns a manifest without its tables, and its text.
-func openManifest(fsys fs.FS, name string) (*manifest, []byte, error) {
+func openManifest(fsys fs.FS, name string) (*Manifest, []byte, error) {
 	text, _, err := confine.ReadFile(fsys, name, maxManifestBytes)
 	if err != nil {
-		return nil, nil, &Error{File: name, Err: err}
+		return nil, nil, &fault.Error{File: name, Err: err}
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	m := new(manifest)
+	m := new(Manifest)
 	if err := m.decodeHead(text); err != nil {
-		return nil, nil, &Error{File: name, Err: err}
+		return nil, nil, &fault.Error{File: name, Err: err}
 	}
 	return m, text, nil
 }
@@ -118,7 +121,7 @@ func (h *manifestHead) decodeHead(text []byte) error {
 
 // decodeTables fills Files and Inputs. toml.Unmarshal would take time that grows
 // with the square of the number of files.
-func (m *manifest) decodeTables(text []byte) error {
+func (m *Manifest) decodeTables(text []byte) error {
 	m.Files = map[string]string{}
 	m.Inputs = map[string]map[string]string{}
 	var table map[string]string
@@ -148,4 +151,10 @@ func (m *manifest) decodeTables(text []byte) error {
 		return damagedManifest(err)
 	}
 	return nil
+}
+
+// Digest returns a file's SHA-256 as a manifest holds it.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
 }

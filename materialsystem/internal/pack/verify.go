@@ -1,4 +1,4 @@
-package material
+package pack
 
 import (
 	"bytes"
@@ -13,21 +13,29 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/spirv"
 )
 
-// verifier compares the modules of one file system with the manifests of the
+// Verifier compares the modules of one file system with the manifests of the
 // packs that hold them. A damaged module can crash a driver; other files are
 // checked as they are decoded, and may be edited in place.
-type verifier struct {
+type Verifier struct {
 	fsys fs.FS
 
 	mu        sync.Mutex
 	manifests map[string]knownManifest // by path
 }
 
+// NewVerifier returns the verifier of a file system.
+func NewVerifier(fsys fs.FS) *Verifier { return &Verifier{fsys: fsys} }
+
+// FS returns the file system.
+func (v *Verifier) FS() fs.FS { return v.fsys }
+
 type knownManifest struct {
-	version hash
+	version [16]byte
 	files   map[string]string
 }
 
@@ -40,8 +48,8 @@ type damageError struct {
 func (e *damageError) Error() string { return e.cause.Error() }
 
 // verify passes any file that is not a module of a pack.
-func (v *verifier) verify(name string, data []byte) error {
-	if !hasExtension(name, ".spv") && !spirv.HasMagic(data) {
+func (v *Verifier) verify(name string, data []byte) error {
+	if !paths.HasExtension(name, ".spv") && !spirv.HasMagic(data) {
 		return nil
 	}
 	name, _, err := confine.Resolve(v.fsys, name)
@@ -50,7 +58,7 @@ func (v *verifier) verify(name string, data []byte) error {
 	}
 	for dir := name; dir != "."; {
 		dir = path.Dir(dir)
-		manifest := path.Join(dir, manifestName)
+		manifest := path.Join(dir, ManifestName)
 		info, err := fs.Stat(v.fsys, manifest)
 		if err != nil {
 			continue
@@ -58,7 +66,7 @@ func (v *verifier) verify(name string, data []byte) error {
 		if _, overlaid := info.(overlaidManifest); overlaid {
 			return nil
 		}
-		if err := v.compare(manifest, strings.TrimPrefix(name, dir+"/"), digest(data)); err != nil {
+		if err := v.compare(manifest, strings.TrimPrefix(name, dir+"/"), Digest(data)); err != nil {
 			return &damageError{manifest, err}
 		}
 		return nil
@@ -66,7 +74,7 @@ func (v *verifier) verify(name string, data []byte) error {
 	return nil
 }
 
-func (v *verifier) compare(manifest, name, sum string) error {
+func (v *Verifier) compare(manifest, name, sum string) error {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.manifests[manifest].files[name] == sum {
@@ -87,8 +95,8 @@ func (v *verifier) compare(manifest, name, sum string) error {
 			return nil
 		case strings.EqualFold(other, name):
 			listed = true
-		case otherSum == sum && !isFile(v.fsys, path.Join(path.Dir(manifest), other)):
-			return &Error{File: manifest, Err: damagedManifest(fmt.Errorf("it lists this module as %q", other))}
+		case otherSum == sum && !confine.IsFile(v.fsys, path.Join(path.Dir(manifest), other)):
+			return &fault.Error{File: manifest, Err: damagedManifest(fmt.Errorf("it lists this module as %q", other))}
 		}
 	}
 	if listed {
@@ -97,7 +105,7 @@ func (v *verifier) compare(manifest, name, sum string) error {
 	return nil // someone has added it to the pack
 }
 
-func (v *verifier) refresh(manifest string) (map[string]string, error) {
+func (v *Verifier) refresh(manifest string) (map[string]string, error) {
 	m, text, err := openManifest(v.fsys, manifest)
 	if err != nil {
 		return nil, err
@@ -108,7 +116,7 @@ func (v *verifier) refresh(manifest string) (map[string]string, error) {
 	}
 	text, _, _ = bytes.Cut(text, []byte("\n[inputs]")) // most of the text, and only for building
 	if err := m.decodeTables(append(text, '\n')); err != nil {
-		return nil, &Error{File: manifest, Err: err}
+		return nil, &fault.Error{File: manifest, Err: err}
 	}
 	if v.manifests == nil {
 		v.manifests = map[string]knownManifest{}
@@ -117,9 +125,9 @@ func (v *verifier) refresh(manifest string) (map[string]string, error) {
 	return m.Files, nil
 }
 
-// readFile is confine.ReadFile for a loader. After damage, via also holds the
+// ReadFile is confine.ReadFile for a loader. After damage, via also holds the
 // manifest, since a new one may be what mends it.
-func (v *verifier) readFile(name string, limit int64) (data []byte, via []string, err error) {
+func (v *Verifier) ReadFile(name string, limit int64) (data []byte, via []string, err error) {
 	var damage *damageError
 	for range 2 { // a build may have replaced the pack between the module and its manifest
 		data, via, err = confine.ReadFile(v.fsys, name, limit)
@@ -135,11 +143,11 @@ func (v *verifier) readFile(name string, limit int64) (data []byte, via []string
 }
 
 // guard returns an open file of an overlay's layer as the overlay shows it.
-func (v *verifier) guard(name string, f fs.File) fs.File {
+func (v *Verifier) guard(name string, f fs.File) fs.File {
 	switch {
-	case path.Base(name) == manifestName:
+	case path.Base(name) == ManifestName:
 		return statFile{f, func(info fs.FileInfo) fs.FileInfo { return overlaidManifest{info} }}
-	case isImagePath(name) || hasExtension(name, ".toml"):
+	case paths.IsImage(name) || paths.HasExtension(name, ".toml"):
 		return f
 	}
 	return &verifiedFile{File: f, name: name, verifier: v}
@@ -167,7 +175,7 @@ func (f statFile) Stat() (fs.FileInfo, error) {
 type verifiedFile struct {
 	fs.File
 	name     string
-	verifier *verifier
+	verifier *Verifier
 	content  []byte // what has been read, while it may be a module
 	isOther  bool
 }
@@ -178,7 +186,7 @@ func (f *verifiedFile) Read(p []byte) (int, error) {
 		return n, err
 	}
 	f.content = append(f.content, p[:n]...)
-	f.isOther = len(f.content) >= 4 && !spirv.HasMagic(f.content) && !hasExtension(f.name, ".spv")
+	f.isOther = len(f.content) >= 4 && !spirv.HasMagic(f.content) && !paths.HasExtension(f.name, ".spv")
 	if errors.Is(err, io.EOF) {
 		if damage := f.verifier.verify(f.name, f.content); damage != nil {
 			return n, &fs.PathError{Op: "read", Path: f.name, Err: damage}

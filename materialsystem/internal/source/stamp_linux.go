@@ -1,0 +1,14 @@
+package source
+
+import (
+	"io/fs"
+	"syscall"
+)
+
+func nodeOf(info fs.FileInfo) node {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok {
+		return node{}
+	}
+	return node{number: stat.Ino, changed: stat.Ctim.Nano()}
+}
