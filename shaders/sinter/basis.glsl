@@ -13,9 +13,9 @@ bool sinterIsLightView() {
     return frame.viewProjection == frame.shadowViewProjection;
 }
 
-// sinterTowardsEye points back along the ray through this pixel. It works from
-// the matrix, since cameraPosition is not the eye of a shadow map or of a view
-// without perspective.
+// sinterTowardsEye points back along the ray through this pixel, and is not unit.
+// It works from the matrix, since cameraPosition is not the eye of a shadow map
+// or of a view without perspective.
 vec3 sinterTowardsEye() {
     mat4 rows = transpose(frame.viewProjection);
     vec4 clip = frame.viewProjection * vec4(worldPosition, 1.0);
@@ -25,7 +25,7 @@ vec3 sinterTowardsEye() {
         // Depth alone does not say: a camera's may be reversed.
         away = sinterIsLightView() ? rows[2].xyz : worldPosition - frame.cameraPosition;
     }
-    return sinterUnit(dot(ray, away) > 0.0 ? -ray : ray, vec3(0.0, 0.0, 1.0));
+    return dot(ray, away) > 0.0 ? -ray : ray;
 }
 
 // sinterFace is the flat triangle's normal on the side that a direction points
@@ -53,22 +53,33 @@ bool sinterSeesOutside(vec3 normal, vec3 dx, vec3 dy) {
     return gl_FrontFacing;
 }
 
+// sinterNormal returns the outside's unit normal. side is -1 where the inside is seen.
+vec3 sinterNormal(vec3 dx, vec3 dy, vec3 view, float side) {
+    float squared = dot(worldNormal, worldNormal);
+    if (squared > 1e-30 && squared < 1e38) {
+        return worldNormal * inversesqrt(squared);
+    }
+    // Without normals a mesh is shaded flat, as in glTF.
+    return sinterUnit(sinterFace(dx, dy, view) * side, view);
+}
+
 // sinterTangent returns a unit tangent at right angles to the outside's normal,
 // with the bitangent's sign in w. It is the mesh's if that is usable, or else
 // follows the texture coordinates, or else is arbitrary.
 vec4 sinterTangent(vec3 n, vec3 dx, vec3 dy, vec2 uvDx, vec2 uvDy) {
+    vec3 given = worldTangent.xyz - n * dot(n, worldTangent.xyz);
+    if (dot(given, given) > 1e-8) {
+        return vec4(normalize(given), worldTangent.w < 0.0 ? -1.0 : 1.0);
+    }
+
     // The position's slopes along u and v, up to a positive factor.
     float turn = sign(uvDx.x * uvDy.y - uvDy.x * uvDx.y);
     vec3 alongU = (dx * uvDy.y - dy * uvDx.y) * turn;
     vec3 alongV = (dy * uvDx.x - dx * uvDy.x) * turn;
-
-    vec3 given = worldTangent.xyz - n * dot(n, worldTangent.xyz);
-    bool isGiven = dot(given, given) > 1e-8;
     vec3 arbitrary = normalize(cross(n, abs(n.y) < 0.9 ? vec3(0, 1, 0) : vec3(1, 0, 0)));
-    vec3 t = sinterUnit(mix(alongU - n * dot(n, alongU), given, bvec3(isGiven)), arbitrary);
+    vec3 t = sinterUnit(alongU - n * dot(n, alongU), arbitrary);
     // glTF's bitangent points to the top of a texture, where v is least.
-    float handedness = mix(-dot(cross(n, t), alongV), worldTangent.w, isGiven);
-    return vec4(t, handedness < 0.0 ? -1.0 : 1.0);
+    return vec4(t, dot(cross(n, t), alongV) > 0.0 ? -1.0 : 1.0);
 }
 
 #endif

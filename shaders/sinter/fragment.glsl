@@ -17,9 +17,7 @@ Surface bareSurface() {
     vec3 view = sinterUnit(frame.cameraPosition - worldPosition, vec3(0.0, 0.0, 1.0));
     bool outside = sinterSeesOutside(worldNormal, dx, dy);
     float side = outside ? 1.0 : -1.0;
-    // Without normals a mesh is shaded flat, as in glTF.
-    bool hasNormal = dot(worldNormal, worldNormal) > 1e-30;
-    vec3 n = sinterUnit(mix(sinterFace(dx, dy, view) * side, worldNormal, bvec3(hasNormal)), view);
+    vec3 n = sinterNormal(dx, dy, view, side);
     vec4 t = sinterTangent(n, dx, dy, uvDx, uvDy);
 
     Surface s;

@@ -1,4 +1,5 @@
 #version 450
+#extension GL_EXT_control_flow_attributes : require
 // The fragment stage of sinter/lit: it gathers the frame's lights and hands
 // each to the lighting model.
 #include <sinter/fragment.glsl>
@@ -63,7 +64,9 @@ void settle(inout Surface s) {
 // leavingLight is what a surface emits and reflects towards the camera.
 vec3 leavingLight(Surface s, float shadow) {
     vec3 color = s.emissive + ambientLight(s);
-    for (uint i = 0u; i < min(frame.lightCount, uint(MAX_LIGHTS)); i++) {
+    // Unrolled, as Mesa would have it under a short lighting model, the loop is
+    // MAX_LIGHTS times the code to compile, and lavapipe runs all of it.
+    [[dont_unroll]] for (uint i = 0u; i < min(frame.lightCount, uint(MAX_LIGHTS)); i++) {
         color += directLight(s, arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0));
     }
     return color;
