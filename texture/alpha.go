@@ -144,7 +144,9 @@ func (f filter) hideInvisible(chain [][]plane) {
 // bleed copies into each invisible texel the colour of its most visible neighbour,
 // across the edges too, or else that of the next level, if there is one.
 func (img plane) bleed(smaller plane) {
-	above, row, below := make([]rankedTexel, img.Width), make([]rankedTexel, img.Width), make([]rankedTexel, img.Width)
+	above := make([]rankedTexel, img.Width)
+	row := make([]rankedTexel, img.Width)
+	below := make([]rankedTexel, img.Width)
 	img.rank(row, img.Height-1)
 	img.rank(below, 0)
 	// columns holds the most visible of the three rows, with the far edge's column on each side.
@@ -161,9 +163,11 @@ func (img plane) bleed(smaller plane) {
 				n++
 			}
 		}
-		columns[0], columns[img.Width+1] = columns[img.Width], columns[1]
+		columns[0] = columns[img.Width]
+		columns[img.Width+1] = columns[1]
 		for _, x := range invisible[:n] {
-			switch best := max(columns[x], columns[x+1], columns[x+2]); {
+			best := max(columns[x], columns[x+1], columns[x+2])
+			switch {
 			case best.alpha() != 0:
 				img.copyColor(row[x].at(), &img, best.at())
 			case smaller.Data != nil:
@@ -236,7 +240,9 @@ func matchAlphas(images []plane, shares *[256]int, total int) {
 	each(func(_ plane, _, rank int) { counts[rank]++ })
 	size := len(images) * images[0].count()
 	alphas := make([]byte, len(counts))
-	alpha, dealt, below := 0, shares[0], 0
+	alpha := 0
+	dealt := shares[0] // of total, the texels with this alpha or less
+	below := 0         // of size, the texels of a lower rank
 	for rank, n := range counts {
 		for alpha < 255 && 2*dealt*size <= (2*below+n)*total {
 			alpha++

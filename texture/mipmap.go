@@ -233,11 +233,17 @@ func encode(light float32, t *srgb.Tables) byte {
 // halveEven is blend for the usual image: 8-bit, with an even width and height.
 func (f filter) halveEven(img plane) plane {
 	out := blank(img.Width/2, img.Height/2, false)
-	t, stride := f.tables(), img.stride()
+	t := f.tables()
+	stride := img.stride()
 	for y := range out.Height {
-		upper, lower, row := img.Data[2*y*stride:], img.Data[(2*y+1)*stride:], out.Data[y*out.stride():]
+		upper := img.Data[2*y*stride:]
+		lower := img.Data[(2*y+1)*stride:]
+		row := out.Data[y*out.stride():]
 		for x := range out.Width {
-			p, q, mean := (*[8]byte)(upper[8*x:]), (*[8]byte)(lower[8*x:]), (*[4]byte)(row[4*x:])
+			// p and q each hold two texels, side by side.
+			p := (*[8]byte)(upper[8*x:])
+			q := (*[8]byte)(lower[8*x:])
+			mean := (*[4]byte)(row[4*x:])
 			alpha := uint32(p[3]) + uint32(p[7]) + uint32(q[3]) + uint32(q[7])
 			mean[3] = byte((alpha + 2) / 4)
 			w := [4]float32{0.25, 0.25, 0.25, 0.25}

@@ -47,7 +47,8 @@ func orientationTag(tiff []byte) uint16 {
 	}
 	entries := tiff[start+2:]
 	for i := range min(int(order.Uint16(tiff[start:])), len(entries)/entrySize) {
-		if entry := entries[i*entrySize:]; order.Uint16(entry) == tag {
+		entry := entries[i*entrySize:]
+		if order.Uint16(entry) == tag {
 			return order.Uint16(entry[8:])
 		}
 	}

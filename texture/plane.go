@@ -77,7 +77,8 @@ func planeOf(src image.Image, deep bool) plane {
 
 // copyQuickly handles what the 8-bit decoders produce.
 func (img plane) copyQuickly(src image.Image) bool {
-	origin, stride := src.Bounds().Min, img.stride()
+	origin := src.Bounds().Min
+	stride := img.stride()
 	switch src := src.(type) {
 	case *image.NRGBA:
 		for y := range img.Height {

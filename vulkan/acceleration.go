@@ -149,12 +149,12 @@ func (s *AccelerationStructure) queueBuild(g geometry, scratchSize uint64) error
 	if err != nil {
 		return err
 	}
-	d.uploads.add(uploadJob{&s.object, func(cmd uintptr) {
+	d.uploads.add(uploadJob{owner: &s.object, scratch: work, record: func(cmd uintptr) {
 		var a vk.Arena
 		defer a.Free()
 		part := vk.Put(&a, vk.AccelerationStructureBuildRangeInfoKHR{PrimitiveCount: g.primitives})
 		d.vk.CmdBuildAccelerationStructuresKHR(cmd, 1, g.buildInfo(&a, work.address, work.address+scratchAt, s.handle), vk.Put(&a, part))
 		d.barrier(cmd, anyAccess(), anyAccess())
-	}, work})
+	}})
 	return nil
 }

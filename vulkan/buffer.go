@@ -41,6 +41,8 @@ type Buffer struct {
 	handle, size, address uint64
 	usage                 BufferUsage
 	memory                allocation
+	// isWaiting marks a staging buffer that is counted in staging.waiting.
+	isWaiting bool
 }
 
 // NewBuffer returns a buffer that the caller closes.
@@ -71,20 +73,10 @@ func (d *Device) newBuffer(desc BufferDesc, alignment uint64) (*Buffer, error) {
 	return b, nil
 }
 
-func (b *Buffer) create(desc BufferDesc, alignment uint64) (err error) {
+func (b *Buffer) create(desc BufferDesc, alignment uint64) error {
 	d := b.dev
-	var a vk.Arena
-	defer a.Free()
-	usage := uint32(desc.Usage) | vk.BUFFER_USAGE_TRANSFER_SRC_BIT | vk.BUFFER_USAGE_TRANSFER_DST_BIT
-	if b.handle, err = create(d.vk.CreateBuffer, vk.Put(&a, vk.BufferCreateInfo{Size: b.size, Usage: usage})); err != nil {
+	if err := b.allocate(memoryRequest{memory: desc.Memory, alignment: alignment}); err != nil {
 		return err
-	}
-	d.label(vk.OBJECT_TYPE_BUFFER, b.handle, b.name)
-	if b.memory, err = d.allocate(memoryRequest{buffer: b.handle, memory: desc.Memory, alignment: alignment}); err != nil {
-		return err
-	}
-	if desc.Usage&AddressUsage != 0 {
-		b.address = d.vk.GetBufferDeviceAddress(vk.Put(&a, vk.BufferDeviceAddressInfo{Buffer: b.handle}))
 	}
 	if err := b.check(0, uint64(len(desc.Data))); err != nil {
 		return err
@@ -93,13 +85,41 @@ func (b *Buffer) create(desc BufferDesc, alignment uint64) (err error) {
 		clear(mapped[copy(mapped, desc.Data):])
 		return d.synchronise(b.memory, 0, b.size, true)
 	}
-	d.uploads.write(b, 0, desc.Data)
+	if d.uploads.hasRoomFor(len(desc.Data)) {
+		d.uploads.write(b, 0, desc.Data)
+		return nil
+	}
+	return d.sendContent(&b.object, func(limit uint64) []batch { return b.splitData(desc.Data, limit) })
+}
+
+// allocate makes the VkBuffer and gives it memory.
+func (b *Buffer) allocate(request memoryRequest) (err error) {
+	d := b.dev
+	var a vk.Arena
+	defer a.Free()
+	usage := uint32(b.usage) | vk.BUFFER_USAGE_TRANSFER_SRC_BIT | vk.BUFFER_USAGE_TRANSFER_DST_BIT
+	b.handle, err = create(d.vk.CreateBuffer, vk.Put(&a, vk.BufferCreateInfo{Size: b.size, Usage: usage}))
+	if err != nil {
+		return err
+	}
+	d.label(vk.OBJECT_TYPE_BUFFER, b.handle, b.name)
+	request.buffer = b.handle
+	b.memory, err = d.allocate(request)
+	if err != nil {
+		return err
+	}
+	if b.usage&AddressUsage != 0 {
+		b.address = d.vk.GetBufferDeviceAddress(vk.Put(&a, vk.BufferDeviceAddressInfo{Buffer: b.handle}))
+	}
 	return nil
 }
 
 func (b *Buffer) destroy() {
 	b.dev.vk.DestroyBuffer(b.handle)
 	b.dev.memory.release(b.dev, b.memory)
+	if b.isWaiting {
+		b.dev.staging.waiting.Add(-b.size)
+	}
 }
 
 // Handle returns the VkBuffer.

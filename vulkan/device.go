@@ -86,6 +86,7 @@ type Device struct {
 	objects lifetimes
 	memory  allocator
 	uploads uploads
+	staging staging
 	layouts layoutCache
 	cache   pipelineCache
 
@@ -260,8 +261,10 @@ type Stats struct {
 	PipelinesCreated, UploadedBytes uint64
 }
 
-// Stats returns the current counts. It also works after Close.
+// Stats returns the current counts. It also works after Close. If memory is on its
+// way back to the driver, it waits for that.
 func (d *Device) Stats() Stats {
+	d.memory.emptied.free(d)
 	s := Stats{Objects: d.vk.Live(), AllocatedBytes: d.memory.bytes.Load()}
 	s.Allocations = s.Objects["VkDeviceMemory"]
 	s.PipelinesCreated, s.UploadedBytes = d.cache.created.Load(), d.uploads.bytes.Load()

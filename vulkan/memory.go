@@ -27,23 +27,26 @@ const (
 
 const (
 	firstBlockSize = 4 << 20
-	maxBlockSize   = 256 << 20
+	maxBlockSize   = 64 << 20
+	// Staging memory is soon given back, so it is not worth rounding up by much.
+	maxStagingBlockSize = 16 << 20
 	// granule rounds every allocation, so that common alignments leave no slivers.
 	granule = 256
 )
 
 // allocator divides a few large VkDeviceMemory blocks among many resources.
 type allocator struct {
-	mu    sync.Mutex
-	pools map[poolKey][]*block
-	bytes atomic.Uint64
+	mu      sync.Mutex
+	pools   map[poolKey][]*block
+	bytes   atomic.Uint64
+	emptied emptiedBlocks
 }
 
 // poolKey keeps images and buffers in separate blocks, which satisfies any
-// bufferImageGranularity.
+// bufferImageGranularity. Staging has its own too, so that nothing lasting pins them.
 type poolKey struct {
-	memoryType     uint32
-	images, mapped bool
+	memoryType              uint32
+	images, mapped, staging bool
 }
 
 type block struct {
@@ -69,6 +72,7 @@ type memoryRequest struct {
 	image, buffer uint64
 	memory        Memory
 	alignment     uint64 // beyond the driver's own
+	isStaging     bool
 }
 
 // allocate finds memory for a resource and binds it.
@@ -80,7 +84,7 @@ func (d *Device) allocate(r memoryRequest) (allocation, error) {
 	err := fmt.Errorf("%w: no memory type suits it", ErrOutOfMemory)
 	var got allocation
 	for _, memoryType := range rankMemoryTypes(&d.memoryTypes, need.MemoryTypeBits, r.memory) {
-		got, err = d.memory.take(d, poolKey{memoryType, r.image != 0, r.memory != DeviceLocal}, need, r, dedicated)
+		got, err = d.memory.take(d, poolKey{memoryType, r.image != 0, r.memory != DeviceLocal, r.isStaging}, need, r, dedicated)
 		if !errors.Is(err, ErrOutOfMemory) {
 			break
 		}
@@ -153,7 +157,11 @@ func (m *allocator) take(d *Device, key poolKey, need vk.MemoryRequirements, r m
 	defer m.mu.Unlock()
 	heap := d.memoryTypes.MemoryHeaps[d.memoryTypes.MemoryTypes[key.memoryType].HeapIndex]
 	largest := min(maxBlockSize, heap.Size/8)
-	if dedicated || need.Size > largest/2 {
+	if key.staging {
+		largest = min(largest, maxStagingBlockSize)
+	}
+	// Anything larger could leave over a quarter of a block unused.
+	if dedicated || need.Size > largest/4 {
 		b, err := m.newBlock(d, key, need.Size, &r)
 		return allocation{b, span{0, need.Size}}, err
 	}
@@ -192,6 +200,10 @@ func (m *allocator) newBlock(d *Device, key poolKey, size uint64, owner *memoryR
 		info.PNext = vk.Next(&a, vk.MemoryAllocateFlagsInfo{PNext: info.PNext, Flags: vk.MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT})
 	}
 	memory, err := create(d.vk.AllocateMemory, info)
+	if errors.Is(err, ErrOutOfMemory) {
+		m.emptied.free(d)
+		memory, err = create(d.vk.AllocateMemory, info)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -220,21 +232,50 @@ func (m *allocator) release(d *Device, a allocation) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if b.dedicated {
-		m.freeBlock(d, b)
+		m.emptied.add(d, b)
 		return
 	}
 	b.free.give(a.span)
 	if !b.empty() {
 		return
 	}
-	// One empty block stays, the smaller of two, so that churn at a boundary allocates nothing.
+	// One small block stays, so that churn at a boundary allocates nothing.
 	pool := m.pools[b.key]
-	if i := slices.IndexFunc(pool, func(other *block) bool { return other != b && other.empty() }); i >= 0 {
-		if pool[i].size < b.size {
-			i = slices.Index(pool, b)
-		}
-		m.freeBlock(d, pool[i])
-		m.pools[b.key] = slices.Delete(pool, i, i+1)
+	hasSpare := slices.ContainsFunc(pool, func(other *block) bool { return other != b && other.empty() })
+	if b.size <= firstBlockSize && !hasSpare {
+		return
+	}
+	m.pools[b.key] = slices.DeleteFunc(pool, func(other *block) bool { return other == b })
+	m.emptied.add(d, b)
+}
+
+// emptiedBlocks gives blocks back to the driver on another goroutine. They mostly fall
+// empty as a frame begins, and a driver may take milliseconds over each.
+type emptiedBlocks struct {
+	freeing sync.Mutex // held while the driver is called
+	mu      sync.Mutex
+	blocks  []*block
+}
+
+func (e *emptiedBlocks) add(d *Device, b *block) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.blocks = append(e.blocks, b)
+	if len(e.blocks) == 1 {
+		go e.free(d)
+	}
+}
+
+// free returns once every block that was added before it has gone back.
+func (e *emptiedBlocks) free(d *Device) {
+	e.freeing.Lock()
+	defer e.freeing.Unlock()
+	e.mu.Lock()
+	blocks := e.blocks
+	e.blocks = nil
+	e.mu.Unlock()
+	for _, b := range blocks {
+		d.memory.freeBlock(d, b)
 	}
 }
 
@@ -244,6 +285,7 @@ func (m *allocator) freeBlock(d *Device, b *block) {
 }
 
 func (m *allocator) close(d *Device) {
+	m.emptied.free(d)
 	for _, pool := range m.pools {
 		for _, b := range pool {
 			m.freeBlock(d, b)

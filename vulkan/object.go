@@ -60,7 +60,12 @@ func (o *object) Name() string { return o.name }
 // Close gives the object up. It is destroyed when the current frame completes,
 // so commands already recorded may still use it. Close never waits, may be
 // called from any goroutine, and does nothing the second time.
-func (o *object) Close() {
+func (o *object) Close() { o.close(true) }
+
+// closeUnused destroys at once an object that no frame can have used.
+func (o *object) closeUnused() { o.close(false) }
+
+func (o *object) close(mayBeInUse bool) {
 	if o.closed.Swap(true) {
 		return
 	}
@@ -76,7 +81,7 @@ func (o *object) Close() {
 	}
 	o.older, o.newer = nil, nil
 	l.open--
-	idle := l.frame <= l.completed
+	idle := !mayBeInUse || l.frame <= l.completed
 	if !idle {
 		l.retiring = append(l.retiring, retired{l.frame, o.self})
 	}

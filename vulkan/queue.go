@@ -14,49 +14,96 @@ const framesInFlight = 2
 // queue drives the frames of an own device as a host drives those of an adopted one.
 type queue struct {
 	mu       sync.Mutex // held for the whole of a frame
-	handle   uintptr
 	slots    [framesInFlight]frameSlot
 	next     int
 	recorder *Recorder
+
+	// handleMu is held for each call on the VkQueue, which uploads also use during frames.
+	handleMu sync.Mutex
+	handle   uintptr
+}
+
+// commandSlot is a command buffer, and the fence that says when it has run.
+type commandSlot struct {
+	pool, fence uint64
+	cmd         uintptr
 }
 
 type frameSlot struct {
-	pool, fence uint64
-	cmd         uintptr
-	frame       uint64 // in flight, or 0
+	commandSlot
+	frame uint64 // in flight, or 0
 }
 
-func (q *queue) create(d *Device, family uint32) (err error) {
-	var a vk.Arena
-	defer a.Free()
+func (q *queue) create(d *Device, family uint32) error {
 	d.vk.GetDeviceQueue(family, 0, &q.handle)
 	q.recorder = d.NewRecorder(0)
 	for i := range q.slots {
-		s := &q.slots[i]
-		pool := vk.CommandPoolCreateInfo{Flags: vk.COMMAND_POOL_CREATE_TRANSIENT_BIT, QueueFamilyIndex: family}
-		if s.pool, err = create(d.vk.CreateCommandPool, vk.Put(&a, pool)); err != nil {
-			return err
-		}
-		if s.fence, err = create(d.vk.CreateFence, vk.Put(&a, vk.FenceCreateInfo{})); err != nil {
-			return err
-		}
-		if err := d.vk.AllocateCommandBuffers(vk.Put(&a, vk.CommandBufferAllocateInfo{CommandPool: s.pool, CommandBufferCount: 1}), &s.cmd); err != nil {
+		if err := q.slots[i].create(d, family); err != nil {
 			return err
 		}
 	}
-	return nil
+	return d.staging.slot.create(d, family)
 }
 
 func (q *queue) destroy(d *Device) {
-	for _, s := range q.slots {
-		d.vk.DestroyFence(s.fence)
-		d.vk.DestroyCommandPool(s.pool)
+	for i := range q.slots {
+		q.slots[i].destroy(d)
 	}
+	d.staging.slot.destroy(d)
+}
+
+func (s *commandSlot) create(d *Device, family uint32) (err error) {
+	var a vk.Arena
+	defer a.Free()
+	pool := vk.CommandPoolCreateInfo{Flags: vk.COMMAND_POOL_CREATE_TRANSIENT_BIT, QueueFamilyIndex: family}
+	s.pool, err = create(d.vk.CreateCommandPool, vk.Put(&a, pool))
+	if err != nil {
+		return err
+	}
+	s.fence, err = create(d.vk.CreateFence, vk.Put(&a, vk.FenceCreateInfo{}))
+	if err != nil {
+		return err
+	}
+	return d.vk.AllocateCommandBuffers(vk.Put(&a, vk.CommandBufferAllocateInfo{CommandPool: s.pool, CommandBufferCount: 1}), &s.cmd)
+}
+
+func (s *commandSlot) destroy(d *Device) {
+	d.vk.DestroyFence(s.fence)
+	d.vk.DestroyCommandPool(s.pool)
+}
+
+// begin starts the command buffer anew. It must not be running.
+func (s *commandSlot) begin(d *Device) error {
+	if err := d.vk.ResetFences(1, &s.fence); err != nil {
+		return err
+	}
+	if err := d.vk.ResetCommandPool(s.pool, 0); err != nil {
+		return err
+	}
+	var a vk.Arena
+	defer a.Free()
+	return d.vk.BeginCommandBuffer(s.cmd, vk.Put(&a, vk.CommandBufferBeginInfo{Flags: vk.COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}))
+}
+
+func (s *commandSlot) waitForFence(d *Device) error {
+	return d.vk.WaitForFences(1, &s.fence, vk.TRUE, math.MaxUint64)
+}
+
+func (q *queue) waitIdle(d *Device) error {
+	q.handleMu.Lock()
+	defer q.handleMu.Unlock()
+	return d.vk.QueueWaitIdle(q.handle)
+}
+
+func (q *queue) present(d *Device, info *vk.PresentInfoKHR) error {
+	q.handleMu.Lock()
+	defer q.handleMu.Unlock()
+	return d.vk.QueuePresentKHR(q.handle, info)
 }
 
 // idle waits for all frames and presentations.
 func (q *queue) idle(d *Device) error {
-	if err := d.vk.QueueWaitIdle(q.handle); err != nil {
+	if err := q.waitIdle(d); err != nil {
 		return err
 	}
 	frame, _ := d.Frame()
@@ -75,7 +122,7 @@ func (s *frameSlot) wait(d *Device) error {
 	if s.frame == 0 {
 		return nil
 	}
-	if err := d.vk.WaitForFences(1, &s.fence, vk.TRUE, math.MaxUint64); err != nil {
+	if err := s.waitForFence(d); err != nil {
 		return err
 	}
 	d.complete(s.frame)
@@ -89,15 +136,7 @@ func (q *queue) prepare(d *Device) (*frameSlot, error) {
 	if err := s.wait(d); err != nil {
 		return nil, err
 	}
-	if err := d.vk.ResetFences(1, &s.fence); err != nil {
-		return nil, err
-	}
-	if err := d.vk.ResetCommandPool(s.pool, 0); err != nil {
-		return nil, err
-	}
-	var a vk.Arena
-	defer a.Free()
-	return s, d.vk.BeginCommandBuffer(s.cmd, vk.Put(&a, vk.CommandBufferBeginInfo{Flags: vk.COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT}))
+	return s, s.begin(d)
 }
 
 // run records a frame into the prepared slot and submits it. If anything fails,
@@ -135,6 +174,8 @@ func (q *queue) run(d *Device, s *frameSlot, wait, signal uint64, record func(*R
 func (q *queue) submit(d *Device, cmd uintptr, wait, signal, fence uint64) error {
 	var a vk.Arena
 	defer a.Free()
+	q.handleMu.Lock()
+	defer q.handleMu.Unlock()
 	return d.vk.QueueSubmit(q.handle, 1, vk.Put(&a, vk.SubmitInfo{
 		WaitSemaphoreCount: vk.Bool(wait != 0), PWaitSemaphores: vk.Put(&a, wait),
 		PWaitDstStageMask:  vk.Put[uint32](&a, vk.PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT),

@@ -139,7 +139,7 @@ func (s *Swapchain) Frame(width, height int, record func(*Recorder, *RenderTarge
 	}
 	var a vk.Arena
 	defer a.Free()
-	err = d.vk.QueuePresentKHR(q.handle, vk.Put(&a, vk.PresentInfoKHR{
+	err = q.present(d, vk.Put(&a, vk.PresentInfoKHR{
 		WaitSemaphoreCount: 1, PWaitSemaphores: vk.Put(&a, image.drawn),
 		SwapchainCount: 1, PSwapchains: vk.Put(&a, s.handle), PImageIndices: vk.Put(&a, s.acquire),
 	}))

@@ -64,7 +64,7 @@ type imageShape struct {
 }
 
 // NewTexture returns a texture that the caller closes. Its texels arrive with
-// the next uploads.
+// the next uploads, or on an own device that has many waiting, before it returns.
 func (d *Device) NewTexture(desc TextureDesc) (*Texture, error) {
 	t, err := d.newTexture(desc)
 	return t, named("texture", desc.Name, err)
@@ -83,18 +83,19 @@ func (d *Device) newTexture(desc TextureDesc) (*Texture, error) {
 	if err != nil {
 		return nil, err
 	}
-	staging, regions, err := d.stageLevels(&shape, desc)
-	if err != nil {
-		return nil, err
-	}
 	t, err := d.newImage(desc.Name, shape)
 	if err != nil {
-		if staging != nil {
-			staging.Close()
-		}
 		return nil, err
 	}
-	d.uploads.add(uploadJob{&t.object, func(cmd uintptr) { t.fill(cmd, staging, regions) }, staging})
+	if len(desc.Levels) == 0 {
+		d.uploads.add(uploadJob{owner: &t.object, record: func(cmd uintptr) { t.clear(cmd, 0) }})
+		return t, nil
+	}
+	err = d.sendContent(&t.object, func(limit uint64) []batch { return t.splitLevels(desc.Levels, limit) })
+	if err != nil {
+		t.closeUnused()
+		return nil, err
+	}
 	return t, nil
 }
 
@@ -180,29 +181,6 @@ func (s *imageShape) level(level uint32) vk.ImageSubresourceLayers {
 
 func (s *imageShape) whole() vk.ImageSubresourceRange {
 	return vk.ImageSubresourceRange{AspectMask: aspectsOf(s.format), LevelCount: s.levels, LayerCount: s.layers}
-}
-
-// stageLevels copies the given levels into a mapped buffer, on the caller's goroutine.
-func (d *Device) stageLevels(s *imageShape, desc TextureDesc) (staging *Buffer, regions []vk.BufferImageCopy, err error) {
-	var size uint64
-	for level := range count(desc.Levels) {
-		size = alignUp(size, 4*uint64(s.format.Block().Bytes)) // a multiple of both 4 and the texel size
-		regions = append(regions, vk.BufferImageCopy{BufferOffset: size, ImageSubresource: s.level(level), ImageExtent: s.extent(level)})
-		size += s.levelSize(level)
-	}
-	if size == 0 {
-		return nil, nil, nil
-	}
-	if staging, err = d.newBuffer(BufferDesc{Name: "staging", Size: size, Memory: Mapped, Data: desc.Levels[0]}, 0); err != nil {
-		return nil, nil, err
-	}
-	for level := 1; level < len(regions); level++ {
-		if err := staging.Write(regions[level].BufferOffset, desc.Levels[level]); err != nil {
-			staging.Close()
-			return nil, nil, err
-		}
-	}
-	return staging, regions, nil
 }
 
 func (d *Device) newImage(name string, shape imageShape) (*Texture, error) {

@@ -3,6 +3,7 @@ package vulkan
 import (
 	"fmt"
 	"image"
+	"iter"
 	"unsafe"
 
 	"github.com/sinter/sinter/internal/vk"
@@ -29,17 +30,92 @@ func (t *Texture) transition(cmd uintptr, first, levels, from, to uint32) {
 	}))
 }
 
-// fill copies the staged levels into a new texture and filters the others from them.
-func (t *Texture) fill(cmd uintptr, staging *Buffer, regions []vk.BufferImageCopy) {
-	const source, target = vk.IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, vk.IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
-	if staging == nil {
-		t.clear(cmd, 0)
-		return
+// textureBatch is a batch of a texture's levels while it is being gathered.
+type textureBatch struct {
+	batch
+	regions []vk.BufferImageCopy
+}
+
+// splitLevels is the [splitter] of a new texture.
+func (t *Texture) splitLevels(levels [][]byte, limit uint64) []batch {
+	alignment := 4 * uint64(t.format.Block().Bytes) // a multiple of both 4 and the block's size
+	gathered := make([]textureBatch, 1)
+	for level, data := range levels {
+		for region, size := range t.regions(uint32(level), limit) {
+			if alignUp(gathered[len(gathered)-1].size, alignment)+size > limit {
+				gathered = append(gathered, textureBatch{})
+			}
+			b := &gathered[len(gathered)-1]
+			region.BufferOffset = alignUp(b.size, alignment)
+			b.regions = append(b.regions, region)
+			b.parts = append(b.parts, stagedPart{region.BufferOffset, data[:size]})
+			b.size = region.BufferOffset + size
+			data = data[size:]
+		}
 	}
-	d, given := t.dev, count(regions)
-	t.transition(cmd, 0, t.levels, vk.IMAGE_LAYOUT_UNDEFINED, target)
-	d.vk.CmdCopyBufferToImage(cmd, staging.handle, t.image, target, given, &regions[0])
-	d.uploads.bytes.Add(staging.size)
+	given := count(levels)
+	batches := make([]batch, len(gathered))
+	for i, b := range gathered {
+		regions := b.regions
+		size := b.size
+		isLast := i == len(gathered)-1
+		batches[i] = b.batch
+		batches[i].record = func(cmd uintptr, from *Buffer) {
+			t.copyRegions(cmd, from, regions, i == 0)
+			t.dev.uploads.bytes.Add(size)
+			if isLast {
+				t.finishLevels(cmd, given)
+			}
+		}
+	}
+	return batches
+}
+
+// regions yields the parts of a level in the order of its bytes, each with its size,
+// which is at most limit. They are runs of whole layers or, of a larger layer, of rows.
+func (s *imageShape) regions(level uint32, limit uint64) iter.Seq2[vk.BufferImageCopy, uint64] {
+	extent := s.extent(level)
+	layers := extent.Depth * s.layers
+	layerBytes := s.levelSize(level) / uint64(layers)
+	rowBytes := uint64(s.format.Size(int(extent.Width), 1))
+	layersAtOnce := uint32(min(max(limit/layerBytes, 1), uint64(layers)))
+	rowsAtOnce := uint32(min(limit, layerBytes)/rowBytes) * uint32(s.format.Block().Height)
+	return func(yield func(vk.BufferImageCopy, uint64) bool) {
+		for first := uint32(0); first < layers; first += layersAtOnce {
+			n := min(layersAtOnce, layers-first)
+			region := vk.BufferImageCopy{ImageSubresource: s.level(level), ImageExtent: extent}
+			if s.kind == Texture3D {
+				region.ImageOffset.Z = int32(first)
+				region.ImageExtent.Depth = n
+			} else {
+				region.ImageSubresource.BaseArrayLayer = first
+				region.ImageSubresource.LayerCount = n
+			}
+			for y := uint32(0); y < extent.Height; y += rowsAtOnce {
+				height := min(rowsAtOnce, extent.Height-y)
+				region.ImageOffset.Y = int32(y)
+				region.ImageExtent.Height = height
+				if !yield(region, uint64(s.format.Size(int(extent.Width), int(height)))*uint64(n)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// copyRegions copies one batch into a new texture.
+func (t *Texture) copyRegions(cmd uintptr, from *Buffer, regions []vk.BufferImageCopy, isFirst bool) {
+	const target = vk.IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
+	if isFirst {
+		t.transition(cmd, 0, t.levels, vk.IMAGE_LAYOUT_UNDEFINED, target)
+	}
+	t.dev.vk.CmdCopyBufferToImage(cmd, from.handle, t.image, target, count(regions), &regions[0])
+}
+
+// finishLevels filters the levels after those that were given, and readies the texture for use.
+func (t *Texture) finishLevels(cmd uintptr, given uint32) {
+	const source, target = vk.IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, vk.IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL
+	d := t.dev
 	if given == t.levels {
 		t.transition(cmd, 0, given, target, t.layout)
 		return
@@ -58,6 +134,22 @@ func (t *Texture) fill(cmd uintptr, staging *Buffer, regions []vk.BufferImageCop
 		t.transition(cmd, level, 1, target, source)
 	}
 	t.transition(cmd, 0, t.levels, source, t.layout)
+}
+
+// splitData is the [splitter] of a new buffer.
+func (b *Buffer) splitData(data []byte, limit uint64) []batch {
+	var batches []batch
+	for offset := uint64(0); offset < uint64(len(data)); offset += limit {
+		size := min(limit, uint64(len(data))-offset)
+		region := vk.BufferCopy{DstOffset: offset, Size: size}
+		record := func(cmd uintptr, from *Buffer) {
+			b.dev.vk.CmdCopyBuffer(cmd, from.handle, b.handle, 1, &region)
+			b.dev.barrier(cmd, transferAccess(), anyAccess())
+			b.dev.uploads.bytes.Add(size)
+		}
+		batches = append(batches, batch{size: size, parts: []stagedPart{{0, data[offset:][:size]}}, record: record})
+	}
+	return batches
 }
 
 // clear sets a new texture's colour to zero, or its depth to depth.

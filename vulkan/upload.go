@@ -14,6 +14,8 @@ import (
 
 const (
 	minStagingSize = 64 << 10
+	// New buffers stop joining the writes once those hold this much.
+	joinedDataBytes = 4 << 20
 	// Upload memory beyond keptUploadBytes goes back after one use, and smaller
 	// staging buffers after idleStagingFrames without any.
 	keptUploadBytes   = 16 << 20
@@ -31,7 +33,7 @@ type uploads struct {
 	jobs     []uploadJob
 	recorded struct{ writes, jobs int }
 
-	staging []stagingBuffer
+	buffers []stagingBuffer // that writes pass through
 	runs    []bufferWrite   // scratch
 	regions []vk.BufferCopy // scratch
 	bytes   atomic.Uint64
@@ -44,11 +46,13 @@ type bufferWrite struct {
 	source uint64
 }
 
-// uploadJob fills a texture or builds an acceleration structure.
+// uploadJob fills a texture or a buffer, or builds an acceleration structure.
 type uploadJob struct {
 	owner   *object
 	record  func(cmd uintptr)
 	scratch *Buffer // closed afterwards; may be nil
+	// isContent marks what a resource starts with, which must arrive before any write to it.
+	isContent bool
 }
 
 type stagingBuffer struct {
@@ -64,6 +68,14 @@ func (u *uploads) write(b *Buffer, offset uint64, data []byte) {
 	defer u.mu.Unlock()
 	u.writes = append(u.writes, bufferWrite{b, span{offset, uint64(len(data))}, uint64(len(u.data))})
 	u.data = append(u.data, data...)
+}
+
+// hasRoomFor reports whether a new buffer's data may join the writes. Those are
+// copied a second time when they are recorded, which suits only what is small.
+func (u *uploads) hasRoomFor(size int) bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	return size == 0 || size <= minStagingSize && len(u.data) < joinedDataBytes
 }
 
 func (u *uploads) add(job uploadJob) {
@@ -86,26 +98,33 @@ func (d *Device) RecordUploads(cmd uintptr) error {
 	u := &d.uploads
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.staging = slices.DeleteFunc(u.staging, func(s stagingBuffer) bool {
+	u.buffers = slices.DeleteFunc(u.buffers, func(s stagingBuffer) bool {
 		unwanted := s.size > keptUploadBytes || s.frame+idleStagingFrames < frame
 		if unwanted {
 			s.Close()
 		}
 		return unwanted
 	})
+	u.recordJobs(cmd, true)
 	if err := u.recordWrites(d, cmd, u.writes[u.recorded.writes:]); err != nil {
 		return fmt.Errorf("record uploads: %w", err)
 	}
-	for _, job := range u.jobs[u.recorded.jobs:] {
-		if !job.owner.closed.Load() {
-			job.record(cmd)
-		}
-	}
-	u.recorded.writes, u.recorded.jobs = len(u.writes), len(u.jobs)
+	u.recordJobs(cmd, false)
+	u.recorded.writes = len(u.writes)
+	u.recorded.jobs = len(u.jobs)
 	if d.own == nil {
 		u.dropRecorded()
 	}
 	return nil
+}
+
+// recordJobs records either the jobs that are content or the others.
+func (u *uploads) recordJobs(cmd uintptr, content bool) {
+	for _, job := range u.jobs[u.recorded.jobs:] {
+		if job.isContent == content && !job.owner.closed.Load() {
+			job.record(cmd)
+		}
+	}
 }
 
 // settle forgets the recorded work if it was submitted, and queues it again if not.
@@ -115,7 +134,8 @@ func (u *uploads) settle(submitted bool) {
 	if submitted {
 		u.dropRecorded()
 	}
-	u.recorded.writes, u.recorded.jobs = 0, 0
+	u.recorded.writes = 0
+	u.recorded.jobs = 0
 }
 
 func (u *uploads) dropRecorded() {
@@ -126,7 +146,8 @@ func (u *uploads) dropRecorded() {
 	}
 	u.jobs = slices.Delete(u.jobs, 0, u.recorded.jobs)
 	u.writes = slices.Delete(u.writes, 0, u.recorded.writes)
-	u.recorded.writes, u.recorded.jobs = 0, 0
+	u.recorded.writes = 0
+	u.recorded.jobs = 0
 	used := uint64(len(u.data))
 	if len(u.writes) > 0 {
 		used = u.writes[0].source
@@ -210,8 +231,8 @@ func (u *uploads) recordWrites(d *Device, cmd uintptr, writes []bufferWrite) err
 // stage returns a mapped buffer of at least size bytes that no frame in flight uses.
 func (u *uploads) stage(d *Device, size uint64) (*Buffer, error) {
 	frame, completed := d.Frame()
-	for i := range u.staging {
-		if s := &u.staging[i]; s.frame <= completed && s.size >= size {
+	for i := range u.buffers {
+		if s := &u.buffers[i]; s.frame <= completed && s.size >= size {
 			s.frame = frame
 			return s.Buffer, nil
 		}
@@ -219,18 +240,19 @@ func (u *uploads) stage(d *Device, size uint64) (*Buffer, error) {
 	if size < keptUploadBytes {
 		size = max(minStagingSize, uint64(1)<<bits.Len64(size-1))
 	}
-	b, err := d.newBuffer(BufferDesc{Name: "staging", Size: size, Memory: Mapped}, 0)
+	b, err := d.newStagingBuffer(size)
 	if err == nil {
-		u.staging = append(u.staging, stagingBuffer{b, frame})
+		u.buffers = append(u.buffers, stagingBuffer{b, frame})
 	}
 	return b, err
 }
 
 func (u *uploads) close() {
-	u.recorded.writes, u.recorded.jobs = len(u.writes), len(u.jobs)
+	u.recorded.writes = len(u.writes)
+	u.recorded.jobs = len(u.jobs)
 	u.dropRecorded()
-	for _, s := range u.staging {
+	for _, s := range u.buffers {
 		s.Close()
 	}
-	u.staging = nil
+	u.buffers = nil
 }
