@@ -78,6 +78,16 @@ func TestInstancesShareOneCopyOfEqualImages(t *testing.T) {
 	equal(t, "images held after closing", held(), 0)
 }
 
+func TestAnImageInsideAnInstancesValueIsTheCallersAgainAfterSet(t *testing.T) {
+	r := newRig(t, nil)
+	img := stripes(green)
+	inTable := r.instance("image", "image.map", map[string]any{"file": img, "wrap": "clamp"})
+	inList := r.instance("image", "image.map", []any{img})
+	clear(img.Pix)
+	check(t, r.edit(files{"image.glsl": shade("uniform sampler2D map;", "c = textureLod(map, vec2(0), 0.0).grba;")}).Err)
+	r.expect(inTable, red, inList, red)
+}
+
 // meeting is passed by two decoders at once, or not at all.
 var meeting = make(chan struct{})
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -170,30 +169,6 @@ func (c chooser) chooseImages(ch *choice, value any) error {
 		}
 	}
 	return nil
-}
-
-// keptValue returns a copy of a texture's value if it may name files, and otherwise
-// nil: images are the caller's to change once they are on the device.
-func keptValue(value any) (kept any, statesSampler bool) {
-	switch value := value.(type) {
-	case string:
-		return value, false
-	case []string:
-		return slices.Clone(value), false
-	case material.Texture:
-		if len(value.Images) > 0 {
-			return nil, true
-		}
-		value.Files = slices.Clone(value.Files)
-		return value, true
-	case []material.Texture:
-		return slices.Clone(value), true
-	case []any:
-		return slices.Clone(value), true
-	case map[string]any:
-		return maps.Clone(value), true
-	}
-	return nil, false
 }
 
 // giveBuffer gives a choice of data a buffer of its own, if it needs one.
