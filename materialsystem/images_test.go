@@ -88,6 +88,18 @@ func TestAnImageInsideAnInstancesValueIsTheCallersAgainAfterSet(t *testing.T) {
 	r.expect(inTable, red, inList, red)
 }
 
+func TestAnArrayOfFilesAndImagesFollowsOnlyItsFiles(t *testing.T) {
+	const sum = "c = textureLod(map[0], vec2(0), 0.0) + textureLod(map[1], vec2(0), 0.0) + textureLod(map[2], vec2(0), 0.0);"
+	r := newRig(t, files{"a.png": pngOf(red), "image.glsl": shade("uniform sampler2D map[3];", sum)})
+	img := stripes(green)
+	deep := &image.NRGBA64{Pix: []byte{0x40, 0, 0, 0, 0, 0, 0xff, 0xff}, Stride: 8, Rect: image.Rect(0, 0, 1, 1)}
+	in := r.instance("image", "image.map", []any{"a.png", img, deep})
+	clear(img.Pix)
+	clear(deep.Pix)
+	check(t, r.edit(files{"a.png": pngOf(blue)}).Err)
+	r.expect(in, rgba{0.25, 1, 1, 3})
+}
+
 // meeting is passed by two decoders at once, or not at all.
 var meeting = make(chan struct{})
 

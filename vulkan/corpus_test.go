@@ -198,7 +198,7 @@ func graphicsDesc(t *testing.T, stages []sample) (desc vulkan.GraphicsDesc) {
 		attributes, err := s.Attributes()
 		check(t, err)
 		for _, a := range attributes {
-			desc.Vertex.Attributes[a.Location%vulkan.MaxVertexAttributes].Format = vulkan.Format(a.Format)
+			desc.Vertex.Attributes[a.Location%vulkan.MaxVertexAttributes].Format = a.Format
 		}
 		for _, out := range s.Outputs {
 			for i := range out.Locations {

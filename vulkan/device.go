@@ -45,11 +45,11 @@ type Options struct {
 	// default is 1024, or half of what the device allows a stage if that is less.
 	UnboundedCapacity uint32
 
-	hidden
+	hidden //nolint:unused // vk.SeamsOf calls its method
 }
 
 // hidden gives Sinter's own tests their seams, under a name that is not exported.
-type hidden = vk.SeamHolder
+type hidden = vk.SeamHolder //nolint:unused // Options embeds it
 
 // Host describes a device that an engine has made and goes on owning.
 type Host struct {

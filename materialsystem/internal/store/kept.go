@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/texture"
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // keptValue returns a copy of a texture's value if it may name files, and otherwise
@@ -16,22 +18,67 @@ func keptValue(value any) (kept any, statesSampler bool) {
 		return value, false
 	case []string:
 		return slices.Clone(value), false
+	case material.Texture, []material.Texture, []any, map[string]any:
+		if givesOnlyImages(value) {
+			return nil, true
+		}
+		return copyValue(value), true
+	}
+	return nil, false
+}
+
+// copyValue copies a texture's value and all inside it. An array's may have
+// images beside its files, and those are read again with the files.
+func copyValue(value any) any {
+	switch value := value.(type) {
+	case image.Image:
+		return copyImage(value)
+	case []image.Image:
+		return copyEach(value)
+	case []string:
+		return slices.Clone(value)
 	case material.Texture:
 		value.Files = slices.Clone(value.Files)
-		kept = value
+		value.Images = copyEach(value.Images)
+		return value
 	case []material.Texture:
-		kept = slices.Clone(value)
+		return copyEach(value)
 	case []any:
-		kept = slices.Clone(value)
+		return copyEach(value)
 	case map[string]any:
-		kept = maps.Clone(value)
-	default:
-		return nil, false
+		table := maps.Clone(value)
+		for key, inner := range table {
+			table[key] = copyValue(inner)
+		}
+		return table
 	}
-	if givesOnlyImages(value) {
-		return nil, true
+	return value
+}
+
+func copyEach[T any](values []T) []T {
+	values = slices.Clone(values)
+	for i, value := range values {
+		if copied, ok := copyValue(value).(T); ok { // nil stays
+			values[i] = copied
+		}
 	}
-	return kept, true
+	return values
+}
+
+func copyImage(src image.Image) image.Image {
+	img, err := texture.Convert(src)
+	if err != nil {
+		return src // no texture takes it, so its pixels are never read
+	}
+	pixels := slices.Clone(img.Levels[0])
+	bounds := image.Rect(0, 0, img.Width, img.Height)
+	if img.Format == state.RGBA8 {
+		return &image.NRGBA{Pix: pixels, Stride: 4 * img.Width, Rect: bounds}
+	}
+	for channel := range slices.Chunk(pixels, 2) {
+		slices.Reverse(channel) // package image is big-endian
+	}
+	return &image.NRGBA64{Pix: pixels, Stride: 8 * img.Width, Rect: bounds}
 }
 
 // givesOnlyImages reports whether every picture of a texture's value is made of Go images.
