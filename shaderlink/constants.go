@@ -11,7 +11,7 @@ import (
 // ownsConstant reports whether r is a specialisation constant that no other
 // module's can be the same as.
 func (l *linker) ownsConstant(r ref) bool {
-	if !l.unit(r).index.Has(l.unit(r).globals[r.slot].id, spirv.DecorationSpecId) {
+	if !l.unit(r).hasAttachments(r.slot) || !l.unit(r).index.Has(l.def(r).Result(), spirv.DecorationSpecId) {
 		return false
 	}
 	_, renumbered := l.opts.Layout.ConstantIDs[l.public(r)]

@@ -24,7 +24,7 @@ type debugSet struct {
 }
 
 func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
-	u := &Unit{module: m, words: m.Words(), added: added, slots: make([]uint32, m.Bound())}
+	u := &Unit{module: m, words: m.Words(), added: added}
 	if err := u.indexHeader(); err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
 	if err := u.indexFunctions(); err != nil {
 		return nil, err
 	}
-	u.index.BuildByFunction(m)
+	u.index.BuildBySlot(m, u.slots, len(u.globals))
 	u.numberLists()
 	u.indexDecorations()
 	if err := u.indexNotes(); err != nil {
@@ -95,13 +95,16 @@ func (u *Unit) indexGlobals() {
 	}
 	functions := m.Functions()
 	symbols := 1 + len(functions) + variables
+	lists := make([]uint32, m.Bound()+len(functions)+variables) // one allocation for three
+	u.slots, lists = lists[:m.Bound():m.Bound()], lists[m.Bound():]
+	u.exports, u.plainGlobals = lists[:0:len(functions)], lists[len(functions):len(functions)]
 	u.globals = make([]global, symbols, 1+len(functions)+total)
 	u.symbols = make([]symbol, symbols)
 	u.variables = make([]variable, 0, variables)
 	for i, span := range functions {
 		id := spirv.ID(u.words[span.Start+2])
 		u.slots[id] = uint32(i + 1)
-		u.globals[i+1] = global{at: uint32(span.Start), id: id}
+		u.globals[i+1] = global{at: uint32(span.Start)}
 	}
 	line := 0
 	for _, section := range sections {
@@ -110,11 +113,11 @@ func (u *Unit) indexGlobals() {
 			case in.Op().IsVariable():
 				slot := 1 + len(functions) + len(u.variables)
 				u.slots[id] = uint32(slot)
-				u.globals[slot] = global{at: uint32(at), id: id}
+				u.globals[slot] = global{at: uint32(at)}
 				u.variables = append(u.variables, variable{class: spirv.StorageClass(in[3]), location: none, builtIn: none, line: uint32(line)})
 			case id != 0:
 				u.slots[id] = uint32(len(u.globals))
-				u.globals = append(u.globals, global{at: uint32(at), id: id})
+				u.globals = append(u.globals, global{at: uint32(at)})
 				u.noteTypeIdioms(in)
 			}
 			if line = 0; in.Op() == spirv.OpLine {
@@ -211,7 +214,6 @@ func (u *Unit) indexNotes() error {
 }
 
 func (u *Unit) indexSymbols() error {
-	u.exports = make([]uint32, 0, len(u.functions))
 	for i := range u.symbols {
 		s, slot := &u.symbols[i], uint32(i)
 		if s.linkage != internal {

@@ -43,24 +43,59 @@ func (u *Unit) lineBefore(start, end int) uint32 {
 	return 0
 }
 
+// notPlain marks an opcode in resultWords that says something about its function.
+const notPlain = 0xff
+
+// resultWords gives, for the common opcodes, the word that holds the result, or 0.
+var resultWords = func() (table [256]uint8) {
+	for op := range table {
+		table[op] = grammar.ShapeOf(uint16(op)).Result
+		if infoOf(spirv.Op(op)).traits != 0 {
+			table[op] = notPlain
+		}
+	}
+	return table
+}()
+
+// numberPlainResults gives results the slots from next on, from an offset up to the
+// first instruction that needs a closer look. It returns where it stopped and the
+// next free slot. Apart from its caller, the loop runs in registers alone.
+//
+//go:noinline
+func numberPlainResults(words, slots []uint32, at int, next uint32) (int, uint32) {
+	for uint(at) < uint(len(words)) {
+		head := words[at]
+		result := resultWords[uint8(head)]
+		if int(uint16(head)) >= len(resultWords) || result == notPlain {
+			break
+		}
+		if result != 0 {
+			slots[words[at+int(result)]] = next
+			next++
+		}
+		at += int(head >> 16)
+	}
+	return at, next
+}
+
 func (u *Unit) numberResults(f *function) error {
 	words, slots := u.words, u.slots
 	first := uint32(len(u.globals))
 	next := first
 	head := u.module.At(f.span.Start)
-	for at := f.span.Start + len(head); at < f.span.End; {
-		op, n := uint16(words[at]), int(words[at]>>16)
-		result := int(grammar.ShapeOf(op).Result)
-		if info := infoOf(spirv.Op(op)); info.traits != 0 {
-			if u.noteTraits(f, words[at:at+n], info) {
-				result = 0
-			}
+	for at := f.span.Start + len(head); ; {
+		at, next = numberPlainResults(words[:f.span.End], slots, at, next)
+		if at == f.span.End {
+			break
 		}
-		if result != 0 {
-			slots[words[at+result]] = next
+		in := u.module.At(at)
+		info := infoOf(in.Op())
+		isDebug := info.traits != 0 && u.noteTraits(f, in, info)
+		if id := in.Result(); id != 0 && !isDebug {
+			slots[id] = next
 			next++
 		}
-		at += n
+		at += len(in)
 	}
 	f.locals = next - first
 	if f.traits&hasDebug != 0 && len(u.debugSets) > 0 {

@@ -111,6 +111,7 @@ type linker struct {
 
 // scratch is memory that one link leaves for the next. It holds no pointers to units.
 type scratch struct {
+	linker         linker // zero between links
 	nodeMemory     []node
 	tableMemory    []uint32
 	exportTable    []ref
@@ -124,6 +125,11 @@ type scratch struct {
 }
 
 var scratchPool = sync.Pool{New: func() any { return &scratch{liveIDs: map[uint32]ref{}} }}
+
+func (s *scratch) release() {
+	s.linker = linker{}
+	scratchPool.Put(s)
+}
 
 // zeroed returns n zero elements, in s's memory if they fit.
 func zeroed[T any](s []T, n int) []T {
@@ -141,9 +147,10 @@ func link(opts *Options, account bool, main *Unit, libs []*Unit) (Result, error)
 		return Result{}, err
 	}
 	memory := scratchPool.Get().(*scratch)
-	defer scratchPool.Put(memory)
+	defer memory.release()
+	l := &memory.linker
 	for {
-		l := linker{opts: opts, account: account, instances: instances, shared: shared, scratch: memory}
+		*l = linker{opts: opts, account: account, instances: instances, shared: shared, scratch: memory}
 		l.reset()
 		l.reach()
 		// Only now is it known which modules count. If they do not speak the

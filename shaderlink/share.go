@@ -28,7 +28,10 @@ func (l *linker) namesakes(yield func([]namesake) bool) {
 		return
 	}
 	slices.SortFunc(all, func(a, b namesake) int {
-		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.in, b.in), cmp.Compare(a.slot, b.slot))
+		if a.hash != b.hash {
+			return cmp.Compare(a.hash, b.hash)
+		}
+		return cmp.Or(cmp.Compare(a.in, b.in), cmp.Compare(a.slot, b.slot))
 	})
 	for len(all) > 0 {
 		n := 1

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink/internal/specialize"
 	"github.com/sinter/sinter/spirv"
@@ -44,9 +45,12 @@ func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	whole, err := withWholeCopies(m)
-	if err != nil {
-		return nil, err
+	whole, openArrays := m, spv.UseOfOpenArrays(m)
+	if openArrays == spv.HoldsOpenArrays {
+		whole, err = withWholeCopies(m)
+		if err != nil {
+			return nil, err
+		}
 	}
 	result, err := specialize.Module(whole, overrides, s.Freeze)
 	if err != nil {
@@ -55,35 +59,38 @@ func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
 	if result == whole {
 		return m, nil
 	}
-	if whole != m { // it has arrays of specialised length
-		if err := checkLengths(whole, result); err != nil {
+	if openArrays != spv.NoOpenArrays {
+		constructors := result.Section(globals)
+		if openArrays == spv.HoldsOpenArrays {
+			constructors.End = result.All().End
+		}
+		if err := checkLengths(whole, result, constructors); err != nil {
 			return nil, err
 		}
-	}
-	if err := checkLocations(m, result); err != nil {
-		return nil, err
+		if err := checkLocations(m, result); err != nil {
+			return nil, err
+		}
 	}
 	return withFewerCapabilities(result), nil
 }
 
 // checkLengths refuses a length that differs from the number of values which the
-// source lists for an array, as in float[TAPS](1.0, 2.0).
-func checkLengths(before, after *spirv.Module) error {
-	for _, in := range after.Insts(spirv.Span{Start: after.Section(globals).Start, End: after.All().End}) {
+// source lists for an array, as in float[TAPS](1.0, 2.0). It looks at one span of after.
+func checkLengths(before, after *spirv.Module, span spirv.Span) error {
+	for _, in := range after.Insts(span) {
 		op := in.Op()
 		if op != spirv.OpCompositeConstruct && op != spirv.OpConstantComposite && op != spirv.OpSpecConstantComposite {
 			continue
 		}
 		array := before.Def(in.Type())
-		length := after.Def(array.ID(3))
-		if !isOpenArray(before, array) || length.Op() != spirv.OpConstant || int(length[3]) == len(in)-3 {
+		if !spv.IsOpenArray(before, array) {
 			continue
 		}
-		u, err := Prepare(before)
-		if err != nil {
-			return err
+		length := after.Def(array.ID(3))
+		if length.Op() != spirv.OpConstant || int(length[3]) == len(in)-3 {
+			continue
 		}
-		return fmt.Errorf("%s: a constructor lists %d values for %s, whose length becomes %d; fill the array in a loop", after.Name(), len(in)-3, u.index.Spell(in.Type()), length[3])
+		return fmt.Errorf("%s: a constructor lists %d values for %s, whose length becomes %d; fill the array in a loop", after.Name(), len(in)-3, spv.NewIndex(before).Spell(in.Type()), length[3])
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ type Unit struct {
 	module *spirv.Module
 	words  []uint32
 	added  addedLinkage
-	index  spv.Index // built by function
+	index  spv.Index // built by slot
 
 	// slots gives each id its index in an instance's table. Slot 0 is unused.
 	// Functions come first, then variables, then the other globals; after those
@@ -57,7 +57,6 @@ type Unit struct {
 // global is a module-scope result.
 type global struct {
 	at       uint32 // offset of its definition
-	id       spirv.ID
 	attached uint32
 }
 
@@ -173,11 +172,11 @@ func (u *Unit) variable(slot uint32) *variable { return &u.variables[int(slot)-1
 func (u *Unit) usesOf(f *function) []use { return u.uses[f.uses[0]:f.uses[1]] }
 
 // hasAttachments reports whether anything names or decorates a global.
-func (u *Unit) hasAttachments(slot uint32) bool { return u.index.HasAttachments(u.globals[slot].id) }
+func (u *Unit) hasAttachments(slot uint32) bool { return u.index.SlotHasAttachments(slot) }
 
 // attachments yields the names and decorations of a global, with their offsets.
 func (u *Unit) attachments(slot uint32) iter.Seq2[int, spirv.Inst] {
-	return u.index.Attachments(u.globals[slot].id)
+	return u.index.SlotAttachments(slot)
 }
 
 // localAttachments yields the names and decorations of the results inside a function.

@@ -16,8 +16,9 @@ import (
 type Index struct {
 	module *spirv.Module
 	words  []uint32
-	first  []uint32 // by id: the start of its list, as an index in links
-	locals []uint32 // the same by function, after [Index.BuildByFunction]
+	slots  []uint32 // by id; see [Index.BuildBySlot]
+	first  []uint32 // by id, or else by slot: the start of its list, as an index in links
+	locals []uint32 // the same by function
 	links  []link   // links[0] ends every list
 }
 
@@ -33,7 +34,8 @@ func NewIndex(m *spirv.Module) *Index {
 
 // Build makes x the index of m, in the memory that x already has if that is enough.
 func (x *Index) Build(m *spirv.Module) {
-	x.collect(m, 0)
+	x.slots = nil
+	x.collect(m, m.Bound(), 0)
 	words, first, links := x.words, x.first, x.links
 	for i := len(links) - 1; i > 0; i-- { // backwards, so that lists are in the module's order
 		start := &first[words[links[i].offset+1]]
@@ -42,48 +44,48 @@ func (x *Index) Build(m *spirv.Module) {
 	}
 }
 
-// BuildByFunction is [Index.Build] for a pass that copies functions whole. What
-// is attached to the results inside a function is found by [Index.Locals], and
-// not under their ids.
-func (x *Index) BuildByFunction(m *spirv.Module) {
+// BuildBySlot is [Index.Build] for the linker, which keeps many indexes and copies
+// functions whole. slots gives each id a number: below globals for a result outside
+// functions, globals or more for one inside, and 0 for one to leave out. What is
+// attached to a result inside a function is found by [Index.Locals], and not under its id.
+func (x *Index) BuildBySlot(m *spirv.Module, slots []uint32, globals int) {
 	functions := m.Functions()
-	x.collect(m, len(functions))
+	x.slots = slots
+	x.collect(m, globals, len(functions))
 	words, first, links := x.words, x.first, x.links
-	code := m.Section(spirv.SectionFunctions).Start
 	owner := 0 // of the last local; its neighbours mostly share it
 	for i := len(links) - 1; i > 0; i-- {
 		target := words[links[i].offset+1]
-		start := &first[target]
-		if at := m.Offset(spirv.ID(target)); at > code {
-			if !isInside(functions[owner], at) {
-				owner = sort.Search(len(functions)-1, func(f int) bool { return functions[f].End > at })
+		var start *uint32
+		switch slot := slots[target]; {
+		case slot == 0:
+			continue
+		case int(slot) < len(first):
+			start = &first[slot]
+		default:
+			at := m.Offset(spirv.ID(target))
+			if at < functions[owner].Start || at >= functions[owner].End {
+				owner = sort.Search(len(functions), func(f int) bool { return functions[f].End > at })
 			}
-			if isInside(functions[owner], at) {
-				start = &x.locals[owner]
-			}
+			start = &x.locals[owner]
 		}
 		links[i].next = *start
 		*start = uint32(i)
 	}
 }
 
-// isInside reports whether an offset is in a function, past its OpFunction.
-func isInside(function spirv.Span, offset int) bool {
-	return function.Start < offset && offset < function.End
-}
-
-// collect makes an empty list for each id and for a number of functions, and a
-// link for each attachment.
-func (x *Index) collect(m *spirv.Module, functions int) {
+// collect makes empty lists for a number of targets and of functions, and a link
+// for each attachment.
+func (x *Index) collect(m *spirv.Module, targets, functions int) {
 	x.module, x.words = m, m.Words()
 	lists := x.first[:0]
-	if count := m.Bound() + functions; count <= cap(lists) {
+	if count := targets + functions; count <= cap(lists) {
 		lists = lists[:count]
 		clear(lists)
 	} else {
 		lists = make([]uint32, count)
 	}
-	x.first, x.locals = lists[:m.Bound()], lists[m.Bound():]
+	x.first, x.locals = lists[:targets], lists[targets:]
 
 	words := x.words
 	names, decorations := m.Section(spirv.SectionNames), m.Section(spirv.SectionAnnotations)
@@ -116,14 +118,15 @@ func (x *Index) Forget() { x.module, x.words = nil, nil }
 // Module returns the module that x indexes.
 func (x *Index) Module() *spirv.Module { return x.module }
 
-// HasAttachments reports whether anything names or decorates id or its members.
-func (x *Index) HasAttachments(id spirv.ID) bool { return x.start(id) != 0 }
-
 // start returns where the list of id starts. An id that an editor has added to
 // the module since has none.
 func (x *Index) start(id spirv.ID) uint32 {
-	if uint(id) < uint(len(x.first)) {
-		return x.first[id]
+	target := uint(id)
+	if target < uint(len(x.slots)) {
+		target = uint(x.slots[target])
+	}
+	if target < uint(len(x.first)) {
+		return x.first[target]
 	}
 	return 0
 }
@@ -132,8 +135,15 @@ func (x *Index) start(id spirv.ID) uint32 {
 // module's order.
 func (x *Index) Attachments(id spirv.ID) iter.Seq2[int, spirv.Inst] { return x.list(x.start(id)) }
 
+// SlotHasAttachments reports whether anything names or decorates the global in a
+// slot. It needs [Index.BuildBySlot].
+func (x *Index) SlotHasAttachments(slot uint32) bool { return x.first[slot] != 0 }
+
+// SlotAttachments is [Index.Attachments] for the global in a slot.
+func (x *Index) SlotAttachments(slot uint32) iter.Seq2[int, spirv.Inst] { return x.list(x.first[slot]) }
+
 // Locals yields the attachments of the results inside a function, which is given
-// by its place in [spirv.Module.Functions]. It needs [Index.BuildByFunction].
+// by its place in [spirv.Module.Functions]. It needs [Index.BuildBySlot].
 func (x *Index) Locals(function int) iter.Seq2[int, spirv.Inst] {
 	return x.list(x.locals[function])
 }
