@@ -44,31 +44,41 @@ var quickShapes = func() (table [512]quickShape) {
 	return table
 }()
 
+// lowBits has n bits set, or all, for each length n that a quickShape can fit.
+var lowBits = func() (masks [512]uint32) {
+	for n := range masks {
+		masks[n] = uint32(uint64(1)<<min(n, 32) - 1)
+	}
+	return masks
+}()
+
 // quickRun takes in instructions from an offset, and returns that of the first
 // that needs a closer look.
-func (p *parser) quickRun(at int) int {
+func (p *parser) quickRun(start int) int {
 	words, defs, idBits := p.words, p.defs, p.idBits
 	here, results := uint16(1)<<p.here, 0
-	for at < len(words) {
-		n := int(words[at] >> 16)
+	at := uint(start) // unsigned, which spares checks of bounds
+	for at < uint(len(words)) {
+		n := uint(words[at] >> 16)
 		q := &quickShapes[min(uint16(words[at]), uint16(len(quickShapes)-1))]
-		if q.places&here == 0 || uint(n-int(q.least)) > uint(q.spare) || n > len(words)-at || words[at+n-1]&q.terminator != 0 {
+		last := at + n - 1
+		if q.places&here == 0 || n-uint(q.least) > uint(q.spare) || last >= uint(len(words)) || words[last]&q.terminator != 0 {
 			break
 		}
 		has := uint32(q.hasResult)
-		id := words[at+int(q.result)] & -has // with no result, this defines id 0 as at offset 0
+		id := words[at+uint(q.result)] & -has // with no result, this defines id 0 as at offset 0
 		if id < has || uint(id) >= uint(len(defs)) || defs[id] != 0 {
 			break
 		}
 		defs[id] = uint32(at) & -has
 		results += int(has)
-		ids := uint64(q.ids) & (1<<min(uint(n), 32) - 1) << (at & 31)
-		idBits[at>>5] |= uint32(ids)
+		ids := uint64(q.ids&lowBits[n%uint(len(lowBits))]) << (at & 31)
 		idBits[at>>5+1] |= uint32(ids >> 32)
+		idBits[at>>5] |= uint32(ids)
 		at += n
 	}
 	p.results += results
-	return at
+	return int(at)
 }
 
 // decorationRun is quickRun for the plain decorations that most annotations are.

@@ -128,11 +128,10 @@ func (f *function) writeInst(b *block, at int) {
 		}
 	}
 	f.at -= len(in)
-	out := f.scratch[f.at:][:len(in)]
-	for i, word := range in {
-		out[i] = word
-		if i > int(shape.Result) && f.m.IsID(at+i) {
-			f.use(word)
+	copy(f.scratch[f.at:], in)
+	for i := int(shape.Result) + 1; i < len(in); i++ {
+		if f.m.IsID(at + i) {
+			f.use(in[i])
 		}
 	}
 }
