@@ -35,7 +35,9 @@ func NewIndex(m *spirv.Module) *Index {
 // Build makes x the index of m, in the memory that x already has if that is enough.
 func (x *Index) Build(m *spirv.Module) {
 	x.slots = nil
-	x.collect(m, m.Bound(), 0)
+	const shortest = 3 // words in an attachment
+	length := m.Section(spirv.SectionAnnotations).End - m.Section(spirv.SectionNames).Start
+	x.collect(m, m.Bound(), 0, length/shortest)
 	words, first, links := x.words, x.first, x.links
 	for i := len(links) - 1; i > 0; i-- { // backwards, so that lists are in the module's order
 		start := &first[words[links[i].offset+1]]
@@ -51,7 +53,8 @@ func (x *Index) Build(m *spirv.Module) {
 func (x *Index) BuildBySlot(m *spirv.Module, slots []uint32, globals int) {
 	functions := m.Functions()
 	x.slots = slots
-	x.collect(m, globals, len(functions))
+	count := countInsts(m.Words(), m.Section(spirv.SectionNames)) + countInsts(m.Words(), m.Section(spirv.SectionAnnotations))
+	x.collect(m, globals, len(functions), count)
 	words, first, links := x.words, x.first, x.links
 	owner := 0 // of the last local; its neighbours mostly share it
 	for i := len(links) - 1; i > 0; i-- {
@@ -75,8 +78,8 @@ func (x *Index) BuildBySlot(m *spirv.Module, slots []uint32, globals int) {
 }
 
 // collect makes empty lists for a number of targets and of functions, and a link
-// for each attachment.
-func (x *Index) collect(m *spirv.Module, targets, functions int) {
+// for each attachment. room is at least the number of those.
+func (x *Index) collect(m *spirv.Module, targets, functions, room int) {
 	x.module, x.words = m, m.Words()
 	lists := x.first[:0]
 	if count := targets + functions; count <= cap(lists) {
@@ -89,11 +92,7 @@ func (x *Index) collect(m *spirv.Module, targets, functions int) {
 
 	words := x.words
 	names, decorations := m.Section(spirv.SectionNames), m.Section(spirv.SectionAnnotations)
-	const shortest = 3 // words in an attachment
-	if most := (decorations.End - names.Start) / shortest; cap(x.links) <= most {
-		count := countInsts(words, names) + countInsts(words, decorations)
-		x.links = slices.Grow(x.links[:0], 1+count)
-	}
+	x.links = slices.Grow(x.links[:0], 1+room)
 	x.links = appendLinks(x.links[:1], words, names)
 	x.links = appendLinks(x.links, words, decorations)
 }
