@@ -21,7 +21,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"time"
 )
 
@@ -74,28 +73,6 @@ func copyAssets(dir string) error {
 		return err
 	}
 	return os.CopyFS(dir, files)
-}
-
-// checkOutput refuses to save over a file that is not a PNG, or over a texture
-// of the material in dir.
-func checkOutput(output, dir string) error {
-	old, err := os.Stat(output)
-	if err != nil || !old.Mode().IsRegular() || old.Size() == 0 {
-		return nil
-	}
-	data, err := os.ReadFile(output)
-	if err != nil {
-		return err
-	}
-	if _, err := png.DecodeConfig(bytes.NewReader(data)); err != nil {
-		return fmt.Errorf("%s is not a PNG picture, so it will not be replaced", output)
-	}
-	for _, name := range inputsIn(dir) {
-		if input, err := os.Stat(filepath.Join(dir, name)); err == nil && os.SameFile(input, old) {
-			return fmt.Errorf("%s is also an input, so it will not be replaced", output)
-		}
-	}
-	return nil
 }
 
 func save(path string, picture image.Image) error {

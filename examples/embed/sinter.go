@@ -8,7 +8,6 @@ import (
 
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/materialsystem"
-	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"
 )
 
@@ -44,17 +43,6 @@ func (m *materials) open(ctx context.Context, e *engine, dir string) (err error)
 	}
 	m.ball = steel.NewInstance()
 	return errors.Join(m.ball.Set("rust.amount", 0.55), m.system.Watch(dir))
-}
-
-// inputsIn lists the files that the material in dir is made from.
-func inputsIn(dir string) []string {
-	compiler, err := glsl.New(glsl.Options{})
-	if err != nil {
-		return nil // open reports it, before anything is saved
-	}
-	loader := material.NewLoader(os.DirFS(dir), material.Options{Compiler: compiler})
-	_, _ = loader.Load(context.Background(), "rusty_steel.toml") // likewise
-	return loader.Files()
 }
 
 func (m *materials) beginFrame(cmd commandBuffer, frame, completed uint64) error {
