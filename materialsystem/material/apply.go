@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // applyValues gives a material its uniforms, textures and buffers.
@@ -18,12 +20,12 @@ func (k *linking) applyValues(m *Material, p *program) {
 			continue
 		}
 		if err := v.set(p.params, a); err != nil {
-			faults = append(faults, &Error{File: a.at.file, Line: a.at.line, Err: err})
+			faults = append(faults, &Error{File: a.at.File, Line: a.at.Line, Err: err})
 		}
 	}
 	slices.SortStableFunc(faults, func(a, b *Error) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
-	for _, fault := range faults {
-		k.add(fault)
+	for _, problem := range faults {
+		k.Add(problem)
 	}
 	for _, param := range p.params.List {
 		switch {
@@ -32,7 +34,7 @@ func (k *linking) applyValues(m *Material, p *program) {
 			for i, s := range v.settings(param) {
 				t, err := k.l.bind(param, i, s, &k.deps)
 				m.Textures = append(m.Textures, t)
-				k.add(err)
+				k.Add(err)
 			}
 		case param.Kind == BufferParam:
 			data := v.buffers[param.Binding]
@@ -93,4 +95,16 @@ func (v *valueSet) set(params *Params, a assignment) error {
 		_ = p.Encode(v.mapped, a.written()) // any fault is reported below
 	}
 	return p.Encode(v.uniforms, a.written())
+}
+
+// applyState gives a material its passes, each with its render state.
+func (k *linking) applyState(m *Material, p *program) {
+	m.Passes = slices.Clone(p.passes)
+	for i := range m.Passes {
+		pass := &k.template.passes[slices.Index(k.template.Passes, m.Passes[i].Name)]
+		m.Passes[i].State = pass.stateWith(&k.def.State)
+	}
+	if s := k.def.State.apply(state.RenderState{}, AllState); !s.Valid() {
+		k.Addf(k.def.at("state", ""), "the state holds an unknown setting")
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
@@ -156,7 +157,7 @@ func (b *builder) contents(l *Loader, found *listing) (pack.Files, error) {
 			}
 		}
 	}
-	var p problems
+	var p fault.List
 	names := slices.Concat(found.materials, found.templates, found.shaders, found.images)
 	for _, f := range l.files.Files() {
 		if f.Err == nil && !paths.HasExtension(f.Name, ".toml") && !paths.IsSource(f.Name) {
@@ -173,11 +174,11 @@ func (b *builder) contents(l *Loader, found *listing) (pack.Files, error) {
 		if sources[name] || files[name] != nil || paths.IsSource(name) || !confine.IsFile(b.src, name) && !slices.Contains(found.images, name) {
 			continue
 		}
-		if f := l.files.Read(name, nil); !p.add(f.Err) {
+		if f := l.files.Read(name, nil); !p.Add(f.Err) {
 			files[name] = f.Bytes
 		}
 	}
-	return files, p.err()
+	return files, p.Err()
 }
 
 // Compile implements [Compiler].

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
@@ -100,34 +101,34 @@ type Checked struct{ Materials, Templates, Shaders int }
 // decodes their images.
 func (l *Loader) Check(ctx context.Context, places ...string) (Checked, error) {
 	var (
-		p   problems
+		p   fault.List
 		all listing
 	)
 	for _, name := range places {
 		name = paths.Clean(name)
 		names, err := listFiles(l.files.Home(name), name)
 		if err != nil {
-			p.add(l.named(place{}, &source.ReadError{Name: name, Err: err}))
+			p.Add(l.named(fault.Place{}, &source.ReadError{Name: name, Err: err}))
 			continue
 		}
 		found := l.classify(names)
 		switch isFolder := !confine.IsFile(l.files.Home(name), name); {
 		case !found.isEmpty():
 		case isFolder:
-			p.addf(place{file: name}, "there is no material, template or shader in this folder")
+			p.Addf(fault.Place{File: name}, "there is no material, template or shader in this folder")
 		case paths.HasExtension(name, ".toml"):
 			found.materials = []string{name}
 		case paths.IsSource(name) || paths.HasExtension(name, ".spv"):
 			found.shaders = []string{name}
 		default:
-			p.addf(place{file: name}, "not a material, a template or a shader")
+			p.Addf(fault.Place{File: name}, "not a material, a template or a shader")
 		}
 		all.materials = append(all.materials, found.materials...)
 		all.templates = append(all.templates, found.templates...)
 		all.shaders = append(all.shaders, found.shaders...)
 	}
-	p.add(l.checkAll(ctx, &all, nil))
-	return Checked{len(all.materials), len(all.templates), len(all.shaders)}, p.err()
+	p.Add(l.checkAll(ctx, &all, nil))
+	return Checked{len(all.materials), len(all.templates), len(all.shaders)}, p.Err()
 }
 
 func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, total int)) error {
@@ -158,16 +159,16 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	var p problems
+	var p fault.List
 	included := l.included()
 	for _, name := range s.shaders {
 		// A file that compiles where it is included need not compile alone.
 		if _, err := l.shader(name, nil); !included[name] {
-			p.add(l.named(place{}, err))
+			p.Add(l.named(fault.Place{}, err))
 		}
 	}
-	p.add(err)
-	return p.err()
+	p.Add(err)
+	return p.Err()
 }
 
 // included returns the files that a shader has included and then compiled.
@@ -186,7 +187,7 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source
 	if err != nil {
 		return err
 	}
-	var p problems
+	var p fault.List
 	for _, t := range m.Textures {
 		if t.Picture == nil {
 			continue
@@ -195,8 +196,8 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source
 			_, err := decoded.Get(image.version, func(source.Anchor) (struct{}, error) {
 				return struct{}{}, image.verify()
 			})
-			p.add(err)
+			p.Add(err)
 		}
 	}
-	return p.err()
+	return p.Err()
 }

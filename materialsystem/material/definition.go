@@ -1,13 +1,14 @@
 package material
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
+	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -27,7 +28,7 @@ type Definition struct {
 	State      Overrides
 	SkipPasses []string
 
-	origins origins
+	origins toml.Origins
 }
 
 // Layer is one entry in a material's stack.
@@ -40,7 +41,7 @@ type Layer struct {
 	// Disabled leaves the layer out of the link.
 	Disabled bool
 
-	origins origins
+	origins toml.Origins
 }
 
 // TemplateDefinition is a template as Go values: what a template file says,
@@ -54,7 +55,7 @@ type TemplateDefinition struct {
 	Params     map[string]any
 	Passes     []PassDefinition
 
-	origins origins
+	origins toml.Origins
 }
 
 // PassDefinition is one pass of a [TemplateDefinition].
@@ -68,7 +69,7 @@ type PassDefinition struct {
 	// Fixed holds the groups of state that a material cannot override in this pass.
 	Fixed StateGroups
 
-	origins origins
+	origins toml.Origins
 }
 
 // Main names the main module of one stage.
@@ -77,40 +78,12 @@ type Main struct {
 	Shader string
 }
 
-// origin names something that a file wrote: a key, and for the keys that hold
-// several things, which of them.
-type origin struct{ key, item string }
-
-// origins remembers where a file wrote the parts of a definition. The zero
-// origin is the definition itself. A map is never changed once it is shared.
-type origins map[origin]place
-
-// of returns where something was written, or else the nearest known place.
-func (o origins) of(key, item string, otherwise place) place {
-	for _, candidate := range [...]origin{{key, item}, {key, ""}, {}} {
-		if at, ok := o[candidate]; ok {
-			return at
-		}
-	}
-	return otherwise
+func (d *Definition) at(key, item string) fault.Place {
+	return d.origins.Of(key, item, fault.Place{File: d.Name})
 }
 
-func (o origins) with(newer origins) origins {
-	if len(newer) == 0 {
-		return o
-	}
-	merged := make(origins, len(o)+len(newer))
-	maps.Copy(merged, o)
-	maps.Copy(merged, newer)
-	return merged
-}
-
-func (d *Definition) at(key, item string) place {
-	return d.origins.of(key, item, place{file: d.Name})
-}
-
-func (d *Definition) layerAt(l *Layer, key, item string) place {
-	return l.origins.of(key, item, place{file: d.Name})
+func (d *Definition) layerAt(l *Layer, key, item string) fault.Place {
+	return l.origins.Of(key, item, fault.Place{File: d.Name})
 }
 
 // scopeOf returns the name under which a module's parameters appear.
@@ -131,9 +104,9 @@ func (d *Definition) clone() Definition {
 }
 
 // extend changes d, which the caller owns, by what child says.
-func (d *Definition) extend(child *Definition, p *problems) {
+func (d *Definition) extend(child *Definition, p *fault.List) {
 	d.Name, d.Extends = child.Name, ""
-	d.origins = d.origins.with(child.origins)
+	d.origins = d.origins.With(child.origins)
 	if child.Template != "" {
 		d.Template = paths.Clean(child.Template)
 	}
@@ -141,7 +114,7 @@ func (d *Definition) extend(child *Definition, p *problems) {
 		d.SkipPasses = slices.Clone(child.SkipPasses)
 	}
 	if len(child.Libraries) > maxModules || len(child.Layers) > maxModules {
-		p.addf(child.at("", ""), "the material has over %d layers or libraries, which is the limit", maxModules)
+		p.Addf(child.at("", ""), "the material has over %d layers or libraries, which is the limit", maxModules)
 		return
 	}
 	for _, library := range child.Libraries {
@@ -161,7 +134,7 @@ func (d *Definition) extend(child *Definition, p *problems) {
 			l.Name = scopeOf(paths.Clean(l.Shader))
 		}
 		if problem := d.checkLayer(&l, named[l.Name], index); problem != "" {
-			p.addf(child.layerAt(&l, "name", ""), "%s", problem)
+			p.Addf(child.layerAt(&l, "name", ""), "%s", problem)
 			continue
 		}
 		named[l.Name] = true
@@ -172,7 +145,7 @@ func (d *Definition) extend(child *Definition, p *problems) {
 	}
 	d.extendParams(child, index)
 	if len(d.Libraries) > maxModules || len(d.Layers) > maxModules {
-		p.addf(child.at("", ""), "with those that it extends, the material has over %d layers or libraries, which is the limit", maxModules)
+		p.Addf(child.at("", ""), "with those that it extends, the material has over %d layers or libraries, which is the limit", maxModules)
 	}
 }
 
@@ -216,9 +189,9 @@ func (d *Definition) extendParams(child *Definition, layers map[string]int) {
 			continue
 		}
 		if changes[i] == nil {
-			changes[i] = &Layer{Params: map[string]any{}, Disabled: d.Layers[i].Disabled, origins: origins{}}
+			changes[i] = &Layer{Params: map[string]any{}, Disabled: d.Layers[i].Disabled, origins: toml.Origins{}}
 		}
-		changes[i].Params[local], changes[i].origins[origin{"params", local}] = value, child.at("params", name)
+		changes[i].Params[local], changes[i].origins[toml.Origin{"params", local}] = value, child.at("params", name)
 	}
 	for i, change := range changes {
 		d.Layers[i].extend(change)
@@ -231,15 +204,15 @@ func (l *Layer) extend(child *Layer) {
 		*l = Layer{Name: l.Name, Shader: shader}
 	}
 	// A file that changes a layer's values need not repeat that it is off.
-	_, fromFile := child.origins[origin{}]
-	if _, says := child.origins[origin{key: "enabled"}]; says || !fromFile || child.Disabled {
+	_, fromFile := child.origins[toml.Origin{}]
+	if _, says := child.origins[toml.Origin{Key: "enabled"}]; says || !fromFile || child.Disabled {
 		l.Disabled = child.Disabled
 	}
 	l.Params = overrideValues(l.Params, child.Params)
 	if l.origins == nil {
 		l.origins = child.origins
 	} else {
-		l.origins = l.origins.with(child.origins)
+		l.origins = l.origins.With(child.origins)
 	}
 }
 
@@ -264,7 +237,7 @@ func isReplaced(name string, newer map[string]any) bool {
 	for end := strings.LastIndexAny(name, ".["); end > 0; end = strings.LastIndexAny(name[:end], ".[") {
 		if whole, ok := newer[name[:end]]; ok {
 			text, isText := whole.(string)
-			return !isText || isColor(text) || name[end:] == ".file" || name[end:] == ".faces"
+			return !isText || toml.IsColor(text) || name[end:] == ".file" || name[end:] == ".faces"
 		}
 	}
 	return false
@@ -275,17 +248,7 @@ func flatten(into map[string]any, prefix string, table map[string]any, depth int
 		if inner, ok := value.(map[string]any); ok && depth < maxValueDepth {
 			flatten(into, prefix+key+".", inner, depth+1)
 		} else {
-			into[valueName(prefix+key, value)] = value
+			into[toml.ValueName(prefix+key, value)] = value
 		}
 	}
 }
-
-// valueName makes "mask.file" and "mask" one name, so that either overrides the other.
-func valueName(name string, value any) string {
-	if text, ok := value.(string); ok && !isColor(text) {
-		return strings.TrimSuffix(name, ".file")
-	}
-	return name
-}
-
-func isColor(text string) bool { return strings.HasPrefix(text, "#") && !strings.Contains(text, ".") }

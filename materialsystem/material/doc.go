@@ -12,12 +12,16 @@
 // anew and shares all the work that they do not touch. A [Material] never
 // changes, so a failed reload leaves the last good one as it was.
 //
+// A loader keeps all that it has read, images too, so its materials stay usable
+// when their files have gone. A System keeps only what is open.
+//
 // Errors start with FILE:LINE where there is one, and a call reports all that it
 // finds. docs/materials.md, docs/templates.md and docs/packs.md describe the files.
 package material
 
 import (
 	"github.com/sinter/sinter/materialsystem/internal/pack"
+	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 )
 
@@ -30,11 +34,8 @@ const (
 	maxExtends    = 32
 	maxModules    = 1024
 	maxPasses     = 64
-	maxEngineSets = 31
-	maxBlockBytes = 1 << 20
-	maxTextures   = 4096     // in one array
-	maxParams     = 1 << 16  // with each texture of an array
-	maxDefaults   = 16 << 20 // bytes in one module's blocks
-	maxFaults     = 200      // in one material's values
+	maxEngineSets = toml.MaxEngineSets
+	maxParams     = 1 << 16 // with each texture of an array
+	maxFaults     = 200     // in one material's values
 	maxValueDepth = values.MaxDepth
 )

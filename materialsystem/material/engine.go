@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -24,7 +25,7 @@ func (b *templateBuilder) layOut() {
 	}
 	declared, pushEnd := b.engineDeclarations()
 	layout, err := reflect.LayoutOf(declared...)
-	if b.add(err) {
+	if b.Add(err) {
 		return
 	}
 	if host != nil {
@@ -48,17 +49,17 @@ func (b *templateBuilder) layOut() {
 func (b *templateBuilder) engineSets() int {
 	if given := b.def.EngineSets; given != nil {
 		if *given < 0 || *given > maxEngineSets {
-			b.addf(b.home, "EngineSets must be from 0 to %d, not %d", maxEngineSets, *given)
+			b.Addf(b.home, "EngineSets must be from 0 to %d, not %d", maxEngineSets, *given)
 			return 0
 		}
 		return *given
 	}
 	sets := 0
 	for _, m := range b.modules {
-		for _, r := range m.resources {
-			if r.hasSet && r.Set >= maxEngineSets {
-				b.addf(r.at, "%s is in set %d, and the engine can own at most %d sets", r.Label(), r.Set, maxEngineSets)
-			} else if r.hasSet {
+		for _, r := range m.Resources {
+			if r.HasSet && r.Set >= maxEngineSets {
+				b.Addf(r.At, "%s is in set %d, and the engine can own at most %d sets", r.Label(), r.Set, maxEngineSets)
+			} else if r.HasSet {
 				sets = max(sets, int(r.Set)+1)
 			}
 		}
@@ -69,20 +70,20 @@ func (b *templateBuilder) engineSets() int {
 // engineDeclarations returns, for each module, an entry point that uses all that
 // the module declares in the engine's sets; and where the push constants end.
 func (b *templateBuilder) engineDeclarations() (declared []*reflect.EntryPoint, pushEnd uint32) {
-	b.engine = map[[2]uint32][]*resource{}
+	b.engine = map[[2]uint32][]*declare.Resource{}
 	for _, m := range b.modules {
-		entry := &reflect.EntryPoint{Name: "main", Module: m.reflection, Stage: reflect.StageFragment}
+		entry := &reflect.EntryPoint{Name: "main", Module: m.Reflection, Stage: reflect.StageFragment}
 		if m.role == mainRole {
-			entry.Stage = m.reflection.EntryPoints[0].Stage
+			entry.Stage = m.Reflection.EntryPoints[0].Stage
 		}
-		for i := range m.resources {
-			if r := &m.resources[i]; b.owns(r) && !b.add(r.needBinding()) {
+		for i := range m.Resources {
+			if r := &m.Resources[i]; b.owns(r) && !b.Add(needBinding(r)) {
 				slot := [2]uint32{r.Set, r.Binding}
 				entry.Resources, b.engine[slot] = append(entry.Resources, r.Resource), append(b.engine[slot], r)
 			}
 		}
-		b.pushBlocks = append(b.pushBlocks, m.reflection.PushBlocks...)
-		for _, block := range m.reflection.PushBlocks {
+		b.pushBlocks = append(b.pushBlocks, m.Reflection.PushBlocks...)
+		for _, block := range m.Reflection.PushBlocks {
 			pushEnd = max(pushEnd, block.Offset+block.Size)
 		}
 		declared = append(declared, entry)
@@ -91,20 +92,20 @@ func (b *templateBuilder) engineDeclarations() (declared []*reflect.EntryPoint, 
 }
 
 // owns reports whether a resource is in one of the engine's sets.
-func (t *Template) owns(r *resource) bool {
-	return r.hasSet && int64(r.Set) < int64(len(t.Layout.Sets))
+func (t *Template) owns(r *declare.Resource) bool {
+	return r.HasSet && int64(r.Set) < int64(len(t.Layout.Sets))
 }
 
-func (r *resource) needBinding() error {
-	if r.hasBinding {
+func needBinding(r *declare.Resource) error {
+	if r.HasBinding {
 		return nil
 	}
-	return r.at.errorf("%s names the engine's set %d but no binding; write both, or neither to make it a parameter", r.Label(), r.Set)
+	return r.At.Errorf("%s names the engine's set %d but no binding; write both, or neither to make it a parameter", r.Label(), r.Set)
 }
 
 // admit checks a stage's use of a resource in the engine's sets.
-func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) error {
-	if err := r.needBinding(); err != nil {
+func (t *Template) admit(r *declare.Resource, stage reflect.Stage, ofTemplate bool) error {
+	if err := needBinding(r); err != nil {
 		return err
 	}
 	refuse := func(format string, args ...any) error {
@@ -112,7 +113,7 @@ func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) erro
 		if t.hosted {
 			owner = "the host's layout for " + owner
 		}
-		return r.at.errorf("%s is at set %d binding %d, in the engine's sets, and %s %s", r.Label(), r.Set, r.Binding, owner, fmt.Sprintf(format, args...))
+		return r.At.Errorf("%s is at set %d binding %d, in the engine's sets, and %s %s", r.Label(), r.Set, r.Binding, owner, fmt.Sprintf(format, args...))
 	}
 	bindings := t.Layout.Sets[r.Set].Bindings
 	i := slices.IndexFunc(bindings, func(b reflect.Binding) bool { return b.Binding == r.Binding })
@@ -128,10 +129,10 @@ func (t *Template) admit(r *resource, stage reflect.Stage, ofTemplate bool) erro
 		return refuse("does not show it to the %v stage", stage)
 	}
 	declared := t.engine[[2]uint32{r.Set, r.Binding}]
-	if ofTemplate || len(declared) == 0 || slices.ContainsFunc(declared, func(d *resource) bool { return agrees(r.Type, d.Type) }) {
+	if ofTemplate || len(declared) == 0 || slices.ContainsFunc(declared, func(d *declare.Resource) bool { return agrees(r.Type, d.Type) }) {
 		return nil
 	}
-	return refuse("declares another %s there (%v); declare it the same way, or remove set and binding to make it a parameter", declared[0].Label(), declared[0].at)
+	return refuse("declares another %s there (%v); declare it the same way, or remove set and binding to make it a parameter", declared[0].Label(), declared[0].At)
 }
 
 // agrees reports whether a type reads a descriptor as the template's does. A
@@ -156,7 +157,7 @@ func memberKey(m reflect.Member) string {
 }
 
 // signature spells a resource, so that two main modules can tell that they declare the same one.
-func (r *resource) signature() string {
+func signature(r *declare.Resource) string {
 	var text strings.Builder
 	fmt.Fprint(&text, r.Label(), r.Descriptor, r.Type, r.Count)
 	for _, m := range r.Type.Members {
@@ -166,18 +167,18 @@ func (r *resource) signature() string {
 }
 
 // admitPush checks a stage's use of a push-constant block.
-func (t *Template) admitPush(block *reflect.PushBlock, g *global, stage reflect.Stage, ofTemplate bool) error {
+func (t *Template) admitPush(block *reflect.PushBlock, g *declare.Global, stage reflect.Stage, ofTemplate bool) error {
 	end := block.Offset + block.Size
 	if !slices.ContainsFunc(t.Layout.PushRanges, func(r reflect.PushRange) bool {
 		return r.Stages&stage != 0 && r.Offset <= block.Offset && end <= r.Offset+r.Size
 	}) {
-		return g.at.errorf("%s takes push constants %d to %d, which are the engine's to declare, and template %s has no such range for the %v stage; make it a plain uniform block",
-			g.name, block.Offset, end, t.Name, stage)
+		return g.At.Errorf("%s takes push constants %d to %d, which are the engine's to declare, and template %s has no such range for the %v stage; make it a plain uniform block",
+			g.Name, block.Offset, end, t.Name, stage)
 	}
 	other := slices.IndexFunc(t.pushBlocks, func(b reflect.PushBlock) bool { return b.Offset < end && block.Offset < b.Offset+b.Size })
 	if ofTemplate || other < 0 || slices.ContainsFunc(t.pushBlocks, func(b reflect.PushBlock) bool { return agrees(block.Type, b.Type) }) {
 		return nil
 	}
-	return g.at.errorf("%s takes push constants %d to %d, where template %s has the engine's %s; declare it the same way, or make it a plain uniform block",
-		g.name, block.Offset, end, t.Name, t.pushBlocks[other].Type.Name)
+	return g.At.Errorf("%s takes push constants %d to %d, where template %s has the engine's %s; declare it the same way, or make it a plain uniform block",
+		g.Name, block.Offset, end, t.Name, t.pushBlocks[other].Type.Name)
 }

@@ -31,27 +31,27 @@ func (e *invalidError) Unwrap() error { return e.err }
 // one fault, however many passes reach it.
 func (k *linking) explainAll(faults []error) {
 	misplaced := map[shaderlink.Error]bool{}
-	for _, fault := range faults {
-		if e, ok := errors.AsType[*shaderlink.Error](fault); ok && e.Kind == shaderlink.WrongStage {
+	for _, problem := range faults {
+		if e, ok := errors.AsType[*shaderlink.Error](problem); ok && e.Kind == shaderlink.WrongStage {
 			function := shaderlink.Error{Module: e.Module, Source: e.Source, Symbol: e.Symbol}
 			if misplaced[function] {
 				continue
 			}
 			misplaced[function] = true
 		}
-		k.add(k.explain(fault))
+		k.Add(k.explain(problem))
 	}
 }
 
 // explain words a program's fault for one material. A program is shared, so its
 // own errors know of no material's file.
-func (k *linking) explain(fault error) error {
-	if _, ok := errors.AsType[*invalidError](fault); ok {
-		return k.def.at("", "").errorf("%w", fault)
+func (k *linking) explain(problem error) error {
+	if _, ok := errors.AsType[*invalidError](problem); ok {
+		return k.def.at("", "").Errorf("%w", problem)
 	}
-	e, ok := errors.AsType[*shaderlink.Error](fault)
+	e, ok := errors.AsType[*shaderlink.Error](problem)
 	if !ok || e.Kind != shaderlink.Unresolved {
-		return fault
+		return problem
 	}
 	reworded := *e
 	head, fix, _ := strings.Cut(e.Message, "; ")
@@ -64,7 +64,7 @@ func (k *linking) explain(fault error) error {
 			fix += fmt.Sprintf("; the hooks have %q", near)
 		}
 	case strings.HasPrefix(fix, "layer "):
-		return fault
+		return problem
 	case library != "":
 		fix = fmt.Sprintf("add %q to the libraries of %s", library, k.def.Name)
 	case e.Nearest == "":
@@ -101,8 +101,8 @@ func blameInput(stages []linkedStage, mismatch error) error {
 	}
 	for _, s := range stages {
 		for v := range s.variables {
-			if v.isInput && !v.part.ofTemplate && strings.Contains(mismatch.Error(), "input "+v.name+" ") {
-				return v.at.errorf("the template gives the %v stage no input like %s; take it from the hook's struct, or set a plain global marked // @varying in a vertex hook", s.Stage.Stage, v.name)
+			if v.IsInput && !v.part.ofTemplate && strings.Contains(mismatch.Error(), "input "+v.Name+" ") {
+				return v.At.Errorf("the template gives the %v stage no input like %s; take it from the hook's struct, or set a plain global marked // @varying in a vertex hook", s.Stage.Stage, v.Name)
 			}
 		}
 	}
@@ -116,8 +116,8 @@ func blameBuiltIn(stages []linkedStage, e *reflect.InterfaceError) error {
 	whole := inputs[slices.IndexFunc(inputs, func(v reflect.Variable) bool { return v.ID == e.Input.ID })] // it may be a block's member
 	for _, s := range stages {
 		for v := range s.variables {
-			if s.Entry == e.Consumer && v.isInput && !v.part.ofTemplate && (v.name == whole.Name || v.name == e.Input.Name) {
-				return v.at.errorf("%s %s uses a built-in that the template does not supply: %w", v.part.role, v.part.scope, e)
+			if s.Entry == e.Consumer && v.IsInput && !v.part.ofTemplate && (v.Name == whole.Name || v.Name == e.Input.Name) {
+				return v.At.Errorf("%s %s uses a built-in that the template does not supply: %w", v.part.role, v.part.scope, e)
 			}
 		}
 	}

@@ -2,11 +2,7 @@ package material
 
 import (
 	"bytes"
-	"maps"
 	"slices"
-
-	"github.com/sinter/sinter/internal/spell"
-	"github.com/sinter/sinter/reflect"
 )
 
 // Factor is a uniform that multiplies a texture, as its @factor annotation says.
@@ -58,37 +54,3 @@ func (s *textureSetting) isGiven(p *Param) bool {
 
 // IsGiven reports whether the texture has an image other than its declaration's default.
 func (t BoundTexture) IsGiven() bool { return t.given }
-
-// checkFactors refuses a @factor that could not take effect.
-func (d *declarer) checkFactors() {
-	textures := map[string]bool{}
-	for _, r := range d.resources {
-		if len(r.params) == 1 && r.params[0].Kind == ImageParam {
-			textures[r.params[0].Name] = true
-		}
-	}
-	for _, r := range d.resources {
-		for _, p := range r.params {
-			if p.factorOf != "" && !textures[p.factorOf] {
-				d.addf(placeOf(p.Source, d.file), "%s: @factor names no texture of this shader: %q%s", p.Name, p.factorOf, spell.Choices(p.factorOf, slices.Sorted(maps.Keys(textures))))
-			}
-		}
-	}
-}
-
-// readFactor gives a block's member its @factor, if it has one.
-func (d *declarer) readFactor(p *Param, block *resource, r remarks) {
-	name, isFactor := r.notes["@factor"]
-	switch {
-	case !isFactor:
-	case name == "" || block.Descriptor != reflect.UniformBuffer:
-		d.addf(d.placeOf(r), "%s: @factor is for a member of a uniform block, and names the texture that it multiplies", p.Name)
-	default:
-		p.factorOf = name
-		atStart := p.slot
-		atStart.Offset = 0
-		if err := atStart.EncodeText(make([]byte, atStart.End()), "1"); err != nil {
-			d.addf(d.placeOf(r), "%s: @factor makes it 1 when %s is given: %w", p.Name, name, err)
-		}
-	}
-}

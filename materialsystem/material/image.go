@@ -63,24 +63,9 @@ func (s *imageSource) verify() (err error) {
 	return err
 }
 
-func builtinImages() []string { return []string{"white", "black", "flat-normal"} }
-
-// builtinTexel returns the one texel of a built-in image, or nil.
-func builtinTexel(name string) []byte {
-	switch name {
-	case "white":
-		return []byte{255, 255, 255, 255}
-	case "black":
-		return []byte{0, 0, 0, 255}
-	case "flat-normal", "flat_normal", "normal":
-		return []byte{128, 128, 255, 255}
-	}
-	return nil
-}
-
 func (l *Loader) image(name string, d *source.Deps) (*imageSource, error) {
 	return l.images.Get(l.ctx, name, d, func(d *source.Deps) (*imageSource, error) {
-		if texel := builtinTexel(name); texel != nil {
+		if texel := paths.BuiltinTexel(name); texel != nil {
 			img := texture.Image{Format: state.RGBA8, Width: 1, Height: 1, Layers: 1, Levels: [][]byte{texel}}
 			s := describePixels(name, img)
 			s.pixels = &img

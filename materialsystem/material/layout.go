@@ -1,6 +1,8 @@
 package material
 
 import (
+	"github.com/sinter/sinter/materialsystem/internal/declare"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -14,69 +16,74 @@ type placedPart struct {
 // placement is where a resource went in the material's set.
 type placement struct {
 	binding uint32
-	offset  uint32 // in the block, which is binding 0
-	params  []Param
-	used    bool
+	// isUniforms says that it is a block, at offset among the material's uniforms.
+	isUniforms bool
+	offset     uint32
+	params     []Param
+	used       bool
 }
-
-// blockAlignment suits any member but a dvec3 or a dvec4.
-const blockAlignment = 16
 
 // layOut gives every declared parameter its place, used or not, so that the
 // places do not depend on the pass.
 func (b *programBuilder) layOut(parts []part) {
 	b.parts = make([]placedPart, len(parts))
-	b.bindings = []reflect.Binding{{Type: reflect.UniformBuffer, Count: 1, Access: reflect.Read, Name: "uniforms"}}
+	bindings, uniformBinding := b.l.form.reserve()
+	b.bindings = bindings
 	count := 0
 	for _, p := range parts {
-		count += p.paramCount
+		count += p.ParamCount
 	}
-	b.params = &Params{Set: uint32(len(b.template.Layout.Sets)), List: make([]*Param, 0, count), byName: make(map[string]*Param, count)}
+	b.params = &Params{Set: uint32(len(b.template.Layout.Sets)), BlockBinding: uniformBinding, List: make([]*Param, 0, count), byName: make(map[string]*Param, count)}
 	b.spare = make([]Param, 0, count)
 	location := b.template.freeLocation
 	for i, p := range parts {
 		placed := &b.parts[i]
-		placed.part, placed.placements = p, make([]*placement, len(p.resources))
-		for j := range p.resources {
-			if r := &p.resources[j]; !b.template.owns(r) && r.unfit == nil {
-				placed.placements[j] = b.place(i, r)
+		placed.part, placed.placements = p, make([]*placement, len(p.Resources))
+		for j := range p.Resources {
+			if r := &p.Resources[j]; !b.template.owns(r) && r.Unfit == nil {
+				placed.placements[j] = b.assign(i, r)
 			}
 		}
-		b.adopt(p.scope, p.constants)
-		for _, g := range p.varyings {
+		b.adopt(p.scope, p.Constants)
+		for _, g := range p.Varyings {
 			placed.locations = append(placed.locations, location)
-			location += locationsOf(p.reflection.Type(g.id), 0)
+			location += locationsOf(p.Reflection.Type(g.ID), 0)
 		}
 	}
-	b.params.BlockSize, b.bindings[0].Size = len(b.defaults), uint64(len(b.defaults))
+	b.params.BlockSize = len(b.defaults)
+	b.l.form.resize(b.bindings, len(b.defaults))
 }
 
-func (b *programBuilder) place(part int, r *resource) *placement {
+func (b *programBuilder) assign(part int, r *declare.Resource) *placement {
 	if shared := b.twin(part, r); shared != nil {
 		return shared
 	}
 	if shared := b.headerTwin(part, r); shared != nil {
-		b.alias(b.parts[part].scope, r.params, shared.params)
+		b.alias(b.parts[part].scope, r.Params, shared.params)
 		return shared
 	}
-	placed := new(placement)
-	if r.Descriptor == reflect.UniformBuffer {
-		if len(b.defaults)+len(r.defaults) > maxBlockBytes {
-			b.addf(r.at, "with %s, the material's uniforms are over the limit of %d MiB; make it a buffer block", r.Label(), maxBlockBytes>>20)
+	placed := &placement{isUniforms: r.Descriptor == reflect.UniformBuffer}
+	if placed.isUniforms {
+		if len(b.defaults)+len(r.Defaults) > declare.MaxBlockBytes {
+			b.Addf(r.At, "with %s, the material's uniforms are over the limit of %d MiB; make it a buffer block", r.Label(), declare.MaxBlockBytes>>20)
 			return nil
 		}
-		b.padBlock(r.alignment)
-		placed.offset, b.defaults = uint32(len(b.defaults)), append(b.defaults, r.defaults...)
-		b.padBlock(blockAlignment)
+		b.padBlock(r.Alignment)
+		placed.binding = b.params.BlockBinding
+		placed.offset = uint32(len(b.defaults))
+		b.defaults = append(b.defaults, r.Defaults...)
+		b.padBlock(declare.BlockAlignment)
 	} else {
 		placed.binding = uint32(len(b.bindings))
 	}
-	placed.params = b.adopt(b.parts[part].scope, r.params)
+	placed.params = b.adopt(b.parts[part].scope, r.Params)
 	for i := range placed.params {
 		p := &placed.params[i]
-		p.Binding, p.Offset, p.slot.Offset = placed.binding, p.Offset+int(placed.offset), p.slot.Offset+int(placed.offset)
+		p.Binding = placed.binding
+		p.Offset += int(placed.offset)
+		p.slot.Offset += int(placed.offset)
 	}
-	if placed.binding != 0 {
+	if !placed.isUniforms {
 		b.bindings = append(b.bindings, reflect.Binding{
 			Binding: placed.binding, Type: r.Descriptor, Count: r.Count, Unbounded: r.Sizing == reflect.Unbounded,
 			Access: r.Access, Size: r.Type.Size, Name: placed.params[0].Name,
@@ -91,13 +98,13 @@ func (b *programBuilder) padBlock(alignment int) {
 
 // twin returns the place of the same resource in an earlier main module of the
 // same name, as when water.vert and water.frag include one block.
-func (b *programBuilder) twin(part int, r *resource) *placement {
+func (b *programBuilder) twin(part int, r *declare.Resource) *placement {
 	if b.parts[part].role != mainRole {
 		return nil
 	}
 	for _, p := range b.parts[:part] {
 		for i, placed := range p.placements {
-			if placed != nil && p.scope == b.parts[part].scope && p.resources[i].signature() == r.signature() {
+			if placed != nil && p.scope == b.parts[part].scope && signature(&p.Resources[i]) == signature(r) {
 				return placed
 			}
 		}
@@ -107,7 +114,7 @@ func (b *programBuilder) twin(part int, r *resource) *placement {
 
 // headerTwin returns the place of the same declaration in an earlier main module
 // or library that includes the same header. A layer's parameters are its own.
-func (b *programBuilder) headerTwin(part int, r *resource) *placement {
+func (b *programBuilder) headerTwin(part int, r *declare.Resource) *placement {
 	own := &b.parts[part]
 	if own.role != libraryRole {
 		return nil
@@ -115,8 +122,8 @@ func (b *programBuilder) headerTwin(part int, r *resource) *placement {
 	for i := range b.parts[:part] {
 		p := &b.parts[i]
 		for j, placed := range p.placements {
-			other := &p.resources[j]
-			if placed != nil && other.Label() == r.Label() && own.global(r.ID).SharesDeclaration(p.global(other.ID)) && other.signature() == r.signature() {
+			other := &p.Resources[j]
+			if placed != nil && other.Label() == r.Label() && own.global(r.ID).SharesDeclaration(p.global(other.ID)) && signature(other) == signature(r) {
 				return placed
 			}
 		}
@@ -125,20 +132,22 @@ func (b *programBuilder) headerTwin(part int, r *resource) *placement {
 }
 
 // alias lets a module's names for its parameters stand for another module's.
-func (b *programBuilder) alias(scope string, declared, shared []Param) {
+func (b *programBuilder) alias(scope string, declared []declare.Param, shared []Param) {
 	for i := range declared {
 		name := scope + "." + declared[i].Name
 		if other := b.params.byName[name]; other != nil && other != &shared[i] {
-			b.addf(placeOf(declared[i].Source, declared[i].Source), "the parameter %s is also declared at %s; rename one of the files or one of the two", name, other.Source)
+			b.Addf(fault.PlaceOf(declared[i].Source, declared[i].Source), "the parameter %s is also declared at %s; rename one of the files or one of the two", name, other.Source)
 		}
 		b.params.byName[name] = &shared[i]
 	}
 }
 
 // adopt copies a module's parameters into the material, under a scope.
-func (b *programBuilder) adopt(scope string, declared []Param) []Param {
+func (b *programBuilder) adopt(scope string, declared []declare.Param) []Param {
 	start := len(b.spare)
-	b.spare = append(b.spare, declared...)
+	for i := range declared {
+		b.spare = append(b.spare, paramOf(&declared[i]))
+	}
 	params := b.spare[start:]
 	for i := range params {
 		p := &params[i]
@@ -150,7 +159,7 @@ func (b *programBuilder) adopt(scope string, declared []Param) []Param {
 		case other == nil:
 			b.params.byName[p.Name], b.params.List = p, append(b.params.List, p)
 		case other.Kind != ConstantParam || p.Kind != ConstantParam: // one value sets both
-			b.addf(placeOf(p.Source, p.Source), "the parameter %s is also declared at %s; rename the layer, one of the files or one of the two", p.Name, other.Source)
+			b.Addf(fault.PlaceOf(p.Source, p.Source), "the parameter %s is also declared at %s; rename the layer, one of the files or one of the two", p.Name, other.Source)
 		}
 	}
 	return params
@@ -163,7 +172,7 @@ func (b *programBuilder) keepUsed() {
 			b.params.Layout.Bindings = append(b.params.Layout.Bindings, binding)
 		}
 	}
-	b.params.HasBlock = b.bindings[0].Stages != 0
+	b.params.HasBlock = b.bindings[b.params.BlockBinding].Stages != 0
 	for _, p := range b.parts {
 		for _, placed := range p.placements {
 			for i := 0; placed != nil && i < len(placed.params); i++ {

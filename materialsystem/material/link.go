@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
+	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/spirv"
-	"github.com/sinter/sinter/vulkan/state"
 )
 
 // request is what a caller asked for: a file, or else a definition.
@@ -55,7 +56,7 @@ type part struct {
 
 // linking is the making of one material. It goes on past faults as far as it can.
 type linking struct {
-	problems
+	fault.List
 	l        *Loader
 	deps     source.Deps
 	def      *Definition
@@ -67,37 +68,43 @@ type linking struct {
 	lostLibrary bool
 }
 
-// link makes a material. If there is an earlier version, it offers its stages.
+// link is a material's whole way from a request to its result. If there is an
+// earlier version, it offers its stages.
 func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Material, error) {
 	if err := cmp.Or(ctx.Err(), l.files.PackError()); err != nil {
 		return nil, err
 	}
 	k := &linking{l: l.until(ctx), deps: l.files.NewDeps()}
-	if k.resolve(r); k.def == nil {
-		return nil, k.err()
+
+	// Read the definition, and merge it with those that it extends.
+	k.resolve(r)
+	if k.def == nil {
+		return nil, k.Err()
 	}
+
+	// Load the template, the libraries and the layers, compiling those that are new.
 	k.loadParts(ctx)
-	if err := ctx.Err(); err != nil || k.template == nil {
-		return nil, cmp.Or(err, k.err())
+	if ctx.Err() != nil || k.template == nil {
+		return nil, cmp.Or(ctx.Err(), k.Err())
 	}
 	k.checkLibraries()
+
+	// Fold into each part what the constants and the render state decide.
 	k.gatherValues()
 	k.sizePoints()
-	if k.foldConstants(); k.isTooLarge() {
-		return nil, k.err()
+	k.foldConstants()
+	if k.isTooLarge() {
+		return nil, k.Err()
 	}
+
+	// Lay out the parameters and link each pass, unless another material has.
 	p := k.program(earlier)
+
+	// Give the program this material's values, images and render state.
 	m := &Material{Name: k.def.Name, Template: k.template, Params: p.params, request: r, resolved: k.def, program: p}
 	k.applyValues(m, p)
-	m.Passes = slices.Clone(p.passes)
-	for i := range m.Passes {
-		pass := &k.template.passes[slices.Index(k.template.Passes, m.Passes[i].Name)]
-		m.Passes[i].State = pass.stateWith(&k.def.State)
-	}
-	if s := k.def.State.apply(state.RenderState{}, AllState); !s.Valid() {
-		k.addf(k.def.at("state", ""), "the state holds an unknown setting")
-	}
-	if err := cmp.Or(ctx.Err(), k.err()); err != nil {
+	k.applyState(m, p)
+	if err := cmp.Or(ctx.Err(), k.Err()); err != nil {
 		return nil, err
 	}
 	m.Textures = m.Fit(m.Textures, m.Textures)
@@ -110,39 +117,44 @@ func (k *linking) resolve(r request) {
 	var (
 		chain []*Definition
 		files []string
-		at    place
+		at    fault.Place
 	)
 	name := r.file
 	if d := r.definition; d != nil {
-		if chain, at = append(chain, d), d.at("extends", ""); d.Extends != "" {
+		chain = append(chain, d)
+		at = d.at("extends", "")
+		if d.Extends != "" {
 			name = paths.TOML(d.Extends)
 		}
 	}
 	for name != "" {
 		if i := slices.Index(files, name); i >= 0 {
-			k.addf(at, "materials extend each other in a cycle: %s -> %s", strings.Join(files[i:], " -> "), name)
+			k.Addf(at, "materials extend each other in a cycle: %s -> %s", strings.Join(files[i:], " -> "), name)
 			return
 		}
 		if len(chain) > maxExtends {
-			k.addf(at, "materials extend each other more than %d deep, which is the limit", maxExtends)
+			k.Addf(at, "materials extend each other more than %d deep, which is the limit", maxExtends)
 			return
 		}
 		d := k.definition(name, at)
 		if d == nil {
 			return
 		}
-		chain, files, at, name = append(chain, d), append(files, name), d.at("extends", ""), ""
+		chain = append(chain, d)
+		files = append(files, name)
+		at = d.at("extends", "")
+		name = ""
 		if d.Extends != "" {
 			name = paths.TOML(d.Extends)
 		}
 	}
 	k.def = new(Definition)
 	for _, d := range slices.Backward(chain) {
-		k.def.extend(d, &k.problems)
+		k.def.extend(d, &k.List)
 	}
 }
 
-func (k *linking) definition(name string, at place) *Definition {
+func (k *linking) definition(name string, at fault.Place) *Definition {
 	doc, err := k.l.document(name, &k.deps)
 	switch {
 	case err != nil:
@@ -151,10 +163,10 @@ func (k *linking) definition(name string, at place) *Definition {
 	case doc.material == nil:
 		err = &source.ReadError{Name: name, Err: errors.New(`it is not a material: it needs a line such as template = "sinter/lit"`)}
 	default:
-		k.add(doc.faults)
+		k.Add(doc.faults)
 		return doc.material
 	}
-	k.add(k.l.named(at, err))
+	k.Add(k.l.named(at, err))
 	return nil
 }
 
@@ -172,15 +184,20 @@ func (k *linking) loadParts(ctx context.Context) {
 	}
 	if d.Template != "" {
 		t, err := k.l.template(d.Template, &k.deps)
-		if !k.add(k.l.named(d.at("template", ""), err)) {
-			k.template, k.parts = t, append(make([]part, 0, len(t.modules)+len(d.Libraries)+len(d.Layers)), t.modules...)
+		if !k.Add(k.l.named(d.at("template", ""), err)) {
+			k.template = t
+			k.parts = append(make([]part, 0, len(t.modules)+len(d.Libraries)+len(d.Layers)), t.modules...)
 		}
-	} else if k.err() == nil { // or else the cause may be a misspelt key
-		k.addf(d.at("", ""), `the material has no template; add a line such as template = "sinter/lit" at the top`)
+	} else if k.Err() == nil { // or else the cause may be a misspelt key
+		k.Addf(d.at("", ""), `the material has no template; add a line such as template = "sinter/lit" at the top`)
 	}
 	for _, name := range d.Libraries {
 		s := k.shader(name, scopeOf(name), d.at("libraries", name))
-		if k.lostLibrary = k.lostLibrary || s == nil; s != nil && !slices.ContainsFunc(k.parts, func(p part) bool { return p.role == libraryRole && p.version == s.version }) {
+		if s == nil {
+			k.lostLibrary = true
+			continue
+		}
+		if !slices.ContainsFunc(k.parts, func(p part) bool { return p.role == libraryRole && p.version == s.version }) {
 			k.parts = append(k.parts, part{shader: s, role: libraryRole, scope: scopeOf(name)})
 		}
 	}
@@ -193,14 +210,14 @@ func (k *linking) loadParts(ctx context.Context) {
 	}
 }
 
-func (k *linking) shader(name, scope string, at place) *shader {
+func (k *linking) shader(name, scope string, at fault.Place) *shader {
 	if name != "" { // the reader has reported an empty path
 		s, err := k.l.shader(name, &k.deps)
-		if !k.add(k.l.named(at, err)) {
+		if !k.Add(k.l.named(at, err)) {
 			return s
 		}
-	} else if k.err() == nil {
-		k.addf(at, "a library's path is empty")
+	} else if k.Err() == nil {
+		k.Addf(at, "a library's path is empty")
 	}
 	if k.lost == nil {
 		k.lost = map[string]bool{}
@@ -223,7 +240,7 @@ func (k *linking) checkLibraries() {
 		}
 		// A layer that is switched off may be the caller.
 		if hook >= 0 && !slices.ContainsFunc(k.parts, calls) && !slices.ContainsFunc(k.def.Layers, func(l Layer) bool { return l.Disabled }) {
-			k.addf(k.def.at("libraries", ""), "%s defines the hook %s, which runs only in a layer; move it from libraries to a [[layer]]", library.name, hooks[hook])
+			k.Addf(k.def.at("libraries", ""), "%s defines the hook %s, which runs only in a layer; move it from libraries to a [[layer]]", library.name, hooks[hook])
 		}
 	}
 }
@@ -232,31 +249,31 @@ func (k *linking) checkLibraries() {
 type assignment struct {
 	name  string
 	value any
-	at    place
+	at    fault.Place
 }
 
 // written returns the value for a parameter that is no texture. The reader took
 // any string for a path, and an error should quote it as the file has it.
 func (a *assignment) written() any {
 	if text, ok := a.value.(string); ok {
-		return strings.TrimPrefix(text, path.Dir(a.at.file)+"/")
+		return strings.TrimPrefix(text, path.Dir(a.at.File)+"/")
 	}
 	return a.value
 }
 
 // assignmentsOf appends values in the order of their names, which puts a whole
 // before its parts.
-func assignmentsOf(list []assignment, prefix string, params map[string]any, where origins, otherwise place) []assignment {
+func assignmentsOf(list []assignment, prefix string, params map[string]any, where toml.Origins, otherwise fault.Place) []assignment {
 	start := len(list)
 	for name, value := range params {
-		list = append(list, assignment{prefix + name, value, where.of("params", name, otherwise)})
+		list = append(list, assignment{prefix + name, value, where.Of("params", name, otherwise)})
 	}
 	slices.SortFunc(list[start:], func(a, b assignment) int { return strings.Compare(a.name, b.name) })
 	return list
 }
 
 func (k *linking) gatherValues() {
-	d, home := k.def, place{file: k.def.Name}
+	d, home := k.def, fault.Place{File: k.def.Name}
 	k.values = assignmentsOf(slices.Clone(k.template.values), "", d.Params, d.origins, home)
 	for _, layer := range d.Layers {
 		if !layer.Disabled && len(layer.Params) > 0 {
@@ -271,7 +288,7 @@ func (k *linking) foldConstants() {
 	var latest map[string]*assignment
 	for i := range k.parts {
 		p := &k.parts[i]
-		if len(p.constants) > 0 && latest == nil {
+		if len(p.Constants) > 0 && latest == nil {
 			latest = make(map[string]*assignment, len(k.values))
 			for i := range k.values {
 				latest[k.values[i].name] = &k.values[i]
@@ -283,7 +300,7 @@ func (k *linking) foldConstants() {
 			continue
 		}
 		if variant, err := k.l.variant(p.shader, overrides); err != nil {
-			k.addf(at, "the constants of %s cannot have these values: %w", p.scope, err)
+			k.Addf(at, "the constants of %s cannot have these values: %w", p.scope, err)
 		} else {
 			p.shader = variant
 		}
@@ -291,22 +308,22 @@ func (k *linking) foldConstants() {
 }
 
 // constantsOf returns the values given to a part's constants, and the place of one.
-func (k *linking) constantsOf(p *part, given map[string]*assignment) (overrides spirv.Overrides, at place) {
-	for i := range p.constants {
-		c := &p.constants[i]
+func (k *linking) constantsOf(p *part, given map[string]*assignment) (overrides spirv.Overrides, at fault.Place) {
+	for i := range p.Constants {
+		c := &p.Constants[i]
 		a := given[p.scope+"."+c.Name]
 		if a == nil {
 			continue
 		}
 		bytes := make([]byte, 8)
-		if err := c.slot.Encode(bytes, a.written()); err != nil {
-			k.addf(a.at, "%w", values.Named(a.name, err))
+		if err := c.Slot.Encode(bytes, a.written()); err != nil {
+			k.Addf(a.at, "%w", values.Named(a.name, err))
 			continue
 		}
 		if overrides == nil {
 			overrides = spirv.Overrides{}
 		}
-		overrides[c.constantID], at = c.slot.Scalar(bytes).Bits, a.at
+		overrides[c.ConstantID], at = c.Slot.Scalar(bytes).Bits, a.at
 	}
 	return overrides, at
 }
@@ -314,10 +331,10 @@ func (k *linking) constantsOf(p *part, given map[string]*assignment) (overrides 
 func (k *linking) isTooLarge() bool {
 	count := 0
 	for _, p := range k.parts {
-		count += p.paramCount + p.extraDescriptors
+		count += p.ParamCount + p.ExtraDescriptors
 	}
 	if count > maxParams {
-		k.addf(k.def.at("", ""), "the material has over %d parameters and textures, which is the limit", maxParams)
+		k.Addf(k.def.at("", ""), "the material has over %d parameters and textures, which is the limit", maxParams)
 	}
 	return count > maxParams
 }
@@ -328,7 +345,7 @@ func (k *linking) skippedPasses() (skipped uint64) {
 		if i := slices.Index(k.template.Passes, name); i >= 0 {
 			skipped |= 1 << i
 		} else {
-			k.addf(k.def.at("skip_passes", name), "template %s has no pass %q%s", k.template.Name, name, spell.Choices(name, k.template.Passes))
+			k.Addf(k.def.at("skip_passes", name), "template %s has no pass %q%s", k.template.Name, name, spell.Choices(name, k.template.Passes))
 		}
 	}
 	return skipped

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
@@ -69,6 +70,7 @@ type snapshot struct {
 // lineage is what related snapshots share.
 type lineage struct {
 	options Options
+	form    form
 	totals  totals
 
 	documentPool source.Pool[*document]
@@ -102,7 +104,7 @@ func NewLoader(fsys fs.FS, options Options) *Loader {
 }
 
 func newLineage(options Options) *lineage {
-	shared := &lineage{options: options}
+	shared := &lineage{options: options, form: uniformBlock{}}
 	shared.variants.Limit(keptLinks)
 	shared.programs.Limit(keptLinks)
 	shared.stages.Limit(4 * keptLinks)
@@ -110,7 +112,7 @@ func newLineage(options Options) *lineage {
 }
 
 // named gives a failure to read a file the place that named it.
-func (l *Loader) named(at place, err error) error { return l.files.Named(at.file, at.line, err) }
+func (l *Loader) named(at fault.Place, err error) error { return l.files.Named(at.File, at.Line, err) }
 
 // Change reports that a path may be different.
 type Change struct {

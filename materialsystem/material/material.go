@@ -61,8 +61,8 @@ type Stage struct {
 	// chained hook appears once for each layer, in order.
 	Calls []Call
 
-	// recipe identifies how it was linked, with libraries by their linkage alone.
-	recipe hash
+	// outline identifies how it was linked, with libraries by their linkage alone.
+	outline hash
 	// contributors holds the version of each part that others called, or else zero.
 	contributors []hash
 	live         []liveVariable

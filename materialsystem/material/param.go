@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/reflect"
 )
@@ -72,13 +73,12 @@ type Param struct {
 	// Element is the one descriptor that a name such as "maps[2]" picks, or -1.
 	Element int
 
-	slot       values.Slot
-	settings   *Texture // the defaults of a texture or a sampler, if annotations give any
-	constantID uint32
-	block      *reflect.Type // a buffer's
-	initial    []byte        // a buffer's defaults
-	factorOf   string        // the name of the texture that it multiplies
-	inBuffer   bool          // it is part of a buffer's block
+	slot     values.Slot
+	settings *Texture      // the defaults of a texture or a sampler, if annotations give any
+	block    *reflect.Type // a buffer's
+	initial  []byte        // a buffer's defaults
+	factorOf string        // the name of the texture that it multiplies
+	inBuffer bool          // it is part of a buffer's block
 }
 
 func (p *Param) setSlot(slot values.Slot) {
@@ -100,9 +100,10 @@ type Params struct {
 	Set    uint32
 	Layout reflect.SetLayout
 	// BlockSize is the bytes of all uniforms. If a pass uses any, HasBlock is set
-	// and they are binding 0.
-	BlockSize int
-	HasBlock  bool
+	// and BlockBinding is where the set holds them.
+	BlockSize    int
+	HasBlock     bool
+	BlockBinding uint32
 
 	byName map[string]*Param
 }
@@ -297,4 +298,21 @@ func (e Encoder[T]) Encode(block []byte, value T) error {
 // the bytes from one column to the next or, if it is row-major, one row.
 func (p *Param) MatrixLayout() (stride int, rowMajor bool) {
 	return p.slot.MatrixLayout()
+}
+
+// paramOf returns a declared parameter, before it has a scope or a place.
+func paramOf(d *declare.Param) Param {
+	p := Param{
+		Name: d.Name, Kind: ParamKind(d.Kind), Default: d.Default, Value: d.Value, Opacity: d.Opacity, Active: d.Active, Source: d.Source,
+		Offset: d.Offset, Size: d.Size, Descriptor: d.Descriptor, Count: d.Count, Element: -1,
+		block: d.Block, initial: d.Initial, factorOf: d.FactorOf,
+	}
+	p.setSlot(d.Slot)
+	if len(d.Settings) > 0 {
+		p.settings = new(Texture)
+	}
+	for _, s := range d.Settings {
+		_ = p.settings.setKey(s.Key, s.Value) // readOffer has checked it
+	}
+	return p
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/texture"
@@ -47,7 +48,7 @@ type Picture struct {
 	handling alphaHandling
 	// param and at say who named the images.
 	param string
-	at    place
+	at    fault.Place
 }
 
 // Pixels decodes the picture and filters its mipmaps, anew on each call. If deep
@@ -81,7 +82,7 @@ func (p *Picture) decode(format state.Format) (texture.Image, error) {
 	}
 	img, err := texture.Stack(p.Kind, format, layers...)
 	if err != nil {
-		return texture.Image{}, p.at.errorf("%s: %s: %w", p.param, p.Name, err)
+		return texture.Image{}, p.at.Errorf("%s: %s: %w", p.param, p.Name, err)
 	}
 	channel := texture.A
 	switch source := p.handling.source; {
@@ -91,7 +92,7 @@ func (p *Picture) decode(format state.Format) (texture.Image, error) {
 		channel = texture.Channel(source.channel - RedChannel)
 	}
 	if err != nil {
-		return texture.Image{}, p.at.errorf(`%s: %s: %w, so it gives no opacity; save it with alpha or in grey, or choose a channel, as in { file = %q, channel = "r" }`,
+		return texture.Image{}, p.at.Errorf(`%s: %s: %w, so it gives no opacity; save it with alpha or in grey, or choose a channel, as in { file = %q, channel = "r" }`,
 			p.param, p.Name, err, path.Base(p.Name))
 	}
 	return img.WithAlphaFrom(channel)

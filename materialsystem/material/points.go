@@ -5,6 +5,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pointsize"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
@@ -26,7 +27,7 @@ func (k *linking) sizePoints() {
 			continue
 		}
 		if sized, err := k.l.withPointSize(p.shader); err != nil {
-			k.addf(place{file: p.name}, "pass %q draws points: %w", pass.name, err)
+			k.Addf(fault.Place{File: p.name}, "pass %q draws points: %w", pass.name, err)
 		} else {
 			p.shader = sized
 		}
@@ -57,7 +58,7 @@ func (k *linking) drawsPoints(pass *templatePass, last reflect.Stage) bool {
 		makesPoints = spirv.ExecutionModePointMode // which either tessellation stage may say
 	}
 	return slices.ContainsFunc(pass.stages, func(s templateStage) bool {
-		modes := k.parts[s.main].reflection.EntryPoints[0].Modes
+		modes := k.parts[s.main].Reflection.EntryPoints[0].Modes
 		return slices.ContainsFunc(modes, func(m reflect.Mode) bool { return m.Mode == makesPoints })
 	})
 }
@@ -67,7 +68,7 @@ func (k *linking) drawsPoints(pass *templatePass, last reflect.Stage) bool {
 func (l *Loader) withPointSize(base *shader) (*shader, error) {
 	version := xxh3.Hash128(append(slices.Clone(base.version[:]), "point size"...)).Bytes()
 	return l.variants.Get(version, func(source.Anchor) (*shader, error) {
-		m, err := pointsize.Default(base.source, &base.reflection.EntryPoints[0])
+		m, err := pointsize.Default(base.source, &base.Reflection.EntryPoints[0])
 		if err != nil {
 			return nil, err
 		}

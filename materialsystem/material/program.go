@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
@@ -41,7 +42,7 @@ func (k *linking) program(earlier *program) *program {
 		b := &programBuilder{l: k.l, template: k.template, earlier: earlier}
 		p := b.build(k.parts, skipped)
 		p.anchor = anchor
-		return p, b.err()
+		return p, b.Err()
 	})
 	if err != nil {
 		k.explainAll(batch.Split(err))
@@ -51,7 +52,7 @@ func (k *linking) program(earlier *program) *program {
 
 // programBuilder lays out and links one program.
 type programBuilder struct {
-	problems
+	fault.List
 	l        *Loader
 	template *Template
 	earlier  *program
@@ -65,7 +66,7 @@ type programBuilder struct {
 func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	b.layOut(parts)
 	p := &program{params: b.params, defaults: b.defaults}
-	if b.err() != nil || b.add(b.checkHookNames()) {
+	if b.Err() != nil || b.Add(b.checkHookNames()) {
 		return p
 	}
 	var passes []linkedPass
@@ -76,24 +77,26 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	}
 	link := func(i int) error { return b.linkPass(&passes[i]) }
 	if len(parts)-len(b.template.modules) >= manyParts {
-		b.add(batch.Run(context.Background(), len(passes), link)) // others may be waiting for the result
+		b.Add(batch.Run(context.Background(), len(passes), link)) // others may be waiting for the result
 	} else {
 		for i := range passes {
-			b.add(link(i))
+			b.Add(link(i))
 		}
 	}
 	for i := range passes {
 		p.passes = append(p.passes, b.finishPass(&passes[i]))
 	}
 	b.keepUsed()
-	if b.err() != nil {
+	if b.Err() != nil {
 		p.passes = nil
 	}
 	engine := b.template.Layout
 	withSet := append(slices.Clip(engine.Sets), b.params.Layout)
 	for i := range p.passes {
 		layout := p.passes[i].Layout
-		if layout.Sets, layout.PushRanges = engine.Sets, engine.PushRanges; p.passes[i].UsesSet {
+		layout.Sets = engine.Sets
+		layout.PushRanges = engine.PushRanges
+		if p.passes[i].UsesSet {
 			layout.Sets = withSet
 		}
 	}
@@ -155,17 +158,18 @@ func (b *programBuilder) finishPass(t *linkedPass) Pass {
 	var entries []*reflect.EntryPoint
 	for _, s := range t.linked {
 		if s.Stage != nil {
-			pass.Stages, entries = append(pass.Stages, s.Stage), append(entries, s.Entry)
+			pass.Stages = append(pass.Stages, s.Stage)
+			entries = append(entries, s.Entry)
 			pass.UsesSet = b.noteUses(s) || pass.UsesSet
 		}
 	}
-	if len(entries) < len(t.stages) || b.add(b.checkGlobals(t.templatePass, t.linked, t.varyings)) {
+	if len(entries) < len(t.stages) || b.Add(b.checkGlobals(t.templatePass, t.linked, t.varyings)) {
 		return pass
 	}
 	var err error
 	if pass.Layout, err = reflect.Merge(entries...); err != nil {
 		for _, mismatch := range batch.Split(err) {
-			b.add(blameInput(t.linked, mismatch))
+			b.Add(blameInput(t.linked, mismatch))
 		}
 	}
 	if err != nil || t.stages[0].stage != reflect.StageVertex {
@@ -182,7 +186,7 @@ func (b *programBuilder) finishPass(t *linkedPass) Pass {
 func (b *programBuilder) linkFragment(s templateStage) (linked linkedStage, read []variable, err error) {
 	var all []variable
 	for i := range b.parts {
-		for _, g := range b.parts[i].varyings {
+		for _, g := range b.parts[i].Varyings {
 			all = append(all, variable{&b.parts[i], g})
 		}
 	}
@@ -191,9 +195,9 @@ func (b *programBuilder) linkFragment(s templateStage) (linked linkedStage, read
 	}
 	onlyWritten := false
 	for v, use := range linked.variables {
-		if v.varying >= 0 && use.read {
+		if v.Varying >= 0 && use.read {
 			read = append(read, v)
-		} else if v.varying >= 0 {
+		} else if v.Varying >= 0 {
 			onlyWritten = true
 		}
 	}
@@ -207,20 +211,20 @@ func (b *programBuilder) linkFragment(s templateStage) (linked linkedStage, read
 // the material's. It reports whether there is any of the second.
 func (b *programBuilder) noteUses(s linkedStage) (usesSet bool) {
 	for v := range s.variables {
-		if v.resource < 0 {
-			for i, block := range v.part.reflection.PushBlocks {
-				if block.ID == v.id {
-					b.add(b.template.admitPush(&v.part.reflection.PushBlocks[i], v.global, s.Stage.Stage, v.part.ofTemplate))
+		if v.Resource < 0 {
+			for i, block := range v.part.Reflection.PushBlocks {
+				if block.ID == v.ID {
+					b.Add(b.template.admitPush(&v.part.Reflection.PushBlocks[i], v.Global, s.Stage.Stage, v.part.ofTemplate))
 				}
 			}
 			continue
 		}
-		r, placed := &v.part.resources[v.resource], v.part.placements[v.resource]
+		r, placed := &v.part.Resources[v.Resource], v.part.placements[v.Resource]
 		switch {
 		case b.template.owns(r):
-			b.add(b.template.admit(r, s.Stage.Stage, v.part.ofTemplate))
+			b.Add(b.template.admit(r, s.Stage.Stage, v.part.ofTemplate))
 		case placed == nil:
-			b.addf(r.at, "%w", r.unfit)
+			b.Addf(r.At, "%w", r.Unfit)
 		default:
 			placed.used, usesSet = true, true
 			b.bindings[placed.binding].Stages |= s.Stage.Stage
@@ -242,23 +246,23 @@ func (b *programBuilder) checkGlobals(t *templatePass, stages []linkedStage, var
 	}
 	for _, v := range varyings {
 		if len(stages) != 2 || stages[0].Stage.Stage != reflect.StageVertex {
-			errs = append(errs, v.at.errorf("the varying %s cannot reach the fragment stage of pass %q, which does not directly follow a vertex stage; pass it in the hook's struct", v.name, t.name))
+			errs = append(errs, v.At.Errorf("the varying %s cannot reach the fragment stage of pass %q, which does not directly follow a vertex stage; pass it in the hook's struct", v.Name, t.name))
 		} else if writer[v] != reflect.StageVertex {
-			errs = append(errs, v.at.errorf("the fragment stage of pass %q reads the varying %s, which its vertex stage never writes; set it in a hook that %s calls%s",
-				t.name, v.name, stages[0].parts[0].name, b.hooksOf(stages[0].parts[0])))
+			errs = append(errs, v.At.Errorf("the fragment stage of pass %q reads the varying %s, which its vertex stage never writes; set it in a hook that %s calls%s",
+				t.name, v.Name, stages[0].parts[0].name, b.hooksOf(stages[0].parts[0])))
 		}
 	}
 	for _, s := range stages {
 		for v, use := range s.variables {
 			from := writer[v]
-			if !use.read || use.written || from == 0 || s.Stage.Stage == reflect.StageFragment && v.varying >= 0 {
+			if !use.read || use.written || from == 0 || s.Stage.Stage == reflect.StageFragment && v.Varying >= 0 {
 				continue
 			}
 			fix := "each stage has its own copy, so set it in both"
 			if from == reflect.StageVertex && s.Stage.Stage == reflect.StageFragment {
 				fix = "add // @varying to its line to interpolate it"
 			}
-			errs = append(errs, v.at.errorf("the %v stage writes the global %s and the %v stage only reads it; %s", from, v.name, s.Stage.Stage, fix))
+			errs = append(errs, v.At.Errorf("the %v stage writes the global %s and the %v stage only reads it; %s", from, v.Name, s.Stage.Stage, fix))
 		}
 	}
 	return errors.Join(errs...)

@@ -14,8 +14,11 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/materialsystem/internal/declare"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
+	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/shaders"
 	"github.com/sinter/sinter/spirv"
@@ -27,7 +30,7 @@ type shader struct {
 	version hash // of the name, the words and the constants' values
 	source  *spirv.Module
 	unit    *shaderlink.Unit
-	*declarations
+	*declare.Offer
 
 	imports []string
 	exports map[string]bool
@@ -87,7 +90,7 @@ func (l *Loader) module(name string, d *source.Deps) (*spirv.Module, error) {
 		case readErr != nil:
 			return nil, readErr
 		case !canCompile:
-			return nil, place{file: name}.errorf("there is no compiler and no %s.spv; set Options.Compiler, or load a pack from `sinter build`", name)
+			return nil, fault.Place{File: name}.Errorf("there is no compiler and no %s.spv; set Options.Compiler, or load a pack from `sinter build`", name)
 		}
 	}
 	return l.files.Compile(l.ctx, l.compile, file, d)
@@ -120,7 +123,7 @@ func (l *Loader) parse(name string, f *source.File) (*spirv.Module, error) {
 // variant returns a shader with other values for its constants.
 func (l *Loader) variant(base *shader, overrides spirv.Overrides) (*shader, error) {
 	key := slices.Clone(base.version[:])
-	for _, c := range base.reflection.Constants {
+	for _, c := range base.Reflection.Constants {
 		if bits, ok := overrides[c.ConstantID]; ok && bits != c.Default.Bits {
 			key = appendNumbers(key, uint64(c.ConstantID), bits)
 		}
@@ -137,10 +140,11 @@ func (l *Loader) variant(base *shader, overrides spirv.Overrides) (*shader, erro
 func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version hash) (*shader, error) {
 	s := &shader{name: name, version: version, source: m, exports: map[string]bool{}}
 	var err error
-	if s.declarations, err = declare(name, m, overrides); err != nil {
+	s.Offer, err = readOffer(name, m, overrides)
+	if err != nil {
 		return nil, err
 	}
-	if len(s.reflection.Constants) > 0 {
+	if len(s.Reflection.Constants) > 0 {
 		// Specialising keeps ids, so the declarations still hold, for what is left.
 		if m, err = shaderlink.Specialize(m, shaderlink.Specialization{Overrides: overrides, Freeze: true}); err != nil {
 			return nil, err
@@ -160,4 +164,14 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	}
 	s.linkage = xxh3.Hash128(linkage).Bytes()
 	return s, nil
+}
+
+func readOffer(name string, m *spirv.Module, overrides spirv.Overrides) (*declare.Offer, error) {
+	return declare.Read(name, m, overrides, declare.Textures{
+		TakesImages: func(t *reflect.Type) bool {
+			_, takesImages := textureKindOf(t)
+			return takesImages
+		},
+		Check: func(s declare.Setting) error { return new(Texture).setKey(s.Key, s.Value) },
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
@@ -15,7 +16,7 @@ import (
 // variable is a global of one part.
 type variable struct {
 	part *placedPart
-	*global
+	*declare.Global
 }
 
 // liveVariable is a variable that survived a link, in terms that hold for every
@@ -36,7 +37,7 @@ type linkedStage struct {
 func (s linkedStage) variables(yield func(variable, liveVariable) bool) {
 	for _, use := range s.live {
 		p := s.parts[use.part]
-		if !yield(variable{p, p.globals[use.id]}, use) {
+		if !yield(variable{p, p.Globals[use.id]}, use) {
 			return
 		}
 	}
@@ -84,16 +85,16 @@ func (b *programBuilder) reachable(main int) []*placedPart {
 // earlier version of this one, has the same.
 func (b *programBuilder) linkStage(s templateStage, varyings []variable) (linkedStage, error) {
 	parts := b.reachable(s.main)
-	recipe := b.recipe(parts, varyings)
-	key := append(make([]byte, 0, 256), recipe[:]...)
+	outline := b.outline(parts, varyings)
+	key := append(make([]byte, 0, 256), outline[:]...)
 	for _, p := range parts {
 		key = append(key, p.version[:]...)
 	}
 	stage, err := b.l.stages.Get(xxh3.Hash128(key).Bytes(), func(anchor source.Anchor) (*Stage, error) {
-		if stage := b.unaffected(recipe, parts); stage != nil {
+		if stage := b.unaffected(outline, parts); stage != nil {
 			return stage, nil
 		}
-		stage, err := b.linkParts(parts, varyings, recipe)
+		stage, err := b.linkParts(parts, varyings, outline)
 		if err == nil {
 			stage.anchor = anchor
 		}
@@ -114,10 +115,11 @@ func (b *programBuilder) linkStage(s templateStage, varyings []variable) (linked
 	return linkedStage{stage, parts}, err
 }
 
-// recipe identifies a link, except for the code inside its libraries.
-func (b *programBuilder) recipe(parts []*placedPart, varyings []variable) hash {
+// outline identifies a link, except for the code inside its libraries.
+func (b *programBuilder) outline(parts []*placedPart, varyings []variable) hash {
 	key := appendNumbers(make([]byte, 0, 512), uint64(b.params.Set), uint64(len(b.template.Hooks)))
 	key = appendTexts(key, b.template.Hooks...)
+	key = appendTexts(key, b.l.form.name())
 	for _, p := range parts {
 		key = appendTexts(append(key, byte(p.role)), p.scope, p.name)
 		if p.ofTemplate {
@@ -138,7 +140,7 @@ func (b *programBuilder) recipe(parts []*placedPart, varyings []variable) hash {
 		key = append(key, 0)
 		for _, v := range varyings {
 			if v.part == p {
-				key = appendNumbers(key, uint64(v.varying+1), uint64(p.locations[v.varying]))
+				key = appendNumbers(key, uint64(v.Varying+1), uint64(p.locations[v.Varying]))
 			}
 		}
 		key = append(key, 0)
@@ -148,13 +150,13 @@ func (b *programBuilder) recipe(parts []*placedPart, varyings []variable) hash {
 
 // unaffected returns the earlier version's stage if only libraries that
 // contributed nothing to it have changed.
-func (b *programBuilder) unaffected(recipe hash, parts []*placedPart) *Stage {
+func (b *programBuilder) unaffected(outline hash, parts []*placedPart) *Stage {
 	if b.earlier == nil {
 		return nil
 	}
 	for _, pass := range b.earlier.passes {
 		for _, s := range pass.Stages {
-			if s.recipe == recipe && slices.EqualFunc(s.contributors, parts, func(version hash, p *placedPart) bool {
+			if s.outline == outline && slices.EqualFunc(s.contributors, parts, func(version hash, p *placedPart) bool {
 				return version == hash{} || version == p.version
 			}) {
 				return s
@@ -179,8 +181,8 @@ func (p *placedPart) global(id spirv.ID) shaderlink.Global {
 func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderlink.Result, error) {
 	options := shaderlink.Options{StripDebug: b.l.options.StripDebug, MaxVersion: b.l.options.MaxVersion, Hooks: b.template.Hooks, OtherHooks: builtinHooks}
 	layout := &options.Layout
-	layout.Slots, layout.Packed = map[shaderlink.Global]shaderlink.Slot{}, map[shaderlink.Global]uint32{}
-	layout.PackedSlot = shaderlink.Slot{Set: b.params.Set}
+	layout.Slots = map[shaderlink.Global]shaderlink.Slot{}
+	offsets := map[shaderlink.Global]uint32{}
 	libraries := make([]*shaderlink.Unit, 0, len(parts))
 	for _, p := range parts {
 		switch p.role {
@@ -193,9 +195,9 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 			options.MainLibraries = append(options.MainLibraries, p.unit)
 		}
 		for i, placed := range p.placements {
-			switch r := &p.resources[i]; {
-			case placed != nil && placed.binding == 0:
-				layout.Packed[p.global(r.ID)] = placed.offset
+			switch r := &p.Resources[i]; {
+			case placed != nil && placed.isUniforms:
+				offsets[p.global(r.ID)] = placed.offset
 			case placed != nil:
 				layout.Slots[p.global(r.ID)] = shaderlink.Slot{Set: b.params.Set, Binding: placed.binding}
 			case !b.template.owns(r):
@@ -204,18 +206,19 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 			}
 		}
 	}
+	b.l.form.rewrite(layout, b.params.Set, offsets)
 	for _, v := range varyings {
 		if layout.Varyings == nil {
 			layout.Varyings = make(map[shaderlink.Global]uint32, len(varyings))
 		}
 		if slices.Contains(parts, v.part) {
-			layout.Varyings[v.part.global(v.id)] = v.part.locations[v.varying]
+			layout.Varyings[v.part.global(v.ID)] = v.part.locations[v.Varying]
 		}
 	}
 	return shaderlink.LinkWith(options, parts[0].unit, libraries...)
 }
 
-func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, recipe hash) (*Stage, error) {
+func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, outline hash) (*Stage, error) {
 	defer b.l.totals.links.since(time.Now())
 	result, err := b.run(parts, varyings)
 	if err != nil {
@@ -234,7 +237,7 @@ func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, rec
 			return nil, &invalidError{entry.Stage, parts[0].name, err}
 		}
 	}
-	s := &Stage{Stage: entry.Stage, Module: result.Module, Entry: entry, Fingerprint: shaderlink.Fingerprint(result.Module), recipe: recipe}
+	s := &Stage{Stage: entry.Stage, Module: result.Module, Entry: entry, Fingerprint: shaderlink.Fingerprint(result.Module), outline: outline}
 	s.account(result, parts)
 	return s, nil
 }
@@ -256,7 +259,7 @@ func (s *Stage) account(result *shaderlink.Result, parts []*placedPart) {
 	}
 	s.live = make([]liveVariable, 0, len(result.Variables))
 	for _, v := range result.Variables {
-		if i := contributor(v.Unit, v.Layer); parts[i].globals[v.ID] != nil {
+		if i := contributor(v.Unit, v.Layer); parts[i].Globals[v.ID] != nil {
 			s.live = append(s.live, liveVariable{i, v.ID, v.Read, v.Written})
 		}
 	}

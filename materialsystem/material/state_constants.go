@@ -3,27 +3,10 @@ package material
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/spell"
-	"github.com/sinter/sinter/internal/spv/notes"
+	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"
-)
-
-// stateConstant is a constant marked @state. The loader gives it a setting of
-// the material's render state, so it is no parameter.
-type stateConstant struct {
-	id      uint32
-	setting stateSetting
-}
-
-// stateSetting is a key of a state table.
-type stateSetting string
-
-const (
-	blendSetting    stateSetting = "blend"
-	coverageSetting stateSetting = "alpha_to_coverage"
-	cullSetting     stateSetting = "cull"
 )
 
 // The values of a constant marked @state blend. Compiled modules hold these numbers.
@@ -35,27 +18,6 @@ const (
 	blendMultiply
 	blendCustom
 )
-
-func (d *declarer) addState(c reflect.Constant, r remarks) {
-	for _, other := range notes.Annotations {
-		if other.Key != "@state" && r.has(other.Key) {
-			d.addf(d.placeOf(r), "%s: @state makes it no parameter; remove %s", c.Name, other.Key)
-		}
-	}
-	settings := []string{string(blendSetting), string(coverageSetting), string(cullSetting)}
-	text := r.notes["@state"]
-	setting := stateSetting(text)
-	switch {
-	case !slices.Contains(settings, text):
-		d.addf(d.placeOf(r), "%s: @state has no setting %q%s", c.Name, text, spell.Choices(text, settings))
-	case setting == coverageSetting && c.Default.Type.Kind != spirv.ScalarBool:
-		d.addf(d.placeOf(r), "%s: @state %s is for a bool", c.Name, text)
-	case setting != coverageSetting && !c.Default.Type.IsInteger():
-		d.addf(d.placeOf(r), "%s: @state %s is for an int or a uint", c.Name, text)
-	default:
-		d.states = append(d.states, stateConstant{c.ConstantID, setting})
-	}
-}
 
 // blendKind names blending by what it does to colour, so that a table which
 // spells out a preset is that preset.
@@ -82,7 +44,7 @@ func blendKind(b state.Blend) uint64 {
 
 // writesColor reports whether a main module is a fragment shader with a colour output.
 func (s *shader) writesColor() bool {
-	return slices.ContainsFunc(s.reflection.EntryPoints, func(e reflect.EntryPoint) bool {
+	return slices.ContainsFunc(s.Reflection.EntryPoints, func(e reflect.EntryPoint) bool {
 		return e.Stage == reflect.StageFragment && slices.ContainsFunc(e.Outputs, func(v reflect.Variable) bool { return !v.IsBuiltIn })
 	})
 }
@@ -99,7 +61,7 @@ func shownPass(passes []templatePass) int {
 
 // withState adds the values of a part's @state constants to overrides, which may be nil.
 func (k *linking) withState(overrides spirv.Overrides, p *part) spirv.Overrides {
-	if len(p.states) == 0 {
+	if len(p.States) == 0 {
 		return overrides
 	}
 	shown := &k.template.passes[k.template.shown]
@@ -113,16 +75,16 @@ func (k *linking) withState(overrides spirv.Overrides, p *part) spirv.Overrides 
 		blending = shown.stateWith(&k.def.State)
 	}
 	if overrides == nil {
-		overrides = make(spirv.Overrides, len(p.states))
+		overrides = make(spirv.Overrides, len(p.States))
 	}
-	for _, c := range p.states {
-		switch c.setting {
-		case blendSetting:
-			overrides[c.id] = blendKind(blending.Blend[0])
-		case coverageSetting:
-			overrides[c.id] = uint64(flagByte(blending.AlphaToCoverage))
-		case cullSetting:
-			overrides[c.id] = uint64(own.Cull)
+	for _, c := range p.States {
+		switch c.Setting {
+		case declare.BlendSetting:
+			overrides[c.ID] = blendKind(blending.Blend[0])
+		case declare.CoverageSetting:
+			overrides[c.ID] = uint64(flagByte(blending.AlphaToCoverage))
+		case declare.CullSetting:
+			overrides[c.ID] = uint64(own.Cull)
 		}
 	}
 	return overrides
@@ -136,11 +98,11 @@ func (k *linking) lacksVaryings(depth, shown *templatePass) bool {
 		return false
 	}
 	own, full := &k.parts[depth.stages[0].main], &k.parts[shown.stages[0].main]
-	if len(own.states) > 0 {
+	if len(own.States) > 0 {
 		return false // it knows when to call more hooks
 	}
 	return slices.ContainsFunc(k.parts, func(p part) bool {
-		return p.role == layerRole && len(p.varyings) > 0 && slices.ContainsFunc(full.imports, func(hook string) bool {
+		return p.role == layerRole && len(p.Varyings) > 0 && slices.ContainsFunc(full.imports, func(hook string) bool {
 			return p.exports[hook] && !slices.Contains(own.imports, hook)
 		})
 	})

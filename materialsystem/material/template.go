@@ -8,8 +8,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sinter/sinter/materialsystem/internal/declare"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
+	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -31,7 +34,7 @@ type Template struct {
 	modules []part
 	values  []assignment
 	// engine holds the modules' declarations in the engine's sets.
-	engine       map[[2]uint32][]*resource
+	engine       map[[2]uint32][]*declare.Resource
 	pushBlocks   []reflect.PushBlock
 	hosted       bool   // Layout is the host's
 	freeLocation uint32 // the first that no main module passes to a fragment stage
@@ -58,7 +61,7 @@ func (l *Loader) Template(ctx context.Context, name string) (*Template, error) {
 		return nil, err
 	}
 	t, err := l.until(ctx).template(name, nil)
-	return t, l.named(place{}, err)
+	return t, l.named(fault.Place{}, err)
 }
 
 func (l *Loader) template(name string, d *source.Deps) (*Template, error) {
@@ -67,7 +70,7 @@ func (l *Loader) template(name string, d *source.Deps) (*Template, error) {
 		name = paths.TOML(name)
 	}
 	return l.templates.Get(l.ctx, name, d, func(d *source.Deps) (*Template, error) {
-		b := templateBuilder{l: l, deps: d, def: &given, home: place{file: name}, Template: &Template{Name: name}}
+		b := templateBuilder{l: l, deps: d, def: &given, home: fault.Place{File: name}, Template: &Template{Name: name}}
 		if !registered {
 			doc, err := l.document(name, d)
 			if err != nil {
@@ -76,11 +79,12 @@ func (l *Loader) template(name string, d *source.Deps) (*Template, error) {
 			if doc.template == nil {
 				return nil, &source.ReadError{Name: name, Err: errNotTemplate(doc)}
 			}
-			b.add(doc.faults)
+			b.Add(doc.faults)
 			b.def, b.Name = doc.template, name[:len(name)-len(".toml")]
 		}
-		if b.build(); b.err() != nil {
-			return nil, b.err()
+		b.build()
+		if b.Err() != nil {
+			return nil, b.Err()
 		}
 		return b.Template, nil
 	})
@@ -94,18 +98,18 @@ func errNotTemplate(doc *document) error {
 }
 
 type templateBuilder struct {
-	problems
+	fault.List
 	*Template
 	l    *Loader
 	deps *source.Deps
 	def  *TemplateDefinition
-	home place
+	home fault.Place
 }
 
 func (b *templateBuilder) build() {
 	def := b.def
 	if len(def.Passes) == 0 || len(def.Passes) > maxPasses || len(def.Libraries) > maxModules {
-		b.addf(def.origins.of("", "", b.home), "a template needs from 1 to %d [[pass]] tables, and at most %d libraries", maxPasses, maxModules)
+		b.Addf(def.origins.Of("", "", b.home), "a template needs from 1 to %d [[pass]] tables, and at most %d libraries", maxPasses, maxModules)
 		return
 	}
 	names := slices.Clone(def.Libraries)
@@ -121,26 +125,26 @@ func (b *templateBuilder) build() {
 	}
 	b.shown = shownPass(b.passes)
 	for _, name := range def.Libraries {
-		b.module(name, libraryRole, def.origins.of("libraries", name, b.home))
+		b.module(name, libraryRole, def.origins.Of("libraries", name, b.home))
 	}
 	b.values = assignmentsOf(nil, "", overrideValues(nil, def.Params), def.origins, b.home)
-	if b.err() == nil {
+	if b.Err() == nil {
 		b.layOut()
 	}
 }
 
 // module returns a module's position in modules, or -1 if it cannot be loaded.
-func (b *templateBuilder) module(name string, r role, at place) int {
+func (b *templateBuilder) module(name string, r role, at fault.Place) int {
 	if name == "" {
-		b.addf(at, "a module's path is empty")
+		b.Addf(at, "a module's path is empty")
 		return -1
 	}
 	s, err := b.l.shader(name, b.deps)
-	if b.add(b.l.named(at, err)) {
+	if b.Add(b.l.named(at, err)) {
 		return -1
 	}
 	added := part{shader: s, role: r, scope: scopeOf(s.name), ofTemplate: true}
-	if r == mainRole && len(s.states) > 0 {
+	if r == mainRole && len(s.States) > 0 {
 		added.pass = len(b.passes) // the one being added
 	}
 	i := slices.Index(b.modules, added)
@@ -151,28 +155,28 @@ func (b *templateBuilder) module(name string, r role, at place) int {
 }
 
 func (b *templateBuilder) addPass(def *PassDefinition) {
-	at := def.origins.of("", "", b.home)
+	at := def.origins.Of("", "", b.home)
 	switch {
 	case def.Name == "":
-		b.addf(at, `the pass has no name; add one, such as name = "forward"`)
+		b.Addf(at, `the pass has no name; add one, such as name = "forward"`)
 	case slices.Contains(b.Passes, def.Name):
-		b.addf(def.origins.of("name", "", at), "two passes are named %q", def.Name)
+		b.Addf(def.origins.Of("name", "", at), "two passes are named %q", def.Name)
 	case !def.State.Valid():
-		b.addf(at, "the state of pass %q holds an unknown setting", def.Name)
+		b.Addf(at, "the state of pass %q holds an unknown setting", def.Name)
 	case len(def.Mains) > maxModules:
-		b.addf(at, "pass %q has over %d main modules, which is the limit", def.Name, maxModules)
+		b.Addf(at, "pass %q has over %d main modules, which is the limit", def.Name, maxModules)
 		return
 	}
 	pass := templatePass{name: def.Name, state: def.State, groups: AllState &^ def.Fixed, keepDepthWrite: def.KeepDepthWrite}
 	var all reflect.Stage
 	for i, main := range def.Mains {
-		at := def.origins.of("main", strconv.Itoa(i), at)
-		if stageIndex(main.Stage) < 0 {
-			b.addf(at, "%s needs exactly one stage, not %q", main.Shader, main.Stage)
+		at := def.origins.Of("main", strconv.Itoa(i), at)
+		if toml.StageIndex(main.Stage) < 0 {
+			b.Addf(at, "%s needs exactly one stage, not %q", main.Shader, main.Stage)
 			continue
 		}
 		if all&main.Stage&^(reflect.StageMiss|reflect.StageCallable) != 0 {
-			b.addf(at, "pass %q can have only one %s module", def.Name, keyOf(main.Stage))
+			b.Addf(at, "pass %q can have only one %s module", def.Name, toml.StageKey(main.Stage))
 		}
 		all |= main.Stage
 		if i := b.module(main.Shader, mainRole, at); i >= 0 {
@@ -182,20 +186,21 @@ func (b *templateBuilder) addPass(def *PassDefinition) {
 		}
 	}
 	if need := missingStages(all); need != "" {
-		b.addf(at, "pass %q %s", def.Name, need)
+		b.Addf(at, "pass %q %s", def.Name, need)
 	}
-	slices.SortStableFunc(pass.stages, func(x, y templateStage) int { return stageIndex(x.stage) - stageIndex(y.stage) })
-	b.Passes, b.passes = append(b.Passes, def.Name), append(b.passes, pass)
+	slices.SortStableFunc(pass.stages, func(x, y templateStage) int { return toml.StageIndex(x.stage) - toml.StageIndex(y.stage) })
+	b.Passes = append(b.Passes, def.Name)
+	b.passes = append(b.passes, pass)
 }
 
-func (b *templateBuilder) checkMain(s *shader, stage reflect.Stage, at place) {
-	switch entries := s.reflection.EntryPoints; {
+func (b *templateBuilder) checkMain(s *shader, stage reflect.Stage, at fault.Place) {
+	switch entries := s.Reflection.EntryPoints; {
 	case len(entries) == 0:
-		b.addf(at, "%s has no main function, so it cannot be the %s module", s.name, keyOf(stage))
+		b.Addf(at, "%s has no main function, so it cannot be the %s module", s.name, toml.StageKey(stage))
 	case len(entries) > 1:
-		b.addf(at, "%s has %d entry points, and a main module must have one", s.name, len(entries))
+		b.Addf(at, "%s has %d entry points, and a main module must have one", s.name, len(entries))
 	case entries[0].Stage != stage:
-		b.addf(at, "%s is a %v shader, not a %v one; its extension, or #pragma shader_stage(...), gives its stage", s.name, entries[0].Stage, stage)
+		b.Addf(at, "%s is a %v shader, not a %v one; its extension, or #pragma shader_stage(...), gives its stage", s.name, entries[0].Stage, stage)
 	default:
 		passed := entries[0].Outputs
 		if stage == reflect.StageFragment {

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/source"
+	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/texture"
 	"github.com/sinter/sinter/vulkan/state"
@@ -61,7 +63,7 @@ type BoundTexture struct {
 // textureSetting is what has been said of one descriptor, and where its files were named.
 type textureSetting struct {
 	Texture
-	at place
+	at fault.Place
 	// imagesMayChange says that Images must be copied. A Definition's never change.
 	imagesMayChange bool
 }
@@ -72,7 +74,7 @@ func defaultSettings(p *Param) []textureSetting {
 		s.Texture = *p.settings
 	}
 	if name, ok := p.Default.(string); ok {
-		s.Files, s.at = []string{name}, placeOf(p.Source, p.Source)
+		s.Files, s.at = []string{name}, fault.PlaceOf(p.Source, p.Source)
 	}
 	return slices.Repeat([]textureSetting{s}, p.Count)
 }
@@ -91,12 +93,12 @@ func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, err
 			settings[t.Element], whole = t.setting, t.Param
 		}
 	}
-	if err := setTextures(settings, p, "", value, place{}); err != nil {
+	if err := setTextures(settings, p, "", value, fault.Place{}); err != nil {
 		return nil, err
 	}
 	var (
 		bound  []BoundTexture
-		faults problems
+		faults fault.List
 	)
 	for i, s := range settings {
 		if p.Element < 0 || p.Element == i {
@@ -104,10 +106,10 @@ func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, err
 			t, err := l.bind(whole, i, s, nil)
 			t.setting.Images = nil // the picture has copies, and these are the caller's
 			bound = append(bound, t)
-			faults.add(err)
+			faults.Add(err)
 		}
 	}
-	if err := faults.err(); err != nil {
+	if err := faults.Err(); err != nil {
 		return nil, err
 	}
 	return m.Replacing(bound), nil
@@ -115,7 +117,7 @@ func (l *Loader) Textures(m *Material, p *Param, value any) ([]BoundTexture, err
 
 // setTextures gives a value to all of a parameter's descriptors or to its one
 // Element. A key such as ".wrap" picks one setting.
-func setTextures(settings []textureSetting, p *Param, key string, value any, at place) error {
+func setTextures(settings []textureSetting, p *Param, key string, value any, at fault.Place) error {
 	if p.Element >= 0 {
 		settings = settings[p.Element:][:1]
 	}
@@ -190,7 +192,7 @@ func (t *Texture) setImages(value any) error {
 	var files []string
 	var images []image.Image
 	for _, one := range list {
-		if name, ok := one.(string); ok && name != "" && !isColor(name) {
+		if name, ok := one.(string); ok && name != "" && !toml.IsColor(name) {
 			files = append(files, name)
 		} else if img, ok := one.(image.Image); ok && (goreflect.ValueOf(img).Kind() != goreflect.Pointer || !goreflect.ValueOf(img).IsNil()) {
 			images = append(images, img)
@@ -201,17 +203,6 @@ func (t *Texture) setImages(value any) error {
 	}
 	t.Files, t.Images = files, images
 	return nil
-}
-
-const (
-	samplerKeys = "filter mag_filter min_filter mip_filter wrap wrap_u wrap_v wrap_w anisotropy"
-	textureKeys = "file faces srgb mipmaps channel " + samplerKeys
-)
-
-// isSamplerSetting reports a name such as "mask.wrap", whose value is no path.
-func isSamplerSetting(name string) bool {
-	i := strings.LastIndexByte(name, '.')
-	return i >= 0 && (name[i+1:] == "channel" || slices.Contains(strings.Fields(samplerKeys), name[i+1:]))
 }
 
 func (t *Texture) setKey(key string, value any) (err error) {
@@ -230,13 +221,13 @@ func (t *Texture) setKey(key string, value any) (err error) {
 	case key == "channel":
 		err = setWord([]*Channel{&t.Channel}, value, "auto r g b a")
 	case key == "anisotropy":
-		s.Anisotropy, err = wholeNumber(value, 1, 16)
+		s.Anisotropy, err = toml.WholeNumber(value, 1, 16)
 	case filters[key] != nil:
 		err = setWord(filters[key], value, "linear nearest")
 	case wraps[key] != nil:
 		err = setWord(wraps[key], value, "repeat mirror clamp border")
 	default:
-		return fmt.Errorf("unknown texture setting %q%s", key, spell.Choices(key, strings.Fields(textureKeys)))
+		return fmt.Errorf("unknown texture setting %q%s", key, spell.Choices(key, strings.Fields(toml.TextureKeys)))
 	}
 	if err != nil {
 		return fmt.Errorf("%s %w", key, err)
@@ -245,7 +236,7 @@ func (t *Texture) setKey(key string, value any) (err error) {
 }
 
 func setWord[T ~uint8](fields []*T, value any, words string) error {
-	i, err := wordIndex(value, words)
+	i, err := toml.WordIndex(value, words)
 	for _, field := range fields {
 		*field = T(i)
 	}
@@ -259,30 +250,30 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *source.Deps) (
 		return t, nil
 	}
 	if s.Channel > AlphaChannel {
-		return t, s.at.errorf("%s: unknown channel %d", p.Name, s.Channel)
+		return t, s.at.Errorf("%s: unknown channel %d", p.Name, s.Channel)
 	}
 	if n := max(len(s.Files), len(s.Images)); n > texture.MaxLayers {
-		return t, s.at.errorf("%s: %d images are over the limit of %d", p.Name, n, texture.MaxLayers)
+		return t, s.at.Errorf("%s: %d images are over the limit of %d", p.Name, n, texture.MaxLayers)
 	}
 	var (
 		images []*imageSource
-		faults problems
+		faults fault.List
 	)
 	for _, img := range s.Images {
 		source, err := imageValue(img, s.imagesMayChange)
 		images = append(images, source)
 		if err != nil {
-			faults.addf(s.at, "%s: %w", p.Name, err)
+			faults.Addf(s.at, "%s: %w", p.Name, err)
 		}
 	}
 	if len(s.Images) == 0 {
 		for _, name := range s.Files {
 			source, err := l.image(name, d)
 			images = append(images, source)
-			faults.add(l.named(s.at, err))
+			faults.Add(l.named(s.at, err))
 		}
 	}
-	if err := faults.err(); err != nil {
+	if err := faults.Err(); err != nil {
 		return t, err
 	}
 	srgb := p.Color
@@ -292,7 +283,7 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *source.Deps) (
 	override(&srgb, s.SRGB)
 	picture, err := newPicture(p.Type, images, srgb, !s.NoMipmaps, alphaSourceOf(p, s.Channel))
 	if err != nil {
-		return t, s.at.errorf("%s: %w", p.Name, err)
+		return t, s.at.Errorf("%s: %w", p.Name, err)
 	}
 	picture.param = p.Name
 	picture.at = s.at

@@ -67,3 +67,19 @@ func IsSource(name string) bool {
 	return HasExtension(name, ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".task", ".mesh",
 		".rgen", ".rmiss", ".rchit", ".rahit", ".rint", ".rcall")
 }
+
+// BuiltinImages lists the names that stand for images of one texel, and are no paths.
+func BuiltinImages() []string { return []string{"white", "black", "flat-normal"} }
+
+// BuiltinTexel returns the one texel of a built-in image, or nil.
+func BuiltinTexel(name string) []byte {
+	switch name {
+	case "white":
+		return []byte{255, 255, 255, 255}
+	case "black":
+		return []byte{0, 0, 0, 255}
+	case "flat-normal", "flat_normal", "normal":
+		return []byte{128, 128, 255, 255}
+	}
+	return nil
+}

@@ -28,7 +28,7 @@ func newUniformPages(device *vulkan.Device) *uniformPages {
 func (u *uniformPages) bindings(params *material.Params) []vulkan.Binding {
 	bindings := pipelines.BindingsOf(params.Layout)
 	for i := range bindings {
-		if bindings[i].Type == reflect.UniformBuffer { // a material has only the one
+		if params.HasBlock && bindings[i].Binding == params.BlockBinding {
 			bindings[i].Type = reflect.UniformBufferDynamic
 		}
 	}
@@ -51,7 +51,7 @@ func (u *uniformPages) stride(params *material.Params) (uint32, error) {
 }
 
 func (u *uniformPages) describe(p *page, params *material.Params) vulkan.Write {
-	return vulkan.Write{Resource: p.buffer.Range(0, uint64(params.BlockSize))}
+	return vulkan.Write{Binding: params.BlockBinding, Resource: p.buffer.Range(0, uint64(params.BlockSize))}
 }
 
 func (u *uniformPages) take(stride uint32) (slot, error) {

@@ -1,12 +1,11 @@
-package material
+package toml
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
+	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/tomltree"
 	"github.com/sinter/sinter/materialsystem/internal/values"
@@ -15,17 +14,16 @@ import (
 // reader takes typed values out of one TOML file. After a fault it goes on with
 // a zero value, so that one run finds them all.
 type reader struct {
-	problems
+	fault.List
 	file string
+	// isRegistered reports whether a template is one made in Go, whose name is no path.
+	isRegistered func(template string) bool
 }
 
-// fields says what to do with each key that a table may have.
-type fields map[string]func(*tomltree.Node)
+func (r *reader) at(n *tomltree.Node) fault.Place { return fault.Place{File: r.file, Line: n.Line} }
 
-func (r *reader) at(n *tomltree.Node) place { return place{r.file, n.Line} }
-
-func (r *reader) errorf(n *tomltree.Node, format string, args ...any) {
-	r.addf(r.at(n), format, args...)
+func (r *reader) refuse(n *tomltree.Node, format string, args ...any) {
+	r.Addf(r.at(n), format, args...)
 }
 
 func (r *reader) mistyped(n *tomltree.Node, want string) {
@@ -33,27 +31,13 @@ func (r *reader) mistyped(n *tomltree.Node, want string) {
 	if name == "" {
 		name = "this entry"
 	}
-	r.errorf(n, "%s must be %s, not %s", name, want, values.Describe(n.Value))
-}
-
-func (r *reader) table(n *tomltree.Node, what string, known fields) {
-	if !n.IsTable() {
-		r.mistyped(n, "a table")
-		return
-	}
-	for _, entry := range n.Children {
-		if read, ok := known[entry.Key]; ok {
-			read(entry)
-		} else {
-			r.errorf(entry, "unknown key %q in %s%s", entry.Key, what, spell.Choices(entry.Key, slices.Sorted(maps.Keys(known))))
-		}
-	}
+	r.refuse(n, "%s must be %s, not %s", name, want, values.Describe(n.Value))
 }
 
 // tables returns the entries of an array of tables.
 func (r *reader) tables(n *tomltree.Node) []*tomltree.Node {
 	if !n.IsList() {
-		r.errorf(n, "write [[%s]], with two brackets, before each %[1]s", n.Key)
+		r.refuse(n, "write [[%s]], with two brackets, before each %[1]s", n.Key)
 		return nil
 	}
 	return n.Children
@@ -79,9 +63,9 @@ func (r *reader) path(n *tomltree.Node) string {
 	text := r.text(n)
 	switch {
 	case n.Value == "":
-		r.errorf(n, "the path is empty")
+		r.refuse(n, "the path is empty")
 	case strings.ContainsAny(text, "\b\t\n\f\r\x1b"):
-		r.errorf(n, `the path %q holds a control character; between double quotes, write / for \`, text)
+		r.refuse(n, `the path %q holds a control character; between double quotes, write / for \`, text)
 	}
 	return paths.RelativeTo(r.file, text)
 }
@@ -108,18 +92,18 @@ func (r *reader) number(n *tomltree.Node) float32 {
 }
 
 func (r *reader) integer(n *tomltree.Node, least, most int) int {
-	v, err := wholeNumber(n.Value, least, most)
+	v, err := WholeNumber(n.Value, least, most)
 	if err != nil {
-		r.errorf(n, "%s %w", n.Key, err)
+		r.refuse(n, "%s %w", n.Key, err)
 	}
 	return v
 }
 
 // word returns the position of n's value among words.
 func (r *reader) word(n *tomltree.Node, words string) int {
-	i, err := wordIndex(n.Value, words)
+	i, err := WordIndex(n.Value, words)
 	if err != nil {
-		r.errorf(n, "%s", strings.TrimSpace(n.Key+" "+err.Error()))
+		r.refuse(n, "%s", strings.TrimSpace(n.Key+" "+err.Error()))
 	}
 	return i
 }
@@ -130,39 +114,26 @@ func (r *reader) version(root *tomltree.Node) bool {
 	if n == nil {
 		return true
 	}
-	if v := r.integer(n, 1, math.MaxInt32); v > FormatVersion {
-		r.errorf(n, "the file is of format version %d, and this release reads up to %d; upgrade Sinter", v, FormatVersion)
+	if v := r.integer(n, 1, math.MaxInt32); v > pack.FormatVersion {
+		r.refuse(n, "the file is of format version %d, and this release reads up to %d; upgrade Sinter", v, pack.FormatVersion)
 		return false
 	}
 	return true
 }
 
-// params returns the reader of a table of values, which it adds to into by
-// dotted names, with their paths made relative to the root.
-func (r *reader) params(into *map[string]any, where origins) func(*tomltree.Node) {
-	var add func(prefix string, table *tomltree.Node)
-	add = func(prefix string, table *tomltree.Node) {
-		for _, n := range table.Children {
-			if n.IsTable() {
-				add(prefix+n.Key+".", n)
-				continue
-			}
-			name := valueName(prefix+n.Key, n.Value)
-			if first, ok := where[origin{"params", name}]; ok {
-				r.errorf(n, "%s is already set on line %d", name, first.line)
-			}
-			(*into)[name], where[origin{"params", name}] = r.rebase(name, n), r.at(n)
+// params adds a table of values to into by dotted names, with their paths made relative to the root.
+func (r *reader) params(into map[string]any, where Origins, prefix string, table *tomltree.Node) {
+	for _, n := range table.Children {
+		if n.IsTable() {
+			r.params(into, where, prefix+n.Key+".", n)
+			continue
 		}
-	}
-	return func(n *tomltree.Node) {
-		if !n.IsTable() {
-			r.mistyped(n, "a table")
-			return
+		name := ValueName(prefix+n.Key, n.Value)
+		if first, ok := where[Origin{"params", name}]; ok {
+			r.refuse(n, "%s is already set on line %d", name, first.Line)
 		}
-		if *into == nil {
-			*into = make(map[string]any, len(n.Children))
-		}
-		add("", n)
+		into[name] = r.rebase(name, n)
+		where[Origin{"params", name}] = r.at(n)
 	}
 }
 
@@ -171,7 +142,7 @@ func (r *reader) params(into *map[string]any, where origins) func(*tomltree.Node
 func (r *reader) rebase(name string, n *tomltree.Node) any {
 	switch value := n.Value.(type) {
 	case string:
-		if isColor(value) || builtinTexel(value) != nil || value == "" || isSamplerSetting(name) {
+		if IsColor(value) || paths.BuiltinTexel(value) != nil || value == "" || isSamplerSetting(name) {
 			return value
 		}
 		return r.path(n)

@@ -1,55 +1,47 @@
-package material
+package toml
 
 import (
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/vulkan/state"
 )
+
+import gotoml "github.com/pelletier/go-toml/v2"
 
 // table is a TOML table to write. Its keys come out sorted.
 type table = map[string]any
 
-// Recipe returns a material file, for the root folder, that holds only what
-// decides m's code and render state. Loading it gives the same pipelines as m.
-func (m *Material) Recipe() string {
-	d := m.resolved
-	file := table{"version": FormatVersion, "template": d.Template}
-	if len(d.Libraries) > 0 {
-		file["libraries"] = d.Libraries
+// Text returns the file, for the root folder. It writes Params as constants, and
+// of each layer only the name and the shader.
+func (m *MaterialFile) Text() string {
+	file := table{"version": pack.FormatVersion, "template": m.Template}
+	if len(m.Libraries) > 0 {
+		file["libraries"] = m.Libraries
 	}
-	if len(d.SkipPasses) > 0 {
-		file["skip_passes"] = d.SkipPasses
+	if len(m.SkipPasses) > 0 {
+		file["skip_passes"] = m.SkipPasses
 	}
 	var layers []table
-	for _, l := range d.Layers {
-		if !l.Disabled {
-			layers = append(layers, table{"name": l.Name, "shader": l.Shader})
-		}
+	for _, l := range m.Layers {
+		layers = append(layers, table{"name": l.Name, "shader": l.Shader})
 	}
 	if len(layers) > 0 {
 		file["layer"] = layers
 	}
-	constants := table{}
-	for _, p := range m.Params.List {
-		if p.Kind == ConstantParam {
-			constants[p.Name] = p.Value
-		}
-	}
-	for key, t := range map[string]table{"constants": constants, "state": d.State.table()} {
+	for key, t := range map[string]table{"constants": m.Params, "state": m.State.table()} {
 		if len(t) > 0 {
 			file[key] = t
 		}
 	}
-	text, _ := toml.Marshal(file) // it holds only what TOML can
+	text, _ := gotoml.Marshal(file) // it holds only what TOML can
 	return string(text)
 }
 
 // wordOf is the reverse of wordIndex, for a value that is known to be valid.
 func wordOf[T ~uint8](value T, words string) string { return strings.Fields(words)[value] }
 
-func (o *Overrides) table() table {
+func (o *State) table() table {
 	t := table{}
 	for key, flag := range map[string]*bool{"alpha_to_coverage": o.AlphaToCoverage, "depth_test": o.DepthTest, "depth_write": o.DepthWrite, "depth_clamp": o.DepthClamp} {
 		if flag != nil {
@@ -57,7 +49,7 @@ func (o *Overrides) table() table {
 		}
 	}
 	if o.Blend != nil {
-		t["blend"] = blendValue(*o.Blend)
+		t["blend"] = blendTable(*o.Blend)
 	}
 	if o.ColorWrite != nil {
 		t["color_write"] = strings.Map(func(letter rune) rune {
@@ -71,7 +63,10 @@ func (o *Overrides) table() table {
 		t["cull"] = wordOf(*o.Cull, cullWords)
 	}
 	if o.FrontClockwise != nil {
-		t["front_face"] = wordOf(flagByte(*o.FrontClockwise), frontWords)
+		t["front_face"] = "ccw"
+		if *o.FrontClockwise {
+			t["front_face"] = "cw"
+		}
 	}
 	if o.DepthCompare != nil {
 		t["depth_compare"] = compareWord(*o.DepthCompare, state.LessOrEqual)
@@ -81,7 +76,8 @@ func (o *Overrides) table() table {
 	}
 	if s := o.Stencil; s != nil && s.Enable {
 		front := stencilTable(s.Front)
-		front["back"], t["stencil"] = stencilTable(s.Back), front
+		front["back"] = stencilTable(s.Back)
+		t["stencil"] = front
 	} else if s != nil {
 		t["stencil"] = false
 	}
@@ -91,7 +87,7 @@ func (o *Overrides) table() table {
 	return t
 }
 
-func blendValue(b state.Blend) any {
+func blendTable(b state.Blend) any {
 	if !b.Enable {
 		return "opaque"
 	}

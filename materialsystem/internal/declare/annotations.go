@@ -1,4 +1,4 @@
-package material
+package declare
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/srgb"
+	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
@@ -24,7 +25,7 @@ func (d *declarer) checkSpelling(n notes.Note) {
 	}
 	near := spell.Nearest(key[1:], []string{"default", "range", "color", "varying"})
 	if near != "" && len(key) >= len(near) && key[1]|0x20 == near[0] {
-		d.addf(d.placeOf(d.remarks[subject{n.Target, n.Member}]), "unknown annotation %s; did you mean @%s?", key, near)
+		d.Addf(d.placeOf(d.remarks[subject{n.Target, n.Member}]), "unknown annotation %s; did you mean @%s?", key, near)
 	}
 }
 
@@ -55,17 +56,17 @@ func (d *declarer) rules(name string, t *reflect.Type, r remarks) *values.Rules 
 	ends := []float64{-values.Unlimited, values.Unlimited}
 	at := d.placeOf(r)
 	if text, ok := r.notes["@range"]; ok && (!parseNumbers(ends, text) || ends[0] > ends[1]) {
-		d.addf(at, "%s: @range takes the least and the greatest value, such as @range 0 1, not %q", name, text)
+		d.Addf(at, "%s: @range takes the least and the greatest value, such as @range 0 1, not %q", name, text)
 		return rules
 	}
 	for i, key := range []notes.Key{"@min", "@max"} {
 		if text, ok := r.notes[key]; ok && !parseNumbers(ends[i:i+1], text) {
-			d.addf(at, "%s: %s takes one number, not %q", name, key, text)
+			d.Addf(at, "%s: %s takes one number, not %q", name, key, text)
 			return rules
 		}
 	}
 	if ends[0] > ends[1] {
-		d.addf(at, "%s: its least value, %v, is above its greatest, %v", name, ends[0], ends[1])
+		d.Addf(at, "%s: its least value, %v, is above its greatest, %v", name, ends[0], ends[1])
 		return rules
 	}
 	rules.Ranged, rules.Min, rules.Max = true, ends[0], ends[1]
@@ -120,26 +121,24 @@ func memberName(t *reflect.Type, i int) string { return cmp.Or(t.Members[i].Name
 
 func (d *declarer) addDefaultError(err *values.DefaultError) {
 	if err != nil {
-		d.addf(placeOf(err.Rules.Source, d.file), "%w", err)
+		d.Addf(fault.PlaceOf(err.Rules.Source, d.file), "%w", err)
 	}
 }
 
 // textureDefaults returns the settings that annotations named like a texture's keys give.
-func (d *declarer) textureDefaults(name string, r remarks) *Texture {
-	var t *Texture
+func (d *declarer) textureDefaults(name string, r remarks) (settings []Setting) {
 	for _, known := range notes.Annotations { // so a key for all axes comes before those for one
 		text, ok := r.notes[known.Key]
 		if !ok || !known.IsSetting {
 			continue
 		}
-		if t == nil {
-			t = new(Texture)
-		}
-		if err := t.setKey(string(known.Key[1:]), settingValue(text, known.Form)); err != nil {
-			d.addf(d.placeOf(r), "%s: @%w", name, err)
+		setting := Setting{string(known.Key[1:]), settingValue(text, known.Form)}
+		settings = append(settings, setting)
+		if err := d.textures.Check(setting); err != nil {
+			d.Addf(d.placeOf(r), "%s: @%w", name, err)
 		}
 	}
-	return t
+	return settings
 }
 
 // settingValue returns an annotation's value as a material file would give it.
