@@ -47,7 +47,7 @@ func (b *programBuilder) layOut(parts []part) {
 		b.adopt(p.scope, p.Constants)
 		for _, g := range p.Varyings {
 			placed.locations = append(placed.locations, location)
-			location += locationsOf(p.Reflection.Type(g.ID), 0)
+			location += p.Reflection.Type(g.ID).Locations()
 		}
 	}
 	b.params.BlockSize = len(b.defaults)
@@ -180,23 +180,4 @@ func (b *programBuilder) keepUsed() {
 			}
 		}
 	}
-}
-
-// locationsOf returns how many interface locations a type takes, up to far more than any device has.
-func locationsOf(t *reflect.Type, depth int) uint32 {
-	const most = 1 << 10
-	n := uint32(1)
-	switch {
-	case depth > 8:
-	case t.Kind == reflect.KindVector && t.Scalar.Width == 64 && t.Len > 2:
-		n = 2
-	case t.Kind == reflect.KindMatrix || t.Kind == reflect.KindArray:
-		n = min(t.Len, most) * locationsOf(t.Elem, depth+1)
-	case t.Kind == reflect.KindStruct:
-		n = 0
-		for i := 0; i < len(t.Members) && n < most; i++ {
-			n += locationsOf(t.Members[i].Type, depth+1)
-		}
-	}
-	return min(max(n, 1), most)
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
@@ -338,11 +339,9 @@ func (d *declarer) variables(m *spirv.Module) {
 			d.Varyings = append(d.Varyings, d.Globals[id])
 		}
 	}
-	for _, in := range m.Insts(m.Section(spirv.SectionNames)) {
-		if g := d.Globals[in.ID(1)]; g != nil && in.Op() == spirv.OpName {
-			name, _ := in.Text(2)
-			g.Name = cmp.Or(name, g.Name)
-		}
+	index := spv.NewIndex(m)
+	for id, g := range d.Globals {
+		g.Name = cmp.Or(index.Name(id), g.Name)
 	}
 }
 
