@@ -191,7 +191,7 @@ func (d *Definition) extendParams(child *Definition, layers map[string]int) {
 		if changes[i] == nil {
 			changes[i] = &Layer{Params: map[string]any{}, Disabled: d.Layers[i].Disabled, origins: toml.Origins{}}
 		}
-		changes[i].Params[local], changes[i].origins[toml.Origin{"params", local}] = value, child.at("params", name)
+		changes[i].Params[local], changes[i].origins[toml.Origin{Key: "params", Item: local}] = value, child.at("params", name)
 	}
 	for i, change := range changes {
 		d.Layers[i].extend(change)
