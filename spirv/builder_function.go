@@ -1,5 +1,7 @@
 package spirv
 
+import "github.com/sinter/sinter/internal/writer"
+
 // Function is a function that a [Builder] is making. Its first instruction
 // opens its entry block; one that gets none is a declaration, as an import is.
 type Function struct {
@@ -7,69 +9,76 @@ type Function struct {
 	Params []ID
 
 	builder *Builder
-	entry   ID // the first block's label
-	head    []uint32
-	locals  []uint32
-	body    []uint32
+	code    *writer.Function
+	block   ID // the current block's label, or 0 in the first
 }
 
 // Function starts a function with a result type and parameter types.
 func (b *Builder) Function(result ID, params ...ID) *Function {
-	typ := b.Type(OpTypeFunction, idWords([]uint32{uint32(result)}, params)...)
-	f := &Function{ID: b.NewID(), builder: b}
-	f.head = AppendInst(nil, OpFunction, uint32(result), uint32(f.ID), 0, uint32(typ))
-	for _, param := range params {
-		id := b.NewID()
-		f.Params = append(f.Params, id)
-		f.head = AppendInst(f.head, OpFunctionParameter, uint32(param), uint32(id))
+	typ := b.Type(OpTypeFunction, b.core().Operands(idWords(params), uint32(result))...)
+	code := b.core().Function(uint32(result), uint32(typ))
+	f := &Function{ID: ID(code.ID()), Params: make([]ID, len(params)), builder: b, code: code}
+	for i, param := range params {
+		f.Params[i] = ID(code.Parameter(uint32(param)))
 	}
-	b.functions = append(b.functions, f)
 	return f
 }
 
 // Entry returns the label of the first block.
-func (f *Function) Entry() ID {
-	if f.entry == 0 {
-		f.entry = f.builder.NewID()
-	}
-	return f.entry
-}
+func (f *Function) Entry() ID { return ID(f.code.Entry()) }
 
 // Local declares a variable that holds a value of type pointee.
-func (f *Function) Local(pointee ID) ID {
-	f.Entry()
-	typ, id := f.builder.Pointer(StorageClassFunction, pointee), f.builder.NewID()
-	f.locals = AppendInst(f.locals, OpVariable, uint32(typ), uint32(id), uint32(StorageClassFunction))
-	return id
-}
+func (f *Function) Local(pointee ID) ID { return f.LocalWith(pointee, 0) }
 
-// Block starts the block with a label from [Builder.NewID]. The block before
-// it must have ended with a branch or a return.
-func (f *Function) Block(label ID) { f.Do(OpLabel, label) }
+// LocalWith is Local for a variable that starts as a constant.
+func (f *Function) LocalWith(pointee, initial ID) ID {
+	return ID(f.code.Local(uint32(f.builder.Pointer(StorageClassFunction, pointee)), uint32(initial)))
+}
 
 // Do appends an instruction that has no result. Pass a literal as ID(n).
 func (f *Function) Do(op Op, operands ...ID) {
-	f.Entry()
-	f.body = f.builder.appendInst(f.body, op, idWords(nil, operands))
+	fill(f.code.Extend(uint16(op), len(operands)), operands)
 }
 
 // Value appends an instruction with a result of a type, and returns the result.
 func (f *Function) Value(op Op, typ ID, operands ...ID) ID {
+	out := f.code.Extend(uint16(op), 2+len(operands))
 	id := f.builder.NewID()
-	f.Do(op, append([]ID{typ, id}, operands...)...)
+	out[1] = uint32(id)
+	out[0] = uint32(typ)
+	fill(out[2:], operands)
 	return id
+}
+
+// Define is Value for a result that [Builder.NewID] has reserved, as one that
+// an earlier phi names must be.
+func (f *Function) Define(result ID, op Op, typ ID, operands ...ID) {
+	out := f.code.Extend(uint16(op), 2+len(operands))
+	out[1] = uint32(result)
+	out[0] = uint32(typ)
+	fill(out[2:], operands)
 }
 
 // GLSL appends a GLSL.std.450 instruction and returns its result.
 func (f *Function) GLSL(op GLSLOp, typ ID, operands ...ID) ID {
-	return f.Value(OpExtInst, typ, append([]ID{f.builder.Import(GLSLSet), ID(op)}, operands...)...)
+	set := f.builder.core().Quick(quickGLSL)
+	if *set == 0 {
+		*set = uint32(f.builder.Import(GLSLSet))
+	}
+	out := f.code.Extend(uint16(OpExtInst), 4+len(operands))
+	id := f.builder.NewID()
+	fill(out, []ID{typ, id, ID(*set), ID(op)})
+	fill(out[4:], operands)
+	return id
 }
 
-func (f *Function) appendTo(words []uint32) []uint32 {
-	words = append(words, f.head...)
-	if f.entry != 0 {
-		words = AppendInst(words, OpLabel, uint32(f.entry))
-		words = append(append(words, f.locals...), f.body...)
+// Line says where the instructions that follow come from, up to the end of the
+// block. The file is from [Builder.Text].
+func (f *Function) Line(file ID, line, column int) { f.Do(OpLine, file, ID(line), ID(column)) }
+
+func fill(words []uint32, ids []ID) {
+	words = words[:len(ids)]
+	for i, id := range ids {
+		words[i] = uint32(id)
 	}
-	return AppendInst(words, OpFunctionEnd)
 }

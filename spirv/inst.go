@@ -114,13 +114,7 @@ func (in Inst) Text(i int) (text string, next int) {
 
 // AppendText appends text to words as a literal string. A NUL would end the
 // string early, so text is cut there.
-func AppendText(words []uint32, text string) []uint32 {
-	text, _, _ = strings.Cut(text, "\x00")
-	start := len(words)
-	words = append(words, make([]uint32, len(text)/4+1)...)
-	copy(asBytes(words[start:]), text)
-	return words
-}
+func AppendText(words []uint32, text string) []uint32 { return grammar.AppendText(words, text) }
 
 // AppendInst appends one instruction to words.
 func AppendInst(words []uint32, op Op, operands ...uint32) []uint32 {

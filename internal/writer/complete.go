@@ -1,0 +1,59 @@
+package writer
+
+import "github.com/sinter/sinter/internal/grammar"
+
+// Complete works out the entry points' lists of variables, and the capabilities
+// and extensions that the module lacks. It returns the number of words that
+// AppendModule will append.
+func (w *Writer) Complete() int {
+	w.listVariables()
+	w.findNeeds()
+	return w.Size() - len(w.streams[grammar.EntryPoints]) + len(w.entryPoints) -
+		len(w.streams[grammar.Capabilities]) + len(w.preamble)
+}
+
+func (w *Writer) findNeeds() {
+	w.needs.Reset(w.version, w.bound)
+	for section := range grammar.Functions {
+		switch section {
+		case grammar.EntryPoints:
+			w.needs.Scan(w.entryPoints)
+		case grammar.Sources, grammar.Names:
+		default:
+			w.needs.Scan(w.streams[section])
+		}
+	}
+	for _, f := range w.functions {
+		w.needs.Scan(f.head)
+		w.needs.Scan(f.body)
+	}
+	w.needs.Scan(w.streams[grammar.Functions])
+
+	capabilities, extensions := w.needs.Missing()
+	w.preamble = w.preamble[:0]
+	for _, c := range capabilities {
+		w.Extend(&w.preamble, opCapability, 1)[0] = c
+	}
+	w.preamble = append(w.preamble, w.streams[grammar.Capabilities]...)
+	for _, name := range extensions {
+		text := w.Text(name)
+		copy(w.Extend(&w.preamble, opExtension, len(text)), text)
+	}
+}
+
+// AppendModule appends every section of a module that has just been completed.
+func (w *Writer) AppendModule(words []uint32) []uint32 {
+	for section := range sections {
+		stream := w.streams[section]
+		switch section {
+		case grammar.Capabilities:
+			stream = w.preamble
+		case grammar.EntryPoints:
+			stream = w.entryPoints
+		case grammar.Functions:
+			words = w.AppendDefinitions(w.AppendDeclarations(words))
+		}
+		words = append(words, stream...)
+	}
+	return words
+}
