@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -167,7 +168,7 @@ func (e *editor) applyConstantDefaults() error {
 		}
 		defaults[id] = value
 	}
-	words := e.out[spirv.SectionGlobals]
+	words := e.globals
 	for at := 0; len(defaults) > 0 && at < len(words); at += int(words[at] >> 16) {
 		in := spirv.Inst(words[at : at+int(words[at]>>16)])
 		switch value, ok := defaults[in.Result()]; {
@@ -191,19 +192,11 @@ func (e *editor) writeNotes() error {
 	if err := e.applyConstantDefaults(); err != nil {
 		return err
 	}
-	set, void := e.newID(), e.m.At(e.main.Start).Type()
-	e.emit(spirv.SectionImports, spirv.OpExtInstImport, spirv.AppendText([]uint32{uint32(set)}, notes.SetName)...)
-	texts := map[string]spirv.ID{}
 	for _, n := range e.notes {
-		instruction, text := n.Encode()
-		if len(text) > maxTextBytes {
+		if _, text := n.Encode(); len(text) > maxTextBytes {
 			return e.errorAt(scan.Pos{}, "the %.40s of '%s' is over the limit of %d bytes", n.Key, e.index.Name(n.Target), maxTextBytes)
 		}
-		if texts[text] == 0 {
-			texts[text] = e.newID()
-			e.emit(spirv.SectionSources, spirv.OpString, spirv.AppendText([]uint32{uint32(texts[text])}, text)...)
-		}
-		e.emit(spirv.SectionFunctions, spirv.OpExtInst, uint32(void), uint32(e.newID()), uint32(set), instruction, uint32(n.Target), uint32(texts[text]))
+		spv.AddNote(e.edit.Add(), n)
 	}
 	return nil
 }

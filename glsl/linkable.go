@@ -30,15 +30,15 @@ type editor struct {
 	bindings map[spirv.ID]uint32
 	notes    []notes.Note
 
-	out   [spirv.SectionCount][]uint32
-	bound spirv.ID
+	edit    *spv.Editor
+	globals []uint32 // those that are kept
 	// needsLink is set if the module has linkage or initialisers to run.
 	needsLink, linksOnce bool
 }
 
 func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error) {
 	e := &editor{
-		unit: u, standIns: s, m: m, bound: spirv.ID(m.Bound()), needsLink: s.isLibrary,
+		unit: u, standIns: s, m: m, edit: spv.NewEditor(m), needsLink: s.isLibrary,
 		live: make([]bool, m.Bound()), initial: map[spirv.ID]spirv.ID{}, bindings: map[spirv.ID]uint32{},
 	}
 	e.indexModule()
@@ -57,8 +57,7 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 		return nil, err
 	}
 	e.writePreamble()
-	header := []uint32{spirv.Magic, uint32(m.Version()), m.Generator(), uint32(e.bound), 0}
-	return spirv.FromWords(m.Name(), slices.Concat(append([][]uint32{header}, e.out[:]...)...))
+	return e.edit.Finish()
 }
 
 func (e *editor) indexModule() {
@@ -74,15 +73,6 @@ func (e *editor) indexModule() {
 // isSpecConstant reports whether the source gives id a constant_id.
 func (e *editor) isSpecConstant(id spirv.ID) bool {
 	return e.index.Has(id, spirv.DecorationSpecId) && !slices.Contains(e.libraryAxes, id)
-}
-
-func (e *editor) newID() spirv.ID {
-	e.bound++
-	return e.bound - 1
-}
-
-func (e *editor) emit(section spirv.Section, op spirv.Op, operands ...uint32) {
-	e.out[section] = spirv.AppendInst(e.out[section], op, operands...)
 }
 
 func (e *editor) isStandIn(id spirv.ID) bool {
@@ -158,7 +148,7 @@ func (e *editor) writeFunctions(symbols []symbol) {
 	definitions := make([]uint32, 0, m.All().End-m.Section(spirv.SectionFunctions).Start)
 	head := m.At(e.main.Start)
 	if !e.isLibrary {
-		own.function, own.entry = head.Result(), e.newID()
+		own.function, own.entry = head.Result(), e.edit.NewID()
 		e.live[own.function] = true
 		definitions = e.appendPiece(e.appendLineBefore(definitions, e.main), own)
 	}
@@ -175,11 +165,11 @@ func (e *editor) writeFunctions(symbols []symbol) {
 		}
 	}
 	for _, p := range initializers {
-		p.function, p.entry = e.newID(), e.newID()
+		p.function, p.entry = e.edit.NewID(), e.edit.NewID()
 		definitions = e.appendPiece(definitions, p)
 		e.needsLink = true
 		e.note(p.function, notes.Initializer, "")
-		e.emit(spirv.SectionNames, spirv.OpName, spirv.AppendText([]uint32{uint32(p.function)}, "init_"+e.index.Name(p.variable))...)
+		e.edit.Add().Name(p.function, "init_"+e.index.Name(p.variable))
 	}
 	e.live[head.Type()] = true // void, which notes have as their type
 	if !e.isLibrary || len(initializers) > 0 {
@@ -195,7 +185,7 @@ func (e *editor) writeFunctions(symbols []symbol) {
 			declarations = e.appendDeclaration(declarations, e.spans[s.id])
 		}
 	}
-	e.out[spirv.SectionFunctions] = append(declarations, definitions...)
+	e.edit.ReplaceSpan(m.Section(spirv.SectionFunctions), append(declarations, definitions...))
 }
 
 func (e *editor) appendDeclaration(words []uint32, function spirv.Span) []uint32 {
@@ -215,8 +205,7 @@ func (e *editor) link(s symbol) {
 		linkage, e.linksOnce = spirv.LinkageTypeLinkOnceODR, true
 	}
 	e.needsLink = true
-	operands := spirv.AppendText([]uint32{uint32(s.id), uint32(spirv.DecorationLinkageAttributes)}, s.Name)
-	e.emit(spirv.SectionAnnotations, spirv.OpDecorate, append(operands, uint32(linkage))...)
+	e.edit.Add().Linkage(s.id, s.Name, linkage)
 	e.note(s.id, notes.Signature, string(e.signature(s)))
 	e.note(s.id, notes.Source, e.place(s.Pos))
 }
@@ -269,66 +258,53 @@ func (e *editor) writeGlobals() {
 			globals = e.appendLive(globals, at)
 		}
 	}
-	e.out[spirv.SectionGlobals] = append(globals, initialised...)
+	e.globals = append(globals, initialised...)
+	e.edit.ReplaceSpan(e.m.Section(spirv.SectionGlobals), e.globals)
 }
 
 // specialisedLength matches an array length in a function's name, for which
 // glslang may write an address in its own memory.
 var specialisedLength = regexp.MustCompile(`\[s\w+\]`)
 
-// writeDescriptions copies the names and decorations of what is kept.
+// writeDescriptions drops the names and decorations of what is not kept, and mends the others.
 func (e *editor) writeDescriptions() {
 	for _, section := range []spirv.Section{spirv.SectionNames, spirv.SectionAnnotations} {
-		var words []uint32
-		for _, in := range e.m.Insts(e.m.Section(section)) {
+		for at, in := range e.m.Insts(e.m.Section(section)) {
 			id := in.ID(1)
 			binding, chosen := e.bindings[id]
 			switch {
 			case !e.live[id] || e.isStandIn(id) || e.isAxisID(in):
+				e.edit.Drop(at)
 			case in.Op() == spirv.OpName && strings.Contains(e.index.Name(id), "[s"):
 				name := specialisedLength.ReplaceAllString(e.index.Name(id), "[s]")
-				words = spirv.AppendInst(words, spirv.OpName, spirv.AppendText([]uint32{in[1]}, name)...)
+				e.edit.Replace(at).Emit(spirv.OpName, spirv.AppendText([]uint32{in[1]}, name)...)
 			case chosen && spv.Decorates(in, spirv.DecorationBinding):
-				words = spirv.AppendInst(words, spirv.OpDecorate, in[1], in[2], binding)
-			default:
-				words = append(words, in...)
+				e.edit.Change(at)[3] = binding
 			}
 		}
-		e.out[section] = append(words, e.out[section]...)
 	}
 }
 
-// writePreamble writes the sections up to the execution modes.
+// writePreamble edits the sections up to the execution modes.
 func (e *editor) writePreamble() {
 	m := e.m
-	kept := []spirv.Section{spirv.SectionCapabilities, spirv.SectionExtensions, spirv.SectionImports, spirv.SectionMemoryModel}
-	if !e.isLibrary {
-		kept = append(kept, spirv.SectionExecutionModes)
-		entry := m.At(m.Section(spirv.SectionEntryPoints).Start)
+	entryPoints := m.Section(spirv.SectionEntryPoints)
+	if e.isLibrary {
+		e.edit.ReplaceSpan(entryPoints, nil)
+		e.edit.ReplaceSpan(m.Section(spirv.SectionExecutionModes), nil)
+	} else {
+		entry := m.At(entryPoints.Start)
 		_, first := entry.Text(3)
 		variables := slices.DeleteFunc(slices.Clone(entry[first:]), func(id uint32) bool { return !e.live[id] })
-		e.emit(spirv.SectionEntryPoints, spirv.OpEntryPoint, slices.Concat(entry[1:first], variables)...)
-	}
-	for _, section := range kept {
-		span := m.Section(section)
-		e.out[section] = slices.Concat(m.Words()[span.Start:span.End], e.out[section])
+		e.edit.Replace(entryPoints.Start).Emit(spirv.OpEntryPoint, slices.Concat(entry[1:first], variables)...)
 	}
 	if e.needsLink {
-		e.emit(spirv.SectionCapabilities, spirv.OpCapability, uint32(spirv.CapabilityLinkage))
+		e.edit.Add().Capability(spirv.CapabilityLinkage)
 	}
 	if e.linksOnce {
-		e.needExtension("SPV_KHR_linkonce_odr")
+		e.edit.Add().Extension("SPV_KHR_linkonce_odr")
 	}
 	if len(e.notes) > 0 && m.Version() < spirv.Version1_6 {
-		e.needExtension("SPV_KHR_non_semantic_info")
+		e.edit.Add().Extension("SPV_KHR_non_semantic_info")
 	}
-}
-
-func (e *editor) needExtension(name string) {
-	for _, in := range e.m.Insts(e.m.Section(spirv.SectionExtensions)) {
-		if declared, _ := in.Text(1); declared == name {
-			return
-		}
-	}
-	e.emit(spirv.SectionExtensions, spirv.OpExtension, spirv.AppendText(nil, name)...)
 }

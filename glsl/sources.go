@@ -15,6 +15,7 @@ const maxTextBytes = 4 * (0xffff - 8)
 // text in place of what the compiler was given.
 func (e *editor) writeSources() {
 	const section = spirv.SectionSources
+	e.edit.ReplaceSpan(e.m.Section(section), nil)
 	var language []uint32
 	var files []spirv.Inst
 	for _, in := range e.m.Insts(e.m.Section(section)) {
@@ -23,20 +24,20 @@ func (e *editor) writeSources() {
 			language = in[1:3]
 		case spirv.OpSourceExtension:
 			if name, _ := in.Text(1); !slices.Contains(e.extensions, name) {
-				e.out[section] = append(e.out[section], in...)
+				e.edit.AddCopy(section, in)
 			}
 		case spirv.OpString:
 			text, _ := in.Text(2)
 			if f := e.files.byLabel[text]; f != nil && e.debug {
-				e.emit(section, spirv.OpString, spirv.AppendText([]uint32{in[1]}, f.recorded)...)
+				e.edit.Add().Emit(section, spirv.OpString, spirv.AppendText([]uint32{in[1]}, f.recorded)...)
 				files = append(files, in)
 			} else if e.live[in.Result()] {
-				e.out[section] = append(e.out[section], in...)
+				e.edit.AddCopy(section, in)
 			}
 		}
 	}
 	if len(files) == 0 {
-		e.emit(section, spirv.OpSource, language...)
+		e.edit.Add().Emit(section, spirv.OpSource, language...)
 	}
 	for _, name := range files {
 		label, _ := name.Text(2)
@@ -46,7 +47,7 @@ func (e *editor) writeSources() {
 			for n < len(text) && !utf8.RuneStart(text[n]) {
 				n--
 			}
-			e.emit(section, op, spirv.AppendText(operands, text[:n])...)
+			e.edit.Add().Emit(section, op, spirv.AppendText(operands, text[:n])...)
 			text = text[n:]
 		}
 	}

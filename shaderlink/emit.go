@@ -139,8 +139,6 @@ func (l *linker) copy(section spirv.Section, in uint32, span spirv.Span) []uint3
 	return out
 }
 
-func spanOf(at int, in spirv.Inst) spirv.Span { return spirv.Span{Start: at, End: at + len(in)} }
-
 // resolveOperands emits the globals that the ids in a span name.
 func (l *linker) resolveOperands(in uint32, span spirv.Span) {
 	u, table := l.instances[in].unit, l.instances[in].table

@@ -3,6 +3,7 @@ package shaderlink
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -95,8 +96,8 @@ func (l *linker) emitSources() {
 				}
 			}
 			if inst.Op() != spirv.OpString {
-				l.resolveOperands(i, spanOf(at, inst))
-				l.copy(sources, i, spanOf(at, inst))
+				l.resolveOperands(i, spv.SpanOf(at, inst))
+				l.copy(sources, i, spv.SpanOf(at, inst))
 			}
 		}
 	}

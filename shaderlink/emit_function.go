@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/grammar"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -159,9 +160,9 @@ func (l *linker) emitAdapter(r ref) {
 		if in.Op() == spirv.OpLabel {
 			break // a placeholder's body
 		} else if in.Op() == spirv.OpFunction {
-			l.copy(code, r.in, spanOf(at, in))
+			l.copy(code, r.in, spv.SpanOf(at, in))
 		} else if in.Op() == spirv.OpFunctionParameter {
-			params = append(params, l.copy(code, r.in, spanOf(at, in))[2])
+			params = append(params, l.copy(code, r.in, spv.SpanOf(at, in))[2])
 		}
 	}
 	l.put(code, spirv.OpLabel, l.newID())

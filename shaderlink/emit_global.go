@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/grammar"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -104,7 +105,7 @@ func (l *linker) emitOnce(section spirv.Section, r ref) uint32 {
 func (l *linker) define(section spirv.Section, r ref, id uint32) {
 	l.instances[r.in].table[r.slot] = id
 	g := l.unit(r).globals[r.slot]
-	l.copy(section, r.in, spanOf(int(g.at), l.def(r)))
+	l.copy(section, r.in, spv.SpanOf(int(g.at), l.def(r)))
 	l.emitAttached(r)
 }
 
@@ -190,7 +191,7 @@ func (l *linker) emitVariable(r ref) uint32 {
 }
 
 func (l *linker) emitLine(section spirv.Section, in, at uint32) {
-	span := spanOf(int(at), l.instances[in].unit.module.At(int(at)))
+	span := spv.SpanOf(int(at), l.instances[in].unit.module.At(int(at)))
 	l.resolveOperands(in, span)
 	l.copy(section, in, span)
 }
@@ -258,8 +259,8 @@ func (l *linker) emitAttachment(in uint32, at int, inst spirv.Inst) []uint32 {
 		}
 	case spirv.OpDecorate, spirv.OpMemberDecorate:
 	default:
-		l.resolveOperands(in, spanOf(at, inst))
-		return l.copy(section, in, spanOf(at, inst))
+		l.resolveOperands(in, spv.SpanOf(at, inst))
+		return l.copy(section, in, spv.SpanOf(at, inst))
 	}
 	start := len(l.streams[section])
 	l.streams[section] = append(l.streams[section], inst...)

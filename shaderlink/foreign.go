@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinter/sinter/internal/grammar"
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -37,7 +38,10 @@ func PrepareWith(m *spirv.Module, linkage Linkage) (*Unit, error) {
 	}
 	m = u.module
 	if len(linkage.Exports) > 0 && len(u.initializers) == 0 {
-		if m, err = rewrite(m, func(w *rewriter) { added.initializers = u.copyPrologues(w) }); err != nil {
+		e := spv.NewEditor(m)
+		added.initializers = u.copyPrologues(e)
+		m, err = e.Finish()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -103,26 +107,24 @@ func (u *Unit) applyAddedLinkage() {
 	}
 }
 
-// copyPrologues copies the module and gives it initialisers. Compilers set
+// copyPrologues gives the module initialisers. Compilers set
 // globals at the top of the entry point, which a library loses, so each first
 // store to a global there becomes a function, up to the first instruction that
 // could be anything else.
-func (u *Unit) copyPrologues(w *rewriter) (initializers []spirv.ID) {
-	entries, functions := w.Section(spirv.SectionEntryPoints), w.Functions()
-	if entries.Start == entries.End || !u.isFunction(u.slots[w.At(entries.Start)[2]]) {
-		w.out = append(w.out, w.Words()[spirv.HeaderWords:]...)
+func (u *Unit) copyPrologues(e *spv.Editor) (initializers []spirv.ID) {
+	m := u.module
+	entries := m.Section(spirv.SectionEntryPoints)
+	if entries.Start == entries.End || !u.isFunction(u.slots[m.At(entries.Start)[2]]) {
 		return nil
 	}
-	end := functions[len(functions)-1].End
-	w.out = append(w.out, w.Words()[spirv.HeaderWords:end]...)
-	entry := u.function(u.slots[w.At(entries.Start)[2]]).span
-	head := w.At(entry.Start)
+	entry := u.function(u.slots[m.At(entries.Start)[2]]).span
+	head := m.At(entry.Start)
 
 	stored := map[uint32]bool{}
 	renamed := map[uint32]uint32{}
-	var body []uint32
+	var body []spirv.Inst
 scan:
-	for at, in := range w.Insts(spirv.Span{Start: max(u.afterVariables(entry), entry.Start), End: entry.End}) {
+	for at, in := range m.Insts(spirv.Span{Start: max(u.afterVariables(entry), entry.Start), End: entry.End}) {
 		if u.debugSet(in) != nil || infoOf(in.Op()).traits&hasDebug != 0 {
 			continue
 		}
@@ -135,28 +137,29 @@ scan:
 			break
 		}
 		if id := in.Result(); id != 0 {
-			renamed[uint32(id)] = w.newID()
+			renamed[uint32(id)] = uint32(e.NewID())
 		}
-		body = append(body, in...)
-		for i := range w.IDs(spanOf(at, in)) {
-			if id := w.Words()[i]; renamed[id] != 0 {
-				body[len(body)-len(in)+i-at] = renamed[id]
+		copied := slices.Clone(in)
+		body = append(body, copied)
+		for i := range m.IDs(spv.SpanOf(at, in)) {
+			if id := m.Words()[i]; renamed[id] != 0 {
+				copied[i-at] = renamed[id]
 			} else if int(u.slots[id]) >= len(u.globals) {
 				break scan // it needs one of the entry point's own variables
 			}
 		}
 		if sets {
-			id := w.newID()
-			w.put(spirv.OpFunction, head[1], id, 0, head[4])
-			w.put(spirv.OpLabel, w.newID())
-			w.out = append(w.out, body...)
-			w.put(spirv.OpReturn)
-			w.put(spirv.OpFunctionEnd)
-			initializers, stored[slot], body = append(initializers, spirv.ID(id)), true, body[:0]
+			f := e.Add().Function(head.Type())
+			for _, step := range body {
+				f.Do(step.Op(), spv.IDs(step[1:])...)
+			}
+			f.Do(spirv.OpReturn)
+			initializers = append(initializers, f.ID)
+			stored[slot] = true
+			body = body[:0]
 			clear(renamed)
 		}
 	}
-	w.out = append(w.out, w.Words()[end:]...)
 	return initializers
 }
 

@@ -33,7 +33,6 @@ func index(m *spirv.Module, added addedLinkage) (*Unit, error) {
 		return nil, err
 	}
 	u.index.BuildBySlot(m, u.slots, len(u.globals))
-	u.numberLists()
 	u.indexDecorations()
 	if err := u.indexNotes(); err != nil {
 		return nil, err

@@ -105,7 +105,7 @@ func (l *linker) failConflict(what string, first, second ref, d difference, fix 
 // claims lists what a variable takes up in a stage's interface.
 func (u *Unit) claims(stage stageSet, slot uint32) []claim {
 	v, typ := u.variable(slot), u.pointee(slot)
-	if !isStageClass(v.class) {
+	if !spv.IsStageClass(v.class) {
 		if isInterface(v.class) {
 			return []claim{{class: v.class}}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sinter/sinter/internal/needs"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -122,6 +123,7 @@ type scratch struct {
 	modes          []int          // offsets of the execution modes, by function
 	pairs          [][2]ref       // what the current comparison has found equal
 	liveIDs        map[uint32]ref // the first constant emitted with each id
+	needs          needs.Finder
 }
 
 var scratchPool = sync.Pool{New: func() any { return &scratch{liveIDs: map[uint32]ref{}} }}

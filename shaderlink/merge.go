@@ -3,6 +3,7 @@ package shaderlink
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -72,7 +73,7 @@ func (l *linker) compareVariableDecorations(first, second ref) difference {
 		case spirv.DecorationFlat, spirv.DecorationPatch: // compilers differ on what a built-in implies
 			return v.builtIn != none
 		case spirv.DecorationLocation: // that of an incoming ray payload means nothing
-			return !isStageClass(v.class)
+			return !spv.IsStageClass(v.class)
 		}
 		return ignoredInVariables(d)
 	})
@@ -145,9 +146,9 @@ func (l *linker) distances(r ref) uint32 {
 // one merged into it, than pick an element.
 func (l *linker) usedWhole(root ref) (whole bool) {
 	for i := range l.instances {
-		eachCodeID(l.instances[i].unit.module, func(in spirv.Inst, word int) {
+		spv.EachCodeID(l.instances[i].unit.module, func(in spirv.Inst, word int) {
 			if r := l.global(ref{in: uint32(i)}, in.ID(word)); r.slot != 0 && l.find(r) == root {
-				whole = whole || !isAccessChain(in.Op()) || len(in) < 5
+				whole = whole || !spv.IsAccessChain(in.Op()) || len(in) < 5
 			}
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/grammar"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -73,9 +74,6 @@ var stageOfModel = map[spirv.ExecutionModel]struct {
 type opInfo struct {
 	barred stageSet
 	traits traits
-	// conditional is set if the instruction or an operand of it may call for a
-	// capability or an extension.
-	conditional bool
 }
 
 var opInfos = buildOpInfos()
@@ -86,10 +84,9 @@ func buildOpInfos() []opInfo {
 	all := grammar.Instructions()
 	infos := make([]opInfo, all[len(all)-1].Value+1)
 	for i := range all {
-		infos[all[i].Value].conditional = isConditional(&all[i])
 		if strings.HasSuffix(all[i].Name(), "ImplicitLod") {
 			infos[all[i].Value].traits = hasImplicitLod
-		} else if atomicScopeWord(spirv.Op(all[i].Value)) != 0 {
+		} else if spv.AtomicScopeWord(spirv.Op(all[i].Value)) != 0 {
 			infos[all[i].Value].traits = dependsOnOperands
 		}
 	}
@@ -142,19 +139,11 @@ func (u *Unit) barredStages(in spirv.Inst) stageSet {
 			return ^fragment
 		}
 	default:
-		if word := atomicScopeWord(in.Op()); word != 0 && isWorkgroup(word) {
+		if word := spv.AtomicScopeWord(in.Op()); word != 0 && isWorkgroup(word) {
 			return ^(workgroupStages | tessControl)
 		}
 	}
 	return infoOf(in.Op()).barred
-}
-
-// atomicScopeWord returns where an atomic instruction has its memory scope, or 0 for any other.
-func atomicScopeWord(op spirv.Op) int {
-	if isAtomic(op) || op == spirv.OpAtomicFAddEXT || op == spirv.OpAtomicFMinEXT || op == spirv.OpAtomicFMaxEXT {
-		return int(grammar.ShapeOf(uint16(op)).Result) + 2
-	}
-	return 0
 }
 
 func isInterpolation(op spirv.GLSLOp) bool {

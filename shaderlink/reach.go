@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -267,7 +268,7 @@ func (l *linker) checkVariableStage(e *entry, r ref) {
 	case element.Op() == spirv.OpTypeImage && spirv.Dim(element[3]) == spirv.DimSubpassData:
 		allowed, detail = fragment, ", an input attachment"
 	}
-	if allowed&e.stage != 0 && isStageClass(v.class) {
+	if allowed&e.stage != 0 && spv.IsStageClass(v.class) {
 		if fault := u.shapeFault(e.stage, r.slot); fault != "" {
 			allowed, detail = 0, detail+fault
 		}

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sinter/sinter/internal/needs"
 	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink/internal/specialize"
+	"github.com/sinter/sinter/shaderlink/internal/upgrade"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -47,9 +49,9 @@ func Specialize(m *spirv.Module, s Specialization) (*spirv.Module, error) {
 	}
 	whole, openArrays := m, spv.UseOfOpenArrays(m)
 	if openArrays == spv.HoldsOpenArrays {
-		whole, err = withWholeCopies(m)
+		whole, err = upgrade.WholeCopies(m)
 		if err != nil {
-			return nil, err
+			return nil, asBadModule(m, err)
 		}
 	}
 	result, err := specialize.Module(whole, overrides, s.Freeze)
@@ -135,7 +137,7 @@ func hasSpecializedInterface(m *spirv.Module) bool {
 				sized = map[uint32]bool{}
 			}
 			sized[in[1]] = true
-		case op == spirv.OpTypePointer && isStageClass(spirv.StorageClass(in[2])) && sized[in[3]]:
+		case op == spirv.OpTypePointer && spv.IsStageClass(spirv.StorageClass(in[2])) && sized[in[3]]:
 			return true
 		}
 	}
@@ -165,7 +167,7 @@ func optionalCapabilities(m *spirv.Module) (count int, linkable bool) {
 	for _, in := range m.Insts(m.Section(spirv.SectionCapabilities)) {
 		c := spirv.Capability(in[1])
 		linkable = linkable || c == spirv.CapabilityLinkage
-		if !isBaseline(c) {
+		if !needs.IsBaseline(c) {
 			count++
 		}
 	}

@@ -56,8 +56,7 @@ type Unit struct {
 
 // global is a module-scope result.
 type global struct {
-	at       uint32 // offset of its definition
-	attached uint32
+	at uint32 // offset of its definition
 }
 
 type linkage uint8
@@ -79,15 +78,14 @@ type symbol struct {
 }
 
 type function struct {
-	span     spirv.Span
-	line     uint32 // offset of the OpLine before it, or 0
-	params   uint32
-	locals   uint32 // results in it, without those of debug instructions
-	debug    uint32 // results of debug instructions, numbered after locals
-	uses     [2]uint32
-	attached uint32
-	barred   stageSet
-	traits   traits
+	span   spirv.Span
+	line   uint32 // offset of the OpLine before it, or 0
+	params uint32
+	locals uint32 // results in it, without those of debug instructions
+	debug  uint32 // results of debug instructions, numbered after locals
+	uses   [2]uint32
+	barred stageSet
+	traits traits
 }
 
 // use is a function's reference to a function or a variable.

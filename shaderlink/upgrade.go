@@ -1,8 +1,10 @@
 package shaderlink
 
 import (
-	"slices"
+	"errors"
 
+	"github.com/sinter/sinter/internal/spv"
+	"github.com/sinter/sinter/shaderlink/internal/upgrade"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -31,22 +33,18 @@ func (u *Unit) noteTypeIdioms(in spirv.Inst) {
 			u.idioms |= storageClass
 		}
 	case spirv.OpTypeSampledImage:
-		if isSampledBuffer(u.module, in) {
+		if upgrade.IsSampledBuffer(u.module, in) {
 			u.idioms |= sampledBuffers
 		}
 	case spirv.OpTypeArray:
-		if isOpenArray(u.module, in) {
+		if spv.IsOpenArray(u.module, in) {
 			u.idioms |= unrolledCopies
 		}
 	case spirv.OpTypeImage:
-		if isFormatless(in) {
+		if upgrade.IsFormatless(in) {
 			u.idioms |= formatlessImages
 		}
 	}
-}
-
-func isSampledBuffer(m *spirv.Module, typ spirv.Inst) bool {
-	return typ.Op() == spirv.OpTypeSampledImage && spirv.Dim(m.Def(typ.ID(2)).Word(3)) == spirv.DimBuffer
 }
 
 // upgrade settles the output's version, and swaps each contributing unit that
@@ -114,7 +112,7 @@ func (u *Unit) variant(v variant, change func(*spirv.Module) (*spirv.Module, err
 	}
 	m, err := change(u.module)
 	if err != nil {
-		return nil, err
+		return nil, asBadModule(u.module, err)
 	}
 	done, err := index(m, u.added)
 	if err != nil {
@@ -129,23 +127,30 @@ func (u *Unit) variant(v variant, change func(*spirv.Module) (*spirv.Module, err
 	return done, nil
 }
 
+// rewrites lists what removes each idiom, in the order to run them.
+var rewrites = [...]struct {
+	idiom   idioms
+	rewrite func(*spirv.Module) (*spirv.Module, error)
+}{
+	{unrolledCopies, upgrade.WholeCopies},
+	{bufferBlocks, upgrade.StorageClass},
+	{laidOutLocals, upgrade.PlainLocals},
+	{sampledBuffers, upgrade.PlainTexelBuffers},
+	{twinBranches, upgrade.DistinctBranches},
+	{oldMemoryModel, upgrade.VulkanMemoryModel},
+	{builtInSpellings, upgrade.LooseBuiltIns},
+	{builtInSpellings, upgrade.UnsignedBuiltIns},
+}
+
 // without returns u rewritten to do without some idioms.
 func (u *Unit) without(remove idioms) (*Unit, error) {
 	return u.variant(variant{removed: remove}, func(m *spirv.Module) (*spirv.Module, error) {
-		for _, step := range []struct {
-			idiom   idioms
-			rewrite func(*rewriter)
-		}{
-			{unrolledCopies, toWholeCopies}, {bufferBlocks, toStorageClass}, {laidOutLocals, toPlainLocals},
-			{sampledBuffers, toPlainTexelBuffers}, {twinBranches, toDistinctBranches},
-			{oldMemoryModel, toVulkanSemantics}, {oldMemoryModel, toVulkanMemoryModel},
-			{builtInSpellings, toLooseBuiltIns}, {builtInSpellings, toUnsignedBuiltIns},
-		} {
+		for _, step := range rewrites {
 			if remove&step.idiom == 0 {
 				continue
 			}
 			var err error
-			m, err = rewrite(m, step.rewrite)
+			m, err = step.rewrite(m)
 			if err != nil {
 				return nil, err
 			}
@@ -154,136 +159,54 @@ func (u *Unit) without(remove idioms) (*Unit, error) {
 	})
 }
 
-// rewriter makes a changed copy of a module.
-type rewriter struct {
-	*spirv.Module
-	out   []uint32
-	bound uint32
-	err   error // why the change cannot be made
-}
-
-func rewrite(m *spirv.Module, change func(*rewriter)) (*spirv.Module, error) {
-	w := rewriter{Module: m, out: slices.Clone(m.Words()[:spirv.HeaderWords]), bound: uint32(m.Bound())}
-	change(&w)
-	if w.err != nil {
-		return nil, w.err
+// asBadModule turns a rewrite's refusal of m into an [Error].
+func asBadModule(m *spirv.Module, err error) error {
+	if refusal, ok := errors.AsType[upgrade.Refusal](err); ok {
+		return &Error{Kind: BadModule, Module: m.Name(), Message: string(refusal)}
 	}
-	w.out[3] = w.bound
-	return spirv.FromWords(m.Name(), w.out)
+	return err
 }
 
-func (w *rewriter) newID() uint32 {
-	w.bound++
-	return w.bound - 1
-}
-
-// keep copies an instruction, and returns the copy for changes.
-func (w *rewriter) keep(in spirv.Inst) spirv.Inst {
-	w.out = append(w.out, in...)
-	return w.out[len(w.out)-len(in):]
-}
-
-func (w *rewriter) put(op spirv.Op, operands ...uint32) {
-	w.out = spirv.AppendInst(w.out, op, operands...)
-}
-
-// toStorageClass gives every Uniform pointer type a StorageBuffer twin, and
-// moves the storage buffers and all pointers into them over to the twins.
-func toStorageClass(w *rewriter) {
-	isBuffer := make([]bool, w.Bound()) // a storage block, an array of them, or a pointer into one
-	twins := map[uint32]uint32{}
-	for at, in := range w.Insts(w.All()) {
-		out := w.keep(in)
-		switch op := in.Op(); {
-		case op == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationBufferBlock:
-			isBuffer[in[1]], out[2] = true, uint32(spirv.DecorationBlock)
-		case op == spirv.OpDecorate && spirv.Decoration(in[2]) == spirv.DecorationArrayStride:
-			if def := w.Def(in.ID(1)); def.Op() == spirv.OpTypePointer && spirv.StorageClass(def[2]) == spirv.StorageClassUniform && twins[in[1]] == 0 {
-				twins[in[1]] = w.newID()
-				w.put(spirv.OpDecorate, twins[in[1]], in[2], in[3])
-			}
-		case op == spirv.OpTypeArray || op == spirv.OpTypeRuntimeArray:
-			isBuffer[in[1]] = isBuffer[in[2]]
-		case op == spirv.OpTypePointer && spirv.StorageClass(in[2]) == spirv.StorageClassUniform:
-			if isBuffer[in[3]] {
-				isBuffer[in[1]], out[2] = true, uint32(spirv.StorageClassStorageBuffer)
-				break
-			}
-			if twins[in[1]] == 0 {
-				twins[in[1]] = w.newID()
-			}
-			w.put(spirv.OpTypePointer, twins[in[1]], uint32(spirv.StorageClassStorageBuffer), in[3])
-		case in.Type() != 0 && isBuffer[in[1]] && w.Def(in.Type()).Op() == spirv.OpTypePointer:
-			if isBuffer[in[2]] = true; op == spirv.OpVariable {
-				out[3] = uint32(spirv.StorageClassStorageBuffer)
-			}
-		case in.Type() != 0 && twins[in[1]] != 0:
-			for i := range w.IDs(spirv.Span{Start: at + 3, End: at + len(in)}) {
-				if isBuffer[w.Words()[i]] {
-					isBuffer[in[2]], out[1] = true, twins[in[1]]
-				}
-			}
+// lateIdioms returns the idioms that few links care about, and so are looked
+// for only when one does.
+func (u *Unit) lateIdioms() idioms {
+	u.lookOnce.Do(func() {
+		onLocals, onSignatures := upgrade.FindLayouts(u.module)
+		if onLocals {
+			u.late |= laidOutLocals
 		}
-	}
-}
-
-// toPlainTexelBuffers replaces each sampled-image type over a buffer with its image type.
-func toPlainTexelBuffers(w *rewriter) {
-	for at, in := range w.Insts(w.All()) {
-		switch op := in.Op(); {
-		case isSampledBuffer(w.Module, in), op == spirv.OpName && isSampledBuffer(w.Module, w.Def(in.ID(1))):
-			continue
-		case op == spirv.OpImage && isSampledBuffer(w.Module, w.Def(w.Def(in.ID(3)).Type())):
-			w.put(spirv.OpCopyObject, in[1:]...)
-		case op == spirv.OpSampledImage && isSampledBuffer(w.Module, w.Def(in.Type())):
-			w.put(spirv.OpCopyObject, w.Def(in.Type())[2], in[2], in[3])
-		default:
-			out := w.keep(in)
-			for i := range w.IDs(spanOf(at, in)) {
-				if typ := w.Def(spirv.ID(out[i-at])); isSampledBuffer(w.Module, typ) {
-					out[i-at] = typ[2]
-				}
-			}
+		if onSignatures {
+			u.late |= laidOutSignatures
 		}
-	}
-}
-
-// scalars are the constants that a rewrite may need. Types that repeat the
-// module's own do no harm, since a link interns them.
-type scalars struct{ zero, workgroup, queueFamily, outputs uint32 }
-
-// each calls visit for every instruction, and declares the scalars on the way.
-func (w *rewriter) each(visit func(in spirv.Inst, s scalars)) {
-	uint32Type := w.newID()
-	s := scalars{w.newID(), w.newID(), w.newID(), w.newID()}
-	for at, in := range w.Insts(w.All()) {
-		if at == w.Section(globals).Start {
-			w.declare(uint32Type, s)
-		}
-		visit(in, s)
-	}
-}
-
-func (w *rewriter) declare(uint32Type uint32, s scalars) {
-	w.put(spirv.OpTypeInt, uint32Type, 32, 0)
-	w.put(spirv.OpConstant, uint32Type, s.zero, 0)
-	w.put(spirv.OpConstant, uint32Type, s.workgroup, uint32(spirv.ScopeWorkgroup))
-	w.put(spirv.OpConstant, uint32Type, s.queueFamily, uint32(spirv.ScopeQueueFamily))
-	w.put(spirv.OpConstant, uint32Type, s.outputs, uint32(spirv.MemorySemanticsOutputMemory|spirv.MemorySemanticsAcquireRelease))
-}
-
-// toDistinctBranches replaces each conditional branch whose two targets are the same.
-func toDistinctBranches(w *rewriter) {
-	previous := spirv.OpNop
-	w.each(func(in spirv.Inst, s scalars) {
-		switch {
-		case in.Op() != spirv.OpBranchConditional || in[2] != in[3]:
-			w.keep(in)
-		case previous == spirv.OpSelectionMerge: // which a plain branch may not follow
-			w.put(spirv.OpSwitch, s.zero, in[2])
-		default:
-			w.put(spirv.OpBranch, in[2])
-		}
-		previous = in.Op()
 	})
+	return u.late
+}
+
+// mayCopyInPart reports whether any code holds a whole open array as a value.
+// Most modules only index theirs, and are spared the rewrite.
+func (u *Unit) mayCopyInPart() bool {
+	u.copiesOnce.Do(func() { u.copies = spv.UseOfOpenArrays(u.module) == spv.HoldsOpenArrays })
+	return u.copies
+}
+
+// withImageFormats returns a link's result with each image parameter given its
+// arguments' format, which only the whole program shows.
+func withImageFormats(m *spirv.Module, opts *Options) (*spirv.Module, error) {
+	if !upgrade.PassesFormats(m) {
+		return m, nil
+	}
+	formatted, err := upgrade.FormattedParameters(m)
+	if err != nil {
+		return nil, asBadModule(m, err)
+	}
+	// A second link drops the functions that were copied, and the device feature
+	// that they alone needed.
+	u, err := Prepare(formatted)
+	if err != nil {
+		return nil, err
+	}
+	u.idioms &^= formatlessImages
+	u.removed |= formatlessImages
+	result, err := link(&Options{StripDebug: opts.StripDebug, KeepExports: opts.KeepExports}, false, u, nil)
+	return result.Module, err
 }

@@ -1,6 +1,7 @@
 package spirv_test
 
 import (
+	"bytes"
 	"fmt"
 	"log"
 	"strings"
@@ -140,4 +141,82 @@ func ExampleBuilder() {
 	// OpStore
 	// OpReturn
 	// OpFunctionEnd
+}
+
+func TestBuilderListsVariablesForTheVersion(t *testing.T) {
+	for version, want := range map[spirv.Version]string{spirv.Version1_3: `"main" %unused %out` + "\n", spirv.Version1_5: `"main" %unused %out %private` + "\n"} {
+		b := spirv.NewBuilder(version)
+		vec2 := b.Vector(b.Float(32), 2)
+		variable := func(name string, class spirv.StorageClass, location uint32) spirv.ID {
+			id := b.Variable(class, vec2)
+			b.Name(id, name)
+			b.Decorate(id, spirv.DecorationLocation, location)
+			b.DecorateString(id, spirv.DecorationUserSemantic, name)
+			return id
+		}
+		unused, out := variable("unused", spirv.StorageClassInput, 0), variable("out", spirv.StorageClassOutput, 0)
+		unlisted := variable("unlisted", spirv.StorageClassInput, 1)
+		private := b.VariableWith(spirv.StorageClassPrivate, vec2, b.ConstNull(vec2))
+		b.Name(private, "private")
+		main, helper := b.Function(b.Void()), b.Function(vec2)
+		helper.Line(b.Text("a.hlsl"), int(unlisted), 1) // a literal that is equal to an id
+		helper.Do(spirv.OpReturnValue, helper.Value(spirv.OpLoad, vec2, private))
+		main.Do(spirv.OpStore, out, main.Value(spirv.OpFunctionCall, vec2, helper.ID))
+		main.Do(spirv.OpReturn)
+		b.EntryPoint(spirv.ExecutionModelVertex, main, "main", unused)
+		oracle.Validate(t, build(t, b, want))
+	}
+}
+
+func TestBuilderWritesControlFlowAndImages(t *testing.T) {
+	b := spirv.NewBuilder(spirv.Version1_3)
+	typ := b.Image(spirv.ImageType{Texel: b.Uint(32), Dim: spirv.Dim1D, Storage: true})
+	image := b.Variable(spirv.StorageClassUniformConstant, typ)
+	b.Decorate(image, spirv.DecorationDescriptorSet, 0)
+	b.Decorate(image, spirv.DecorationBinding, 0)
+	f := b.Function(b.Void())
+	f.LocalWith(b.Float(64), b.ConstFloat64(0.5))
+	f.LocalWith(b.Int(64), b.ConstInt64(-2))
+	loop := f.Loop()
+	leave := f.If(b.ConstBool(true))
+	f.Branch(loop.Break)
+	f.EndIf(leave)
+	choice := f.If(b.ConstBool(false))
+	then := f.Current()
+	f.Else(choice)
+	otherwise := f.Current()
+	f.EndIf(choice)
+	n := f.Phi(b.Uint(32), spirv.Incoming{Value: b.ConstUint(1), From: then}, spirv.Incoming{Value: b.ConstUint(1000), From: otherwise})
+	one, merge := b.NewID(), b.NewID()
+	f.Switch(n, merge, merge, spirv.Case{Value: 1, Label: one})
+	f.Block(one)
+	f.Do(spirv.OpImageWrite, f.Value(spirv.OpLoad, typ, image), n, b.Undef(b.Vector(b.Uint(32), 4)))
+	f.Branch(merge)
+	f.Block(merge)
+	f.EndLoop(loop)
+	f.Do(spirv.OpReturn)
+	b.EntryPoint(spirv.ExecutionModelGLCompute, f, "main")
+	b.ExecutionMode(f, spirv.ExecutionModeLocalSize, 1, 1, 1)
+	b.ExecutionMode(f, spirv.ExecutionModeDenormPreserve, 32)
+	oracle.Validate(t, build(t, b, "StorageImageWriteWithoutFormat", "Capability Image1D", "SPV_KHR_float_controls", "%double 0.5", "%long -2"))
+}
+
+func TestAResetBuilderRepeatsItselfWithoutAllocating(t *testing.T) {
+	b := spirv.NewBuilder(spirv.Version1_5)
+	writeShader(b, 100)
+	first := build(t, b)
+	oracle.Validate(t, first)
+	want := first.Bytes()
+	var last *spirv.Module
+	allocations := testing.AllocsPerRun(5, func() {
+		b.Reset(spirv.Version1_5)
+		writeShader(b, 100)
+		last, _ = b.Build("again")
+	})
+	if allocations > 3 { // the function, the module and its words
+		t.Errorf("a module took %v allocations", allocations)
+	}
+	if !bytes.Equal(last.Bytes(), want) || !bytes.Equal(first.Bytes(), want) {
+		t.Error("the modules differ")
+	}
 }

@@ -125,8 +125,9 @@ func (f *Finder) provide(e *grammar.Entry) {
 	if f.version >= e.Version || len(names) == 0 || slices.ContainsFunc(names, isDeclared) {
 		return
 	}
-	best := slices.IndexFunc(names, func(name string) bool {
-		return strings.HasPrefix(name, "SPV_KHR_") || strings.HasPrefix(name, "SPV_EXT_")
-	})
+	best := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "SPV_KHR_") })
+	if best < 0 {
+		best = slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "SPV_EXT_") })
+	}
 	f.declaredExtensions = append(f.declaredExtensions, names[max(best, 0)])
 }

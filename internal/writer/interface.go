@@ -84,7 +84,7 @@ func (w *Writer) take(id uint32) {
 func (w *Writer) reachFrom(code []uint32) {
 	marks := w.marks
 	last := uint32(len(marks) - 1) // which no id has
-	start := 0 // of an instruction at or before the word
+	start := 0                     // of an instruction at or before the word
 	for at, word := range code {
 		if marks[min(word, last)] < toList {
 			continue

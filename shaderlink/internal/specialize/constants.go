@@ -118,7 +118,7 @@ func (p *pass) define(id uint32, v spirv.Value) bool {
 			return false
 		}
 		for i := range n {
-			part := p.newID()
+			part := uint32(p.edit.NewID())
 			if int(part) > p.m.Bound()+2*len(p.words) || !p.define(part, p.eval.Part(v, i)) {
 				return false
 			}
@@ -148,9 +148,9 @@ func (p *pass) findWorkgroupSize() {
 	}
 }
 
-// writeMode writes an execution mode. A workgroup size that is now known becomes
+// editMode edits an execution mode. A workgroup size that is now known becomes
 // a plain LocalSize, which every tool reads and which needs no device feature.
-func (p *pass) writeMode(in spirv.Inst) {
+func (p *pass) editMode(at int, in spirv.Inst) {
 	mode, size := spirv.ExecutionMode(in[2]), p.workgroupSize
 	if mode == spirv.ExecutionModeLocalSizeId && size == nil {
 		for _, id := range in[3:] {
@@ -160,8 +160,6 @@ func (p *pass) writeMode(in spirv.Inst) {
 		}
 	}
 	if len(size) == 3 && (mode == spirv.ExecutionModeLocalSize || mode == spirv.ExecutionModeLocalSizeId) {
-		p.out = spirv.AppendInst(p.out, spirv.OpExecutionMode, in[1], uint32(spirv.ExecutionModeLocalSize), size[0], size[1], size[2])
-	} else {
-		p.out = append(p.out, in...)
+		p.edit.Replace(at).Emit(spirv.OpExecutionMode, in[1], uint32(spirv.ExecutionModeLocalSize), size[0], size[1], size[2])
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"sync"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 )
@@ -44,20 +45,20 @@ type pass struct {
 	words []uint32
 	eval  *spirv.Evaluator
 	ids   []idState
-	bound uint32
+	edit  *spv.Editor
 
 	folded        []uint32   // the definitions of the fixed constants, in order
 	replacements  []int      // for each, where in folded its instructions end
 	resized       bool       // an array's length or the workgroup's size may have been fixed
 	workgroupSize []uint32   // if the built-in has been fixed
 	reached       []spirv.ID // functions and variables that wait to be traced
-	out           []uint32
-	written       int // words of folded that are in out
+	written       int        // words of folded that have been put in their place
 }
 
 // workspace is the working memory that one call leaves to the next. Without it
 // a third of the time goes to the garbage collector.
 type workspace struct {
+	editor   spv.Editor
 	ids      []idState
 	function function
 	bodies   []uint32 // the rewritten functions, end to end
@@ -82,7 +83,9 @@ func Module(m *spirv.Module, overrides spirv.Overrides, all bool) (*spirv.Module
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
 	w.ids = append(w.ids[:0], make([]idState, m.Bound())...)
-	p := &pass{m: m, words: m.Words(), eval: spirv.NewEvaluator(m, overrides), ids: w.ids, bound: uint32(m.Bound())}
+	p := &pass{m: m, words: m.Words(), eval: spirv.NewEvaluator(m, overrides), ids: w.ids, edit: &w.editor}
+	p.edit.Reset(m)
+	defer p.edit.Forget()
 	if err := p.foldGlobals(all); err != nil {
 		return nil, err
 	}
@@ -97,7 +100,7 @@ func Module(m *spirv.Module, overrides spirv.Overrides, all bool) (*spirv.Module
 	if err := p.markRoots(); err != nil {
 		return nil, err
 	}
-	return spirv.FromWords(m.Name(), p.write(p.trace(w)))
+	return p.write(p.trace(w))
 }
 
 func hasSpecConstants(m *spirv.Module) bool {
@@ -132,9 +135,4 @@ func withDefaults(m *spirv.Module, overrides spirv.Overrides) (spirv.Overrides, 
 	}
 	maps.Copy(all, overrides)
 	return all, err
-}
-
-func (p *pass) newID() uint32 {
-	p.bound++
-	return p.bound - 1
 }

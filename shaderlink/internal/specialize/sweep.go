@@ -125,69 +125,50 @@ func (p *pass) isGone(id uint32) bool {
 	return flags&removed != 0 || flags&(removable|used) == removable
 }
 
-// write returns the new module's words.
-func (p *pass) write(bodies [][]uint32) []uint32 {
+// write returns the module with its functions' new bodies, and without what is gone.
+func (p *pass) write(bodies [][]uint32) (*spirv.Module, error) {
 	m := p.m
-	start := m.Section(spirv.SectionFunctions).Start
-	size := start + 16 // constants mostly shrink
-	size += len(p.words) - start
+	start := m.Section(spirv.SectionEntryPoints).Start
 	for i, span := range m.Functions() {
-		size += len(bodies[i]) - (span.End - span.Start)
+		p.editGlobals(spirv.Span{Start: start, End: span.Start})
+		p.edit.ReplaceSpan(span, bodies[i])
+		start = span.End
 	}
-	p.out = append(make([]uint32, 0, size), p.words[:m.Section(spirv.SectionEntryPoints).Start]...)
-	p.writeGlobals(spirv.Span{Start: len(p.out), End: start})
-	for i, span := range m.Functions() {
-		p.writeGlobals(spirv.Span{Start: start, End: span.Start})
-		p.out, start = append(p.out, bodies[i]...), span.End
-	}
-	p.writeGlobals(spirv.Span{Start: start, End: len(p.words)})
-	p.out[3] = p.bound
-	return p.out
+	p.editGlobals(spirv.Span{Start: start, End: m.All().End})
+	return p.edit.Finish()
 }
 
-// writeGlobals writes instructions that are outside functions.
-func (p *pass) writeGlobals(span spirv.Span) {
+// editGlobals edits instructions that are outside functions.
+func (p *pass) editGlobals(span spirv.Span) {
 	for at, in := range p.m.Insts(span) {
 		switch in.Op() {
 		case spirv.OpEntryPoint:
 			_, list := in.Text(3)
-			p.writeList(in, list)
+			if slices.ContainsFunc(in[list:], p.isGone) {
+				kept := slices.DeleteFunc(slices.Clone(in[list:]), p.isGone)
+				p.edit.Replace(at).Emit(in.Op(), slices.Concat(in[1:list], kept)...)
+			}
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
-			p.writeMode(in)
+			p.editMode(at, in)
 		case spirv.OpName, spirv.OpDecorate, spirv.OpDecorateString:
-			isSpecID := spv.Decorates(in, spirv.DecorationSpecId)
-			if !p.isGone(in[1]) && (!isSpecID || p.ids[in[1]].flags&fixed == 0) {
-				p.out = append(p.out, in...)
+			if p.isGone(in[1]) || spv.Decorates(in, spirv.DecorationSpecId) && p.ids[in[1]].flags&fixed != 0 {
+				p.edit.Drop(at)
 			}
 		case spirv.OpVariable, spirv.OpDecorateId, spirv.OpMemberDecorateIdEXT:
-			if !p.mentionsGone(at, in) {
-				p.out = append(p.out, in...)
+			if p.mentionsGone(at, in) {
+				p.edit.Drop(at)
 			}
 		case spirv.OpExtInst, spirv.OpExtInstWithForwardRefsKHR:
-			p.writeNonSemantic(at, in)
+			p.editNonSemantic(at, in)
 		case spirv.OpSpecConstantTrue, spirv.OpSpecConstantFalse, spirv.OpSpecConstant, spirv.OpSpecConstantComposite,
 			spirv.OpSpecConstantCompositeReplicateEXT, spirv.OpSpecConstantOp:
 			if p.ids[in[2]].flags&fixed != 0 {
-				in = p.folded[p.written:p.replacements[0]]
-				p.written, p.replacements = p.replacements[0], p.replacements[1:]
+				p.edit.ReplaceSpan(spv.SpanOf(at, in), p.folded[p.written:p.replacements[0]])
+				p.written = p.replacements[0]
+				p.replacements = p.replacements[1:]
 			}
-			p.out = append(p.out, in...)
-		default:
-			p.out = append(p.out, in...)
 		}
 	}
-}
-
-// writeList writes an instruction that ends in a list of ids, without those that are gone.
-func (p *pass) writeList(in spirv.Inst, list int) {
-	start := len(p.out)
-	p.out = append(p.out, in[:list]...)
-	for _, id := range in[list:] {
-		if !p.isGone(id) {
-			p.out = append(p.out, id)
-		}
-	}
-	p.out[start] = uint32(len(p.out)-start)<<16 | uint32(in.Op())
 }
 
 func (p *pass) mentionsGone(at int, in spirv.Inst) bool {
@@ -199,22 +180,23 @@ func (p *pass) mentionsGone(at int, in spirv.Inst) bool {
 	return false
 }
 
-// writeNonSemantic writes debug information or a note. Debug information says
+// editNonSemantic edits debug information or a note. Debug information says
 // DebugInfoNone for what is gone; anything else about it goes too.
-func (p *pass) writeNonSemantic(at int, in spirv.Inst) {
-	switch {
-	case !p.mentionsGone(at, in):
-		p.out = append(p.out, in...)
-	case p.ids[in[3]].flags&debugSet == 0:
+func (p *pass) editNonSemantic(at int, in spirv.Inst) {
+	if !p.mentionsGone(at, in) {
+		return
+	}
+	if p.ids[in[3]].flags&debugSet == 0 {
 		p.ids[in[2]].flags |= removed
-	default:
-		const debugInfoNone = 0
-		none := p.newID()
-		p.out = append(spirv.AppendInst(p.out, spirv.OpExtInst, in[1], none, in[3], debugInfoNone), in...)
-		for i := range p.m.IDs(spirv.Span{Start: at + 5, End: at + len(in)}) {
-			if p.isGone(p.words[i]) {
-				p.out[len(p.out)-len(in)+i-at] = none
-			}
+		p.edit.Drop(at)
+		return
+	}
+	const debugInfoNone = 0
+	none := p.edit.Before(at).Value(spirv.OpExtInst, in.Type(), in.ID(3), debugInfoNone)
+	changed := p.edit.Change(at)
+	for i := range p.m.IDs(spirv.Span{Start: at + 5, End: at + len(in)}) {
+		if p.isGone(p.words[i]) {
+			changed[i-at] = uint32(none)
 		}
 	}
 }

@@ -1,8 +1,11 @@
-package shaderlink
+package upgrade
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -11,38 +14,6 @@ import (
 // constant it writes as many elements as the default has. This file finds those
 // copies, and replaces each with a call to a loop over the real length.
 
-// isOpenArray reports whether a type is an array whose length can be specialised.
-func isOpenArray(m *spirv.Module, typ spirv.Inst) bool {
-	return typ.Op() == spirv.OpTypeArray && m.Def(typ.ID(3)).Op() != spirv.OpConstant
-}
-
-// withWholeCopies returns m with its truncated copies mended, or m itself if it can have none.
-func withWholeCopies(m *spirv.Module) (*spirv.Module, error) {
-	for _, in := range m.Insts(m.Section(globals)) {
-		if isOpenArray(m, in) {
-			return rewrite(m, toWholeCopies)
-		}
-	}
-	return m, nil
-}
-
-// mayCopyInPart reports whether any code holds a whole open array as a value.
-// Most modules only index theirs, and are spared the rewrite.
-func (u *Unit) mayCopyInPart() bool {
-	u.copiesOnce.Do(func() {
-		m := u.module
-		for _, in := range m.Insts(m.Section(code)) {
-			switch in.Op() {
-			case spirv.OpCopyLogical:
-				u.copies = true
-			case spirv.OpLoad, spirv.OpCompositeExtract, spirv.OpFunctionParameter, spirv.OpFunctionCall, spirv.OpCompositeConstruct:
-				u.copies = u.copies || isOpenArray(m, m.Def(in.ID(1)))
-			}
-		}
-	})
-	return u.copies
-}
-
 // element is one element of an open array. The zero element is none.
 type element struct{ array, index uint32 }
 
@@ -50,8 +21,8 @@ type element struct{ array, index uint32 }
 type arrayCopy struct{ from, to uint32 }
 
 type copyFinder struct {
-	*rewriter
-	unit *Unit
+	*spirv.Module
+	index *spv.Index
 	// within gives, for a value or a pointer, the innermost element that it
 	// is a part of or, for a value, was converted from.
 	within map[uint32]element
@@ -59,8 +30,6 @@ type copyFinder struct {
 	stores map[int]arrayCopy
 	// sources gives the array that an instruction's result should be converted from.
 	sources map[uint32]uint32
-	// locals gives the role of each of the function's named variables.
-	locals map[uint32]localRole
 }
 
 // localRole is what glslang's name for a local variable says about it.
@@ -72,50 +41,60 @@ const (
 	lostArgument                  // see follow
 )
 
-// toWholeCopies mends the module's copies.
-func toWholeCopies(w *rewriter) {
-	u, err := Prepare(w.Module)
-	if err != nil {
-		w.err = err
-		return
-	}
-	f := copyFinder{rewriter: w, unit: u, within: map[uint32]element{}, stores: map[int]arrayCopy{}, sources: map[uint32]uint32{}}
-	c := converter{additions: newAdditions(w), functions: map[[2]uint32]uint32{}}
-	for i, span := range w.Functions() {
-		slot := uint32(i + 1)
-		f.findTemporaries(u.function(slot))
-		for at, in := range w.Insts(span) {
+// WholeCopies mends the module's copies. It declares no type twice, so its result need not be linked.
+func WholeCopies(m *spirv.Module) (*spirv.Module, error) {
+	f := copyFinder{Module: m, index: spv.NewIndex(m), within: map[uint32]element{}, stores: map[int]arrayCopy{}, sources: map[uint32]uint32{}}
+	for _, span := range m.Functions() {
+		for at, in := range m.Insts(span) {
 			if fault := f.follow(at, in); fault != "" {
-				w.err = u.errorf("function %q %s", u.nameOf(slot), fault)
-				return
+				return nil, refuse("function %q %s", f.functionName(m.At(span.Start).Result()), fault)
 			}
 		}
 	}
+	e := spv.NewEditor(m)
+	c := converter{editor: e, functions: map[[2]spirv.ID]spirv.ID{}}
 	unused := f.unusedParts()
-	var out []uint32
 	written := map[arrayCopy]bool{}
-	for at, in := range w.Insts(w.codeSpan()) {
+	for at, in := range m.Insts(m.Section(spirv.SectionFunctions)) {
 		result := uint32(in.Result())
 		whole, isPart := f.stores[at]
-		switch {
-		case unused[result], isPart && written[whole]:
+		switch source := f.sources[result]; {
+		case unused[result]:
+			e.Drop(at)
+			for attachment := range f.index.Attachments(in.Result()) {
+				e.Drop(attachment)
+			}
+		case isPart && written[whole]:
+			e.Drop(at)
 		case isPart:
 			written[whole] = true
-			value := w.newID()
-			out = c.appendConversion(out, value, whole.from, w.typeOf(whole.from).Word(1), w.typeOf(whole.to).Word(3))
-			out = spirv.AppendInst(out, spirv.OpStore, slices.Concat([]uint32{whole.to, value}, in[3:])...)
-		case f.sources[result] != 0:
-			source := f.sources[result]
-			out = c.appendConversion(out, result, source, w.typeOf(source).Word(1), in[1])
-		default:
-			out = append(out, in...)
+			value := e.NewID()
+			c.convert(e.Before(at), value, spirv.ID(whole.from), f.typeOf(whole.from).ID(1), f.typeOf(whole.to).ID(3))
+			store := e.Change(at)
+			store[1] = whole.to
+			store[2] = uint32(value)
+		case source != 0:
+			c.convert(e.Replace(at), in.Result(), spirv.ID(source), f.typeOf(source).ID(1), in.Type())
 		}
 	}
-	if c.from != 0 {
-		w.err = u.errorf("it copies %s to %s; give both arrays the same constant as their length", u.spell(c.from), u.spell(c.to))
-		return
+	if c.misfit[0] != 0 {
+		return nil, refuse("it copies %s to %s; give both arrays the same constant as their length", f.index.Spell(c.misfit[0]), f.index.Spell(c.misfit[1]))
 	}
-	c.assemble(append(out, c.code...), func(target uint32) bool { return !unused[target] })
+	return e.Finish()
+}
+
+func (f *copyFinder) typeOf(value uint32) spirv.Inst { return spv.TypeOf(f.Module, spirv.ID(value)) }
+
+func (f *copyFinder) functionName(id spirv.ID) string {
+	if linkage, ok := f.index.Operands(id, spirv.DecorationLinkageAttributes); ok {
+		name, _ := linkage.Text(0)
+		return name
+	}
+	name, _, _ := strings.Cut(f.index.Name(id), "(") // glslang appends the parameter types
+	if name == "" {
+		return fmt.Sprintf("%%%d", id)
+	}
+	return name
 }
 
 // follow notes what an instruction does with open arrays. It describes a use
@@ -124,13 +103,13 @@ func (f *copyFinder) follow(at int, in spirv.Inst) (fault string) {
 	switch op := in.Op(); op {
 	case spirv.OpCompositeExtract:
 		f.within[in[2]] = f.within[in[3]]
-		if len(in) == 5 && isOpenArray(f.Module, f.typeOf(in[3])) {
+		if len(in) == 5 && spv.IsOpenArray(f.Module, f.typeOf(in[3])) {
 			f.within[in[2]] = element{in[3], in[4]}
 		}
 	case spirv.OpAccessChain:
 		f.within[in[2]] = f.within[in[3]]
 		index := f.Def(in.ID(4))
-		if len(in) == 5 && index.Op() == spirv.OpConstant && isOpenArray(f.Module, f.Def(f.typeOf(in[3]).ID(3))) {
+		if len(in) == 5 && index.Op() == spirv.OpConstant && spv.IsOpenArray(f.Module, f.Def(f.typeOf(in[3]).ID(3))) {
 			f.within[in[2]] = element{in[3], index[3]}
 		}
 	case spirv.OpCopyLogical:
@@ -157,14 +136,14 @@ func (f *copyFinder) follow(at int, in spirv.Inst) (fault string) {
 	case spirv.OpVariable:
 		// glslang takes two equal expressions for different lengths, converts
 		// through this variable, and forgets both the copy in and the copy out.
-		if array := f.Def(f.Pointee(in)); isOpenArray(f.Module, array) && f.locals[in[2]] == lostArgument {
-			return "passes " + f.unit.spell(array.Result()) + " to an out or inout parameter whose length is written apart from the array's; name the length once, as in const int LENGTH = TAPS * 2, and use that name in both"
+		if array := f.Def(f.Pointee(in)); spv.IsOpenArray(f.Module, array) && f.roleOf(in[2]) == lostArgument {
+			return "passes " + f.index.Spell(array.Result()) + " to an out or inout parameter whose length is written apart from the array's; name the length once, as in const int LENGTH = TAPS * 2, and use that name in both"
 		}
 	}
 	return ""
 }
 
-func (f *copyFinder) spellType(value uint32) string { return f.unit.spell(f.typeOf(value).Result()) }
+func (f *copyFinder) spellType(value uint32) string { return f.index.Spell(f.typeOf(value).Result()) }
 
 func (f *copyFinder) isConstant(id uint32) bool {
 	op := f.Def(spirv.ID(id)).Op()
@@ -181,7 +160,7 @@ func (f *copyFinder) needsLoop(from, to spirv.Inst, seen map[[2]uint32]bool) boo
 	seen[pair] = true
 	switch {
 	case from.Op() == spirv.OpTypeArray && to.Op() == spirv.OpTypeArray:
-		return isOpenArray(f.Module, from) && from[3] != to[3] || f.needsLoop(f.Def(from.ID(2)), f.Def(to.ID(2)), seen)
+		return spv.IsOpenArray(f.Module, from) && from[3] != to[3] || f.needsLoop(f.Def(from.ID(2)), f.Def(to.ID(2)), seen)
 	case from.Op() == spirv.OpTypeStruct && to.Op() == spirv.OpTypeStruct && len(from) == len(to):
 		for i := 2; i < len(from); i++ {
 			if f.needsLoop(f.Def(from.ID(i)), f.Def(to.ID(i)), seen) {
@@ -195,7 +174,7 @@ func (f *copyFinder) needsLoop(from, to spirv.Inst, seen map[[2]uint32]bool) boo
 
 // followConstruct recognises an array that is built from another's elements, in order.
 func (f *copyFinder) followConstruct(in spirv.Inst) {
-	first, isOpen := f.within[in.Word(3)], isOpenArray(f.Module, f.Def(in.Type()))
+	first, isOpen := f.within[in.Word(3)], spv.IsOpenArray(f.Module, f.Def(in.Type()))
 	if first.array == 0 {
 		return
 	}
@@ -220,7 +199,7 @@ func (f *copyFinder) followConstruct(in spirv.Inst) {
 // followStore finds the outermost copy that a store is a part of.
 func (f *copyFinder) followStore(at int, in spirv.Inst) {
 	// Older versions of glslang forget to convert an operand of ?: at all.
-	if value, pointer := f.typeOf(in[2]), f.typeOf(in[1]); isOpenArray(f.Module, value) && pointer.Op() == spirv.OpTypePointer && value[1] != pointer[3] {
+	if value, pointer := f.typeOf(in[2]), f.typeOf(in[1]); spv.IsOpenArray(f.Module, value) && pointer.Op() == spirv.OpTypePointer && value[1] != pointer[3] {
 		f.stores[at] = arrayCopy{in[2], in[1]}
 	}
 	from, to := f.within[in[2]], f.within[in[1]]
@@ -244,29 +223,23 @@ func (f *copyFinder) isCompilers(from, to uint32) bool {
 	if target := f.Def(spirv.ID(to)); target.Op() != spirv.OpVariable || spirv.StorageClass(target[3]) != spirv.StorageClassFunction {
 		return false
 	}
-	return f.locals[to] == temporary
+	return f.roleOf(to) == temporary
 }
 
-func (f *copyFinder) findTemporaries(function *function) {
-	f.locals = map[uint32]localRole{}
-	for _, in := range f.unit.attached(function.attached) {
-		if in.Op() != spirv.OpName {
-			continue
-		}
-		switch name, _ := in.Text(2); name {
-		case "param", "arg":
-		case "tempArg":
-			f.locals[in[1]] = lostArgument
-		default:
-			f.locals[in[1]] = authorsLocal
-		}
+func (f *copyFinder) roleOf(variable uint32) localRole {
+	switch f.index.Name(spirv.ID(variable)) {
+	case "", "param", "arg":
+		return temporary
+	case "tempArg":
+		return lostArgument
 	}
+	return authorsLocal
 }
 
 // unusedParts returns the elements and pointers that only the old copies used.
 func (f *copyFinder) unusedParts() map[uint32]bool {
 	var offsets []int
-	for at := range f.Insts(f.codeSpan()) {
+	for at := range f.Insts(f.Section(spirv.SectionFunctions)) {
 		offsets = append(offsets, at)
 	}
 	used, unused := make([]bool, f.Bound()), map[uint32]bool{}
@@ -290,7 +263,7 @@ func (f *copyFinder) unusedParts() map[uint32]bool {
 		case f.sources[result] != 0:
 			used[f.sources[result]] = true
 		default:
-			for i := range f.IDs(spanOf(at, in)) {
+			for i := range f.IDs(spv.SpanOf(at, in)) {
 				used[f.Words()[i]] = true
 			}
 		}

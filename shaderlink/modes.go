@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/shaderlink/internal/upgrade"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -114,7 +115,7 @@ func (l *linker) carryModes() (swapped bool, err error) {
 	if len(asked) == 0 || main.unit.removed&lacksModes != 0 {
 		return false, nil
 	}
-	var added []uint32
+	var added []upgrade.Mode
 	errorsBefore := len(l.errs)
 	done := map[uint32]bool{} // entry points may share a function
 	for i := range l.entries {
@@ -128,13 +129,13 @@ func (l *linker) carryModes() (swapped bool, err error) {
 		return false, nil
 	}
 	main.unit, err = main.unit.variant(variant{lacksModes, fmt.Sprint(added)}, func(m *spirv.Module) (*spirv.Module, error) {
-		return spirv.FromWords(m.Name(), slices.Insert(slices.Clone(m.Words()), m.Section(spirv.SectionExecutionModes).End, added...))
+		return upgrade.AddModes(m, added)
 	})
 	return true, err
 }
 
-// appendMissingModes appends an OpExecutionMode for each mode that an entry point lacks.
-func (l *linker) appendMissingModes(added []uint32, e *entry, asked []declaredMode) []uint32 {
+// appendMissingModes appends each mode that an entry point lacks.
+func (l *linker) appendMissingModes(added []upgrade.Mode, e *entry, asked []declaredMode) []upgrade.Mode {
 	var have []declaredMode
 	for _, at := range l.modesOf(e) {
 		in := l.instances[0].unit.module.At(at)
@@ -156,7 +157,7 @@ func (l *linker) appendMissingModes(added []uint32, e *entry, asked []declaredMo
 		have = append(have, want)
 		if !slices.Contains(depthPromises, mode) || l.allKeepPromise(e, mode) {
 			l.checkDerivativeGroup(e, want)
-			added = spirv.AppendInst(added, spirv.OpExecutionMode, slices.Concat([]uint32{e.inst[2], uint32(mode)}, want.Operands)...)
+			added = append(added, upgrade.Mode{Function: e.inst.ID(2), Mode: mode, Operands: want.Operands})
 		}
 	}
 	return added

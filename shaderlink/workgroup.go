@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/shaderlink/internal/upgrade"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -11,12 +12,6 @@ import (
 // where it can, as a vector of three specialisation constants. Such a library is
 // rewritten for each size that it meets, so that its types match the main
 // module's. Any other must have the same size.
-
-// axis is one component of a workgroup size.
-type axis struct {
-	value      uint32 // or the default
-	constantID uint32 // or none
-}
 
 func (u *Unit) hasOpenSize() bool {
 	size := u.def(u.workgroupSize)
@@ -38,7 +33,7 @@ func (l *linker) sizeOwner() ref {
 }
 
 // mainSize returns the size of the workgroup, if there is one and it is made of plain numbers and constant ids.
-func (l *linker) mainSize() (size []axis) {
+func (l *linker) mainSize() (size []upgrade.Axis) {
 	owner := l.sizeOwner()
 	u := l.unit(owner)
 	var parts []uint32
@@ -55,7 +50,7 @@ func (l *linker) mainSize() (size []axis) {
 			continue
 		}
 		if mode := l.mode(e, spirv.ExecutionModeLocalSize); mode != nil {
-			return []axis{{mode[3], none}, {mode[4], none}, {mode[5], none}}
+			return []upgrade.Axis{{Value: mode[3]}, {Value: mode[4]}, {Value: mode[5]}}
 		}
 		if mode := l.mode(e, spirv.ExecutionModeLocalSizeId); mode != nil {
 			parts = mode[3:]
@@ -63,12 +58,12 @@ func (l *linker) mainSize() (size []axis) {
 	}
 	for _, part := range parts {
 		def := u.module.Def(spirv.ID(part))
-		id, isOpen := u.decoration(spirv.ID(part), none, spirv.DecorationSpecId)
+		id, isOpen := u.index.Decoration(spirv.ID(part), spirv.DecorationSpecId)
 		switch {
 		case isOpen && def.Op() == spirv.OpSpecConstant:
-			size = append(size, axis{def[3], id})
+			size = append(size, upgrade.Axis{Value: def[3], IsOpen: true, ConstantID: id})
 		case def.Op() == spirv.OpConstant:
-			size = append(size, axis{def[3], none})
+			size = append(size, upgrade.Axis{Value: def[3]})
 		}
 	}
 	return size
@@ -95,28 +90,8 @@ func (l *linker) shareWorkgroupSize() (swapped bool, err error) {
 	return swapped, nil
 }
 
-func (u *Unit) withSize(size []axis) (*spirv.Module, error) {
-	parts := u.def(u.workgroupSize)[3:]
-	m, err := rewrite(u.module, func(w *rewriter) {
-		for at, in := range w.Insts(w.All()) {
-			if at == w.Section(globals).Start {
-				for i, a := range size {
-					if a.constantID != none {
-						w.put(spirv.OpDecorate, parts[i], uint32(spirv.DecorationSpecId), a.constantID)
-					}
-				}
-			}
-			switch i := slices.Index(parts, uint32(in.Result())); {
-			case in.Op() == spirv.OpDecorate && slices.Contains(parts, in[1]):
-			case i < 0:
-				w.keep(in)
-			case size[i].constantID == none:
-				w.put(spirv.OpConstant, in[1], in[2], size[i].value)
-			default:
-				w.put(spirv.OpSpecConstant, in[1], in[2], size[i].value)
-			}
-		}
-	})
+func (u *Unit) withSize(size []upgrade.Axis) (*spirv.Module, error) {
+	m, err := upgrade.WorkgroupSize(u.module, u.def(u.workgroupSize)[3:], size)
 	if err != nil {
 		return nil, err
 	}
