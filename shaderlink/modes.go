@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/notes"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/shaderlink/internal/upgrade"
 	"github.com/sinter/sinter/spirv"
 )
