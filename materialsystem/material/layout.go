@@ -44,7 +44,7 @@ func (b *programBuilder) layOut(parts []part) {
 				placed.placements[j] = b.assign(i, r)
 			}
 		}
-		b.adopt(p.scope, p.Constants)
+		b.adopt(p.scope, p.constantParams)
 		for _, g := range p.Varyings {
 			placed.locations = append(placed.locations, location)
 			location += p.Reflection.Type(g.ID).Locations()
@@ -76,7 +76,7 @@ func (b *programBuilder) assign(part int, r *declare.Resource) *placement {
 	} else {
 		placed.binding = uint32(len(b.bindings))
 	}
-	placed.params = b.adopt(b.parts[part].scope, r.Params)
+	placed.params = b.adopt(b.parts[part].scope, b.parts[part].resourceParams[r.ID])
 	for i := range placed.params {
 		p := &placed.params[i]
 		p.Binding = placed.binding
@@ -143,11 +143,9 @@ func (b *programBuilder) alias(scope string, declared []declare.Param, shared []
 }
 
 // adopt copies a module's parameters into the material, under a scope.
-func (b *programBuilder) adopt(scope string, declared []declare.Param) []Param {
+func (b *programBuilder) adopt(scope string, declared []Param) []Param {
 	start := len(b.spare)
-	for i := range declared {
-		b.spare = append(b.spare, paramOf(&declared[i]))
-	}
+	b.spare = append(b.spare, declared...)
 	params := b.spare[start:]
 	for i := range params {
 		p := &params[i]

@@ -316,3 +316,11 @@ func paramOf(d *declare.Param) Param {
 	}
 	return p
 }
+
+func paramsOf(declared []declare.Param) []Param {
+	params := make([]Param, len(declared))
+	for i := range declared {
+		params[i] = paramOf(&declared[i])
+	}
+	return params
+}

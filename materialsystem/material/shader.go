@@ -31,6 +31,9 @@ type shader struct {
 	source  *spirv.Module
 	unit    *shaderlink.Unit
 	*declare.Offer
+	// These are the offer's parameters, ready for each program to copy.
+	resourceParams map[spirv.ID][]Param
+	constantParams []Param
 
 	imports []string
 	exports map[string]bool
@@ -143,6 +146,11 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	s.Offer, err = readOffer(name, m, overrides)
 	if err != nil {
 		return nil, err
+	}
+	s.constantParams = paramsOf(s.Constants)
+	s.resourceParams = make(map[spirv.ID][]Param, len(s.Resources))
+	for _, r := range s.Resources {
+		s.resourceParams[r.ID] = paramsOf(r.Params)
 	}
 	if len(s.Reflection.Constants) > 0 {
 		// Specialising keeps ids, so the declarations still hold, for what is left.
