@@ -26,7 +26,7 @@ func (w *Writer) Function(result, typ uint32) *Function {
 }
 
 func (f *Function) addToHead(opcode uint16, operands ...uint32) {
-	copyWords(f.writer.Extend(&f.head, opcode, len(operands)), operands)
+	copy(f.writer.Extend(&f.head, opcode, len(operands)), operands)
 }
 
 // ID returns the function's id.
@@ -66,7 +66,7 @@ func (f *Function) Extend(opcode uint16, operands int) []uint32 {
 	f.last = opcode
 	start := len(f.body)
 	end := start + 1 + operands
-	// This repeats Writer.Extend, because a second call would cost a fifth of the time of writing.
+	// This repeats Writer.Extend, to spare each instruction a second call.
 	if end > cap(f.body) || operands > MaxOperands || start == 0 {
 		f.Entry()
 		return f.writer.Extend(&f.body, opcode, operands)

@@ -36,7 +36,7 @@ func (w *Writer) listVariables() {
 			w.reach(id)
 		}
 		w.reach(in[2])
-		for i := 0; i < len(w.queue); i++ {
+		for i := 0; i < len(w.queue) && w.unlisted > 0; i++ {
 			w.reachFrom(w.queue[i].body)
 		}
 		copy(w.Extend(&w.entryPoints, opEntryPoint, len(w.scratch)), w.scratch)
@@ -46,6 +46,7 @@ func (w *Writer) listVariables() {
 func (w *Writer) markGlobals() {
 	const version1_4, input, output = 0x10400, 1, 3
 	w.queue = w.queue[:0]
+	w.unlisted = 0
 	w.marks = slices.Grow(w.marks[:0], int(w.bound)+1)[:w.bound+1]
 	clear(w.marks)
 	for _, v := range w.variables {
@@ -53,6 +54,7 @@ func (w *Writer) markGlobals() {
 		case v.id >= w.bound:
 		case w.version >= version1_4, v.class == input, v.class == output:
 			w.marks[v.id] = toList
+			w.unlisted++
 		default:
 			w.marks[v.id] = settled
 		}
@@ -72,6 +74,7 @@ func (w *Writer) reach(id uint32) {
 func (w *Writer) take(id uint32) {
 	if w.marks[id] == toList {
 		w.scratch = append(w.scratch, id)
+		w.unlisted--
 	} else {
 		w.queue = append(w.queue, w.functions[w.marks[id]-toVisit])
 	}

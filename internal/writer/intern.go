@@ -90,9 +90,7 @@ func (t *table) find(key Key) (at int, isNew bool) {
 	}
 	at = len(t.records)
 	t.records = append(t.records, 0, uint32(key.Opcode), key.Stride, uint32(len(key.Operands)))
-	for _, word := range key.Operands {
-		t.records = append(t.records, word)
-	}
+	t.records = append(t.records, key.Operands...)
 	t.slots[i] = slot{hash, uint32(at + recordHead)}
 	t.count++
 	return at, true

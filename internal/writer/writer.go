@@ -43,6 +43,7 @@ type Writer struct {
 
 	// These are used while the module is put together.
 	marks       []mark
+	unlisted    int // how many variables are marked toList
 	queue       []*Function
 	entryPoints []uint32
 	preamble    []uint32
@@ -113,7 +114,7 @@ func (w *Writer) Clear(section grammar.Place) { w.streams[section] = w.streams[s
 
 // Emit appends an instruction to a section.
 func (w *Writer) Emit(section grammar.Place, opcode uint16, operands []uint32) {
-	copyWords(w.Extend(&w.streams[section], opcode, len(operands)), operands)
+	copy(w.Extend(&w.streams[section], opcode, len(operands)), operands)
 	if (opcode == opVariable || opcode == opUntypedVariableKHR) && len(operands) > 2 {
 		w.variables = append(w.variables, variable{id: operands[1], class: operands[2]})
 	}
@@ -129,9 +130,9 @@ func (w *Writer) Define(section grammar.Place, opcode uint16, operands []uint32)
 	}
 	id := w.NewID()
 	out := w.Extend(&w.streams[section], opcode, len(operands)+1)
-	copyWords(out, operands[:at])
+	copy(out, operands[:at])
 	out[at] = id
-	copyWords(out[at+1:], operands[at:])
+	copy(out[at+1:], operands[at:])
 	return id
 }
 
@@ -172,12 +173,4 @@ func (w *Writer) refuse(opcode uint16, operands int) {
 		name = e.Name()
 	}
 	w.err = fmt.Errorf("%s has %d operand words; an instruction holds at most %d", name, operands, MaxOperands)
-}
-
-// copyWords is copy, but quicker for the few words that an instruction has.
-func copyWords(to, from []uint32) {
-	to = to[:len(from)]
-	for i, word := range from {
-		to[i] = word
-	}
 }
