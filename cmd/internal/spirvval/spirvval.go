@@ -104,9 +104,10 @@ type rules struct {
 }
 
 const (
-	// tooNew matches what spirv-val says of a module that is newer than itself. It
-	// stops there, so it has not judged the module.
-	tooNew = `Invalid (capability operand|source language operand|extended instruction import)|Unrecognized target env`
+	// tooNew matches what spirv-val says of a module that is newer than itself, or
+	// whose debug information is. It stops there, so it has not judged the module.
+	tooNew = `Invalid (capability operand|source language operand|extended instruction import)|Unrecognized target env` +
+		`|NonSemantic\.Shader\.DebugInfo\.100 Debug\w+: expected operand`
 	// glslangFault matches what glslang itself makes of valid GLSL: an image passed
 	// to a parameter without its format, which linking mends, and a conversion of a
 	// constant that is early for its version. The linked module is judged instead.

@@ -95,6 +95,13 @@ func TestOnlyTheSameQuestionIsRemembered(t *testing.T) {
 	}
 }
 
+func TestDebugInformationFromANewerCompilerPasses(t *testing.T) {
+	f, m := newFake(t), module(t, 1)
+	f.install("echo 'error: line 418: NonSemantic.Shader.DebugInfo.100 DebugTypePointer: expected operand Base Type must be a result id of DebugTypeBasic'; exit 1")
+	f.passes("first", m, compiledRules(m), 1)
+	f.passes("again", m, compiledRules(m), 0)
+}
+
 func TestAnUnusableCacheCostsOnlyTime(t *testing.T) {
 	f, m := newFake(t), module(t, 1)
 	r := compiledRules(m)
