@@ -10,15 +10,32 @@ import (
 
 const module = "github.com/sinter/sinter/"
 
-// levels lists the public packages from the bottom up. Each may depend, directly
-// or through internal packages, only on those in earlier rows.
+// levels lists packages from the bottom up. Each may depend, directly or through
+// others, only on those in earlier rows. Every public package has a level, and so
+// does each part of the material system that imports another.
 var levels = [][]string{
 	{"spirv", "shaders", "shaders/scene", "vulkan/state", "assets", "gogen/cpu"},
-	{"reflect", "glsl", "texture"},
+	{"internal/spv"},
+	{"reflect", "glsl", "texture", "shaderlink/internal/upgrade"},
+	{"shaderlink/internal/specialize"},
 	{"shaderlink", "vulkan"},
+
+	// From files to linked materials, with no device.
+	{parts + "fault"},
+	{parts + "pack", parts + "values", parts + "alphaflow", parts + "pointsize"},
+	{parts + "source"},
+	{parts + "toml", parts + "declare"},
 	{"materialsystem/material"},
+
+	// From linked materials to the device.
+	{parts + "snapshot", parts + "shared"},
+	{parts + "pipelines"},
+	{parts + "store"},
+	{parts + "reload"},
 	{"materialsystem", "gogen"},
 }
+
+const parts = "materialsystem/internal/"
 
 func goList(t *testing.T, args ...string) []string {
 	t.Helper()
@@ -37,16 +54,25 @@ func levelOf(pkg string) int {
 	})
 }
 
+func isOurs(pkg string) bool { return strings.HasPrefix(pkg, "./") }
+
 func TestImportsPointDownward(t *testing.T) {
 	for _, pkg := range goList(t, "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "./...") {
-		if strings.Contains(pkg, "/internal/") || !strings.HasPrefix(pkg, "./") {
+		isInternal := strings.Contains(pkg, "/internal/")
+		isPart := strings.HasPrefix(pkg, "./"+parts)
+		level := levelOf(pkg)
+		if !isOurs(pkg) || isInternal && !isPart && level < 0 {
 			continue
 		}
-		if levelOf(pkg) < 0 {
-			t.Errorf("%s is public, and has no level", pkg)
+		deps := goList(t, "-f", `{{join .Deps " "}}`, pkg)
+		if level < 0 {
+			if !isPart || slices.ContainsFunc(deps, isOurs) {
+				t.Errorf("%s has no level", pkg)
+			}
+			continue
 		}
-		for _, dep := range goList(t, "-f", `{{join .Deps " "}}`, pkg) {
-			if levelOf(dep) >= levelOf(pkg) || strings.Contains(dep, "glfw") || dep == "./glsl" || dep == "testing" {
+		for _, dep := range deps {
+			if levelOf(dep) >= level || strings.Contains(dep, "glfw") || dep == "./glsl" || dep == "testing" {
 				t.Errorf("%s depends on %s", pkg, dep)
 			}
 		}
