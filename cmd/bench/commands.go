@@ -35,8 +35,8 @@ func (b *bench) Compile() error {
 			b.compare(row{"compile", "Go", size}, ours, peer{name: "shaderc", work: plain.compiling(w.whole, computeShader)}),
 			b.compare(row{"compile", "command", size}, process(sinter, "compile", "-o", out, whole+".comp"),
 				peer{name: "glslc", work: process(tool("glslc"), "-o", out, whole+".comp")}),
-			b.compare(row{"generate Go", "command", size}, process(sinter, "gen", "--package", "p", "-o", out, whole+".spv"),
-				peer{name: "spirv-cross --cpp", work: process(tool("spirv-cross"), whole+".spv", "--cpp", "--output", out)}),
+			b.compare(row{"generate Go", "command", size}, process(sinter, "gen", "--package", "p", "-o", out+".go", whole+".spv"),
+				peer{name: "spirv-cross --cpp", work: process(tool("spirv-cross"), whole+".spv", "--cpp", "--output", out+".cpp")}),
 		)
 	}
 	return errors.Join(errs...)
