@@ -36,6 +36,7 @@ func (c *buildCommand) Run(con *console) error {
 	}
 	defer p.close()
 	p.widen = "build a folder above it"
+	ruledOut := p.watchPortability()
 	options := material.BuildOptions{Options: p.options, Base: p.base, CompilerID: "sinter " + version()}
 	if flags := p.options.Compiler.(lazyCompiler).flags; len(flags.Define)+len(flags.Include) > 0 || flags.Debug {
 		options.CompilerID += fmt.Sprintf(" -D %q -I %q -g=%v", flags.Define, flags.Include, flags.Debug)
@@ -46,6 +47,7 @@ func (c *buildCommand) Run(con *console) error {
 	defer stop()
 	report, err := material.Build(ctx, p.files, c.Output, options)
 	finish()
+	ruledOut.print(con.err)
 	if err != nil {
 		return p.fromHere(err)
 	}

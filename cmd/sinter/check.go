@@ -18,7 +18,8 @@ type checkCommand struct {
 
 func (*checkCommand) Help() string {
 	return `Links every pass of every material and decodes its textures, with no GPU. If
-spirv-val is installed, it judges each linked shader.
+spirv-val is installed, it judges each linked shader. It warns of a material
+that has too many samplers for a Mac.
 
 Example:
     sinter check materials/`
@@ -49,7 +50,9 @@ func (c *checkCommand) Run(con *console) error {
 		if !c.NoValidate {
 			p.options.Validate = spirvval.ForVulkan
 		}
+		ruledOut := p.watchPortability()
 		checked, err := p.loader().Check(context.Background(), names[p.root]...)
+		ruledOut.print(con.err)
 		faults = append(faults, p.fromHere(err))
 		total.Materials += checked.Materials
 		total.Templates += checked.Templates

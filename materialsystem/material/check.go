@@ -187,6 +187,9 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source
 	if err != nil {
 		return err
 	}
+	if l.options.OnChecked != nil {
+		l.options.OnChecked(m)
+	}
 	var p fault.List
 	for _, t := range m.Textures {
 		if t.Picture == nil {

@@ -34,6 +34,9 @@ type Options struct {
 	// ValidateCompiled, if set, may refuse each module that is read already
 	// compiled, but for the built-in ones. It is called concurrently.
 	ValidateCompiled func(*spirv.Module) error
+	// OnChecked, if set, is shown each material that [Loader.Check] or [Build] links.
+	// It is called concurrently.
+	OnChecked func(*Material)
 	// MaxVersion refuses a shader above this SPIR-V version. Zero allows any.
 	MaxVersion spirv.Version
 	// StripDebug leaves names and debug information out of linked modules.
