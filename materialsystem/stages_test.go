@@ -56,6 +56,7 @@ func meshFiles() files {
 }
 
 func TestTessellationAndGeometry(t *testing.T) {
+	gputest.Need(t, gputest.Device(t), "tessellationShader", "geometryShader")
 	for feature, sources := range map[string]files{"tessellationShader": tessellationFiles(), "geometryShader": geometryFiles()} {
 		r := newRig(t, sources)
 		r.expect(r.instance("tint", "tint.color", blue), blue)

@@ -27,6 +27,8 @@ const (
 
 func (v Version) minor() uint32 { return uint32(v >> 12 & 0x3ff) }
 
+func (v Version) patch() uint32 { return uint32(v & 0xfff) }
+
 func (v Version) withoutPatch() Version { return v &^ 0xfff }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", uint32(v>>22), v.minor()) }
@@ -223,7 +225,7 @@ func (d *Device) need(user, feature string) error {
 	if d.enabled[feature] {
 		return nil
 	}
-	return &UnsupportedError{user, feature}
+	return d.unsupported(user, feature)
 }
 
 // needIf is need for a feature that only some requests use.

@@ -2,7 +2,6 @@ package vulkan
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -21,6 +20,7 @@ type Config struct {
 	// index. The default is $SINTER_DEVICE, or else the best GPU.
 	Device string
 	// Validation turns on the Khronos validation layer with its synchronisation checks.
+	// A Vulkan version or an extension that is newer than the layer stays off.
 	Validation bool
 	// OnMessage receives the layer's warnings and errors in place of the logger.
 	// It may be called concurrently.
@@ -47,6 +47,7 @@ type Message struct {
 
 // ownership is what only a device made by Open has.
 type ownership struct {
+	layer              validationLayer
 	listener           vk.Listener
 	messenger, surface uint64
 	queue              queue
@@ -134,6 +135,12 @@ func (d *Device) createInstance(config *Config) error {
 		return err
 	}
 	d.version = min(Version(loaderVersion), max(cmp.Or(config.MaxVersion, Vulkan13), Vulkan11), Vulkan13).withoutPatch()
+	if config.Validation {
+		if err := d.own.layer.find(d.vk); err != nil {
+			return err
+		}
+		d.version = min(d.version, max(d.own.layer.version.withoutPatch(), Vulkan11))
+	}
 	offered, err := extensionNames(func(n *uint32, p *vk.ExtensionProperties) error {
 		return d.vk.EnumerateInstanceExtensionProperties(nil, n, p)
 	})
@@ -180,33 +187,6 @@ func (d *Device) createInstance(config *Config) error {
 	}
 	d.own.messenger, err = create(d.vk.CreateDebugUtilsMessengerEXT, messenger)
 	return err
-}
-
-// askForValidation adds the layer to info and returns the messenger to create.
-func (d *Device) askForValidation(a *vk.Arena, info *vk.InstanceCreateInfo, receive func(Message)) *vk.DebugUtilsMessengerCreateInfoEXT {
-	if receive == nil {
-		receive = func(m Message) { d.log.Log(context.Background(), m.Level, m.Text, "id", m.ID) }
-	}
-	d.own.listener = vk.NewListener(func(severity uint32, id, text string) {
-		level := slog.LevelWarn
-		if severity == vk.DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT {
-			level = slog.LevelError
-		}
-		receive(Message{level, id, text})
-	})
-	// General messages are the loader's remarks on other drivers, not findings about our calls.
-	messenger := vk.Put(a, vk.DebugUtilsMessengerCreateInfoEXT{
-		MessageSeverity: vk.DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | vk.DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-		MessageType:     vk.DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | vk.DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
-	})
-	d.own.listener.Attach(messenger)
-	info.EnabledLayerCount, info.PpEnabledLayerNames = 1, a.Strings([]string{"VK_LAYER_KHRONOS_validation"})
-	info.PNext = vk.Next(a, vk.ValidationFeaturesEXT{
-		PNext:                         unsafe.Pointer(messenger), // hears the instance being made and destroyed
-		EnabledValidationFeatureCount: 1,
-		PEnabledValidationFeatures:    vk.Put[uint32](a, vk.VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT),
-	})
-	return messenger
 }
 
 // candidate is a physical device.
@@ -300,13 +280,13 @@ const unwantedFeatures = `robustBufferAccess robustImageAccess protectedMemory b
 
 // usableGroups returns the feature groups of a version, with the allowed
 // extensions whose own needs are met.
-func usableGroups(version Version, allowed func(extension string) bool) (groups []vk.FeatureGroup) {
+func usableGroups(version Version, allowed func(vk.FeatureGroup) bool) (groups []vk.FeatureGroup) {
 	have := map[string]bool{}
 	for _, g := range vk.FeatureGroups() {
 		switch minor := version.minor(); {
 		case g.Until != 0 && minor >= g.Until:
 			have[g.Extension] = true
-		case minor < g.Since, g.Extension != "" && !allowed(g.Extension):
+		case minor < g.Since, g.Extension != "" && !allowed(g):
 		case !slices.ContainsFunc(g.Needs, func(name string) bool { return !have[name] }):
 			have[g.Extension], groups = true, append(groups, g)
 		}
@@ -325,7 +305,9 @@ func (d *Device) createDevice(config *Config, family uint32) error {
 	if d.own.surface != 0 {
 		extensions = append(extensions, vk.KHR_SWAPCHAIN_EXTENSION_NAME)
 	}
-	groups := usableGroups(d.version, func(name string) bool { return offered[name] && !slices.Contains(config.Disable, name) })
+	groups := usableGroups(d.version, func(g vk.FeatureGroup) bool {
+		return offered[g.Extension] && !slices.Contains(config.Disable, g.Extension) && d.own.layer.admit(g)
+	})
 	for _, g := range groups {
 		if g.Extension != "" {
 			extensions = append(extensions, g.Extension)

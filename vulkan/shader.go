@@ -82,7 +82,7 @@ func (d *Device) checkNeeds(prefix string, kind reflect.Stage, needs []reflect.R
 			for i, e := range need.AnyOf {
 				ways[i] = cmp.Or(e.Feature, e.Extension, e.String())
 			}
-			errs = append(errs, &UnsupportedError{prefix + need.Cause, strings.Join(ways, " or ")})
+			errs = append(errs, d.unsupported(prefix+need.Cause, ways...))
 		}
 	}
 	return errors.Join(errs...)

@@ -23,7 +23,9 @@ void main() {
 	if (on) result[i] = uint(double(pointer.far[i] * scale) * half_) + add;
 }`)
 	out, far := gputest.Slot{Set: 2, Binding: 1}, gputest.Slot{Set: 9}
-	got := gputest.Run(t, nil, gputest.Compute{
+	d := gputest.Device(t)
+	gputest.Need(t, d, "shaderFloat64")
+	got := gputest.Run(t, d, gputest.Compute{
 		Module: s.Module, Groups: [3]int{2}, Constants: map[uint32]uint64{7: 2, 1: 20, 2: 0x3fe0000000000000, 3: 1, 99: 5},
 		Buffers: gputest.Buffers{out: make([]byte, 16), far: vulkan.Bytes([]uint32{1, 2, 3, 4})},
 		Addresses: func(c *gputest.Compute, of map[gputest.Slot]uint64) {
@@ -49,6 +51,7 @@ layout(triangles) in;
 layout(triangle_strip, max_vertices = 3) out;
 void main() { for (int i = 0; i < 3; i++) { gl_Position = gl_in[i].gl_Position + vec4(0, 1, 0, 0); EmitVertex(); } }`)}
 	d := gputest.Device(t)
+	gputest.Need(t, d, "tessellationShader", "geometryShader")
 	target := canvas(t, d, vulkan.RenderTargetDesc{})
 	p := gputest.Keep(d.NewGraphicsPipeline(vulkan.GraphicsDesc{Shaders: shaders, Target: target.Target()}))(t)
 	draw(t, d, target, func(r *vulkan.Recorder) { fill(r, p, red, 0) })

@@ -82,6 +82,7 @@ static void call_vkDestroySwapchainKHR(uintptr_t fn, uintptr_t device_, uint64_t
 static int32_t call_vkEndCommandBuffer(uintptr_t fn, uintptr_t commandBuffer_) { return ((int32_t (*)(uintptr_t commandBuffer_))fn)(commandBuffer_); }
 static int32_t call_vkEnumerateDeviceExtensionProperties(uintptr_t fn, uintptr_t physicalDevice_, char * pLayerName_, char * pPropertyCount_, char * pProperties_) { return ((int32_t (*)(uintptr_t physicalDevice_, char * pLayerName_, char * pPropertyCount_, char * pProperties_))fn)(physicalDevice_, pLayerName_, pPropertyCount_, pProperties_); }
 static int32_t call_vkEnumerateInstanceExtensionProperties(uintptr_t fn, char * pLayerName_, char * pPropertyCount_, char * pProperties_) { return ((int32_t (*)(char * pLayerName_, char * pPropertyCount_, char * pProperties_))fn)(pLayerName_, pPropertyCount_, pProperties_); }
+static int32_t call_vkEnumerateInstanceLayerProperties(uintptr_t fn, char * pPropertyCount_, char * pProperties_) { return ((int32_t (*)(char * pPropertyCount_, char * pProperties_))fn)(pPropertyCount_, pProperties_); }
 static int32_t call_vkEnumerateInstanceVersion(uintptr_t fn, char * pApiVersion_) { return ((int32_t (*)(char * pApiVersion_))fn)(pApiVersion_); }
 static int32_t call_vkEnumeratePhysicalDevices(uintptr_t fn, uintptr_t instance_, char * pPhysicalDeviceCount_, char * pPhysicalDevices_) { return ((int32_t (*)(uintptr_t instance_, char * pPhysicalDeviceCount_, char * pPhysicalDevices_))fn)(instance_, pPhysicalDeviceCount_, pPhysicalDevices_); }
 static int32_t call_vkFlushMappedMemoryRanges(uintptr_t fn, uintptr_t device_, uint32_t memoryRangeCount_, void * pMemoryRanges_) { return ((int32_t (*)(uintptr_t device_, uint32_t memoryRangeCount_, void * pMemoryRanges_))fn)(device_, memoryRangeCount_, pMemoryRanges_); }
@@ -201,6 +202,7 @@ type table struct {
 	vkEndCommandBuffer                         uintptr
 	vkEnumerateDeviceExtensionProperties       uintptr
 	vkEnumerateInstanceExtensionProperties     uintptr
+	vkEnumerateInstanceLayerProperties         uintptr
 	vkEnumerateInstanceVersion                 uintptr
 	vkEnumeratePhysicalDevices                 uintptr
 	vkFlushMappedMemoryRanges                  uintptr
@@ -241,6 +243,7 @@ type table struct {
 func (c *table) loadGlobal(find func(...string) uintptr) {
 	c.vkCreateInstance = find("vkCreateInstance")
 	c.vkEnumerateInstanceExtensionProperties = find("vkEnumerateInstanceExtensionProperties")
+	c.vkEnumerateInstanceLayerProperties = find("vkEnumerateInstanceLayerProperties")
 	c.vkEnumerateInstanceVersion = find("vkEnumerateInstanceVersion")
 }
 
@@ -933,6 +936,14 @@ func (c *Commands) EnumerateInstanceExtensionProperties(pLayerName *byte, pPrope
 	}
 	r := Result(C.call_vkEnumerateInstanceExtensionProperties(C.uintptr_t(c.vkEnumerateInstanceExtensionProperties), (*C.char)(unsafe.Pointer(pLayerName)), (*C.char)(unsafe.Pointer(pPropertyCount)), (*C.char)(unsafe.Pointer(pProperties))))
 	return r.err("vkEnumerateInstanceExtensionProperties")
+}
+
+func (c *Commands) EnumerateInstanceLayerProperties(pPropertyCount *uint32, pProperties *LayerProperties) error {
+	if err := c.inject("vkEnumerateInstanceLayerProperties"); err != nil {
+		return err
+	}
+	r := Result(C.call_vkEnumerateInstanceLayerProperties(C.uintptr_t(c.vkEnumerateInstanceLayerProperties), (*C.char)(unsafe.Pointer(pPropertyCount)), (*C.char)(unsafe.Pointer(pProperties))))
+	return r.err("vkEnumerateInstanceLayerProperties")
 }
 
 func (c *Commands) EnumerateInstanceVersion(pApiVersion *uint32) error {

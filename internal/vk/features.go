@@ -11,10 +11,16 @@ type FeatureGroup struct {
 	Needs     []string // extensions of earlier groups
 	// The group applies from Vulkan 1.Since. From 1.Until, if set, a core struct replaces it.
 	Since, Until uint32
+	// Header is the first VK_HEADER_VERSION that has the extension, which is the
+	// patch number of a Vulkan version. It is 0 for those that predate Vulkan 1.2.
+	Header uint32
 
 	sType   uint32
 	members string
 }
+
+// Features returns the names of the group's features.
+func (g FeatureGroup) Features() []string { return strings.Fields(g.members) }
 
 // FeatureChain is a VkPhysicalDeviceFeatures2 and its pNext chain.
 type FeatureChain struct {
@@ -37,7 +43,8 @@ func NewFeatureChain(a *Arena, groups []FeatureGroup) FeatureChain {
 	}
 	index(unsafe.Pointer(&c.Head.Features), strings.Fields(coreFeatures))
 	for _, g := range groups {
-		if names := strings.Fields(g.members); len(names) > 0 {
+		names := g.Features()
+		if len(names) > 0 {
 			p := a.alloc(unsafe.Sizeof(header{}) + 4*uintptr(len(names)))
 			*(*header)(p) = header{g.sType, c.Head.PNext}
 			c.Head.PNext = p

@@ -8,11 +8,6 @@ package gputest
 import (
 	"errors"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/sinter/sinter/internal/testkit/oracle"
@@ -75,6 +70,7 @@ func Device(t testing.TB, options ...Option) *vulkan.Device {
 		t.Fatal(err)
 	}
 	closeAtEnd(t, d)
+	checkDriver(t, d)
 	return d
 }
 
@@ -115,60 +111,5 @@ func Keep[T interface{ Close() }](object T, err error) func(testing.TB) T {
 		}
 		t.Cleanup(object.Close)
 		return object
-	}
-}
-
-// rerunVariable marks the process that OnNewerDriver starts.
-const rerunVariable = "SINTER_TEST_RERUN"
-
-// WithFeatures runs test on a device that has the named features and extensions.
-// If the usual driver lacks one, the test is run again in another process on the
-// newer lavapipe of SINTER_TOOLS, where it must have them. Make it the whole of a
-// test or a subtest.
-func WithFeatures(t *testing.T, names []string, test func(*vulkan.Device), options ...Option) {
-	t.Helper()
-	d := Device(t, options...)
-	missing := slices.DeleteFunc(slices.Clone(names), d.Has)
-	if len(missing) == 0 {
-		test(d)
-		return
-	}
-	OnNewerDriver(t, func() { t.Fatalf("%s lacks %v", d.Name(), missing) })
-}
-
-// OnNewerDriver runs the test again in a process that has the newer lavapipe, and
-// there calls test. Make it the whole of a test or a subtest.
-func OnNewerDriver(t *testing.T, test func()) {
-	t.Helper()
-	if os.Getenv(rerunVariable) != "" {
-		test()
-		return
-	}
-	parts := strings.Split(t.Name(), "/")
-	for i, part := range parts {
-		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
-	}
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run="+strings.Join(parts, "/"))
-	cmd.Env = append(append(os.Environ(), newerDriver(t)...), rerunVariable+"=1")
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()+" ") {
-		t.Fatalf("on the newer lavapipe: %v\n%s", err, out)
-	}
-}
-
-// newerDriver returns the environment that selects conda-forge's lavapipe and layer.
-func newerDriver(t testing.TB) []string {
-	t.Helper()
-	tools := os.Getenv("SINTER_TOOLS")
-	drivers, _ := filepath.Glob(filepath.Join(tools, "share/vulkan/icd.d/lvp_icd*.json"))
-	if tools == "" || len(drivers) == 0 {
-		oracle.Missing(t, "the newer lavapipe in SINTER_TOOLS")
-	}
-	return []string{
-		"VK_ICD_FILENAMES=" + drivers[0], "VK_DRIVER_FILES=" + drivers[0], "SINTER_DEVICE=",
-		"VK_LAYER_PATH=" + filepath.Join(tools, "share/sinter/layers"), // scripts/setup writes it
 	}
 }

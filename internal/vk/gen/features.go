@@ -24,6 +24,41 @@ const extensions = `
 	KHR_compute_shader_derivatives KHR_shader_relaxed_extended_instruction KHR_shader_maximal_reconvergence
 	KHR_shader_quad_control KHR_shader_subgroup_rotate KHR_shader_expect_assume KHR_shader_float_controls2`
 
+// firstHeaders holds the VK_HEADER_VERSION that introduced each extension that is
+// newer than Vulkan 1.2.131. The registry does not say; the history of
+// KhronosGroup/Vulkan-Headers does. KHR_portability_subset is left out because
+// a device that offers it must have it enabled.
+var firstHeaders = map[string]int{
+	"KHR_shader_non_semantic_info":             133,
+	"EXT_shader_atomic_float":                  148,
+	"EXT_shader_image_atomic_int64":            155,
+	"KHR_fragment_shading_rate":                158,
+	"KHR_shader_terminate_invocation":          158,
+	"KHR_acceleration_structure":               162,
+	"KHR_deferred_host_operations":             162,
+	"KHR_ray_query":                            162,
+	"KHR_ray_tracing_pipeline":                 162,
+	"KHR_workgroup_memory_explicit_layout":     168,
+	"KHR_zero_initialize_workgroup_memory":     168,
+	"KHR_shader_subgroup_uniform_control_flow": 180,
+	"EXT_shader_atomic_float2":                 185,
+	"KHR_shader_integer_dot_product":           190,
+	"KHR_format_feature_flags2":                195,
+	"KHR_maintenance4":                         195,
+	"KHR_dynamic_rendering":                    197,
+	"KHR_ray_tracing_maintenance1":             213,
+	"KHR_fragment_shader_barycentric":          215,
+	"EXT_mesh_shader":                          226,
+	"KHR_ray_tracing_position_fetch":           249,
+	"KHR_shader_expect_assume":                 276,
+	"KHR_shader_float_controls2":               276,
+	"KHR_shader_maximal_reconvergence":         276,
+	"KHR_shader_quad_control":                  276,
+	"KHR_shader_subgroup_rotate":               276,
+	"KHR_shader_relaxed_extended_instruction":  288,
+	"KHR_compute_shader_derivatives":           295,
+}
+
 func (g *generator) featuresFile() string {
 	var b strings.Builder
 	b.WriteString("// coreFeatures names the members of VkPhysicalDeviceFeatures.\n")
@@ -40,6 +75,9 @@ func (g *generator) featuresFile() string {
 		fmt.Fprintf(&b, "{Extension: %q, ", ext.Name)
 		if minor, ok := strings.CutPrefix(ext.PromotedTo, "VK_VERSION_1_"); ok {
 			fmt.Fprintf(&b, "Until: %s, ", minor)
+		}
+		if firstHeaders[name] != 0 {
+			fmt.Fprintf(&b, "Header: %d, ", firstHeaders[name])
 		}
 		var needs []string
 		for other := range strings.FieldsSeq(extensions) {
