@@ -30,6 +30,7 @@ const (
 type Watcher struct {
 	report func(names []string, since time.Time)
 	warn   func(error)
+	kqueue bool // usesKqueue, except in tests
 
 	mu sync.Mutex
 	// names is keyed in lower case, since a file system may report another case
@@ -48,12 +49,18 @@ type Watcher struct {
 	queueMu sync.Mutex
 	queue   []fsnotify.Event
 	lost    bool
+	// polled holds the folder that each root was when it was last watched, or nil
+	// if there was none. It is empty unless kqueue is set.
+	polled map[string]fs.FileInfo
 }
 
 // New returns a watcher that is idle until [Watcher.Add]. From a goroutine of its
 // own it reports the files and folders of each save, and when it saw the first.
 func New(report func(names []string, since time.Time), warn func(error)) *Watcher {
-	return &Watcher{report: report, warn: warn, names: map[string][]string{}, recent: map[string]bool{}, folders: map[string]bool{".": true}}
+	return &Watcher{
+		report: report, warn: warn, kqueue: usesKqueue,
+		names: map[string][]string{}, recent: map[string]bool{}, folders: map[string]bool{".": true}, polled: map[string]fs.FileInfo{},
+	}
 }
 
 // Add watches a folder of the operating system as the root of the file system.
@@ -63,7 +70,7 @@ func (w *Watcher) Add(dir string) error {
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}
-	if err == nil && !isFolder(root) {
+	if err == nil && folderAt(root) == nil {
 		err = errors.New("it is not a folder")
 	}
 	if err == nil {
@@ -92,7 +99,9 @@ func (w *Watcher) add(root string) (err error) {
 	if !slices.Contains(w.roots, root) {
 		w.roots = append(w.roots, root)
 	}
-	_ = w.notify.Add(filepath.Dir(root)) // only to see the root replaced; it may be out of bounds
+	if !w.kqueue {
+		_ = w.notify.Add(filepath.Dir(root)) // only to see the root replaced; it may be out of bounds
+	}
 	for folder := range w.folders {
 		if err := w.watch(root, folder); err != nil {
 			return err
@@ -113,16 +122,16 @@ func (w *Watcher) Close() {
 	w.running.Wait()
 }
 
-// isFolder is false for a link to one, whose target is asked for by its own name.
-func isFolder(osPath string) bool {
-	info, err := os.Lstat(osPath)
-	return err == nil && info.IsDir()
-}
-
 func (w *Watcher) watch(root, folder string) error {
 	osPath := filepath.Join(root, filepath.FromSlash(folder))
-	if !isFolder(osPath) {
-		return nil // its parent will say when it appears
+	info := folderAt(osPath)
+	if w.kqueue && folder == "." {
+		w.queueMu.Lock()
+		w.polled[root] = info
+		w.queueMu.Unlock()
+	}
+	if info == nil {
+		return nil // its parent, or the poll, will say when it appears
 	}
 	if err := w.notify.Add(osPath); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("changes in %s will be missed: %w", osPath, err)
@@ -203,6 +212,11 @@ func (w *Watcher) rewatch(top string) {
 	}
 	slices.Sort(under)
 	for _, folder := range under {
+		if w.kqueue {
+			// fsnotify forgets a renamed folder but keeps its old files open, and
+			// closes those only when a watch of that name is removed.
+			w.watchInEachRoot(folder)
+		}
 		w.unwatch(folder)
 		w.watchInEachRoot(folder)
 	}
@@ -210,8 +224,16 @@ func (w *Watcher) rewatch(top string) {
 
 func (w *Watcher) receive(arrived chan<- struct{}) {
 	defer close(arrived)
+	var poll <-chan time.Time
+	if w.kqueue {
+		poll = time.Tick(pollEvery)
+	}
 	for {
 		select {
+		case <-poll:
+			if !w.queueReplacedRoots() {
+				continue
+			}
 		case event, open := <-w.notify.Events:
 			if !open {
 				return
