@@ -7,6 +7,8 @@ demo:
 	@scripts/setup demo
 	@if [ -n "$$DISPLAY" ] || [ "$$(uname -s)" != Linux ]; then \
 		go run ./cmd/demo; \
+	elif [ -n "$$WAYLAND_DISPLAY" ]; then \
+		go run ./cmd/demo --headless -o demo.png && echo "The window needs X11, and this Wayland session has no XWayland: install or enable xwayland. The picture is in $(CURDIR)/demo.png"; \
 	else \
 		go run ./cmd/demo --headless -o demo.png && echo "There is no display, so the picture is in $(CURDIR)/demo.png"; \
 	fi
@@ -30,12 +32,16 @@ test-variants:
 		go test -count=1 -timeout 30m $(GPU_PACKAGES)
 	GOEXPERIMENT=cgocheck2 SINTER_TEST_WORST_LIMITS=1 go test -count=1 -timeout 30m $(GPU_PACKAGES)
 
+# GLFW and the peers need Apple's SDK or their own libraries, so their users are left out.
+MACOS = GOOS=darwin GOARCH=arm64 CGO_ENABLED=1 CC="$(SINTER_TOOLS)-zig/bin/zig cc -target aarch64-macos"
+MACOS_PACKAGES = $$(go list ./... | grep -v -e /bench -e /examples/embed -e '/cmd/demo$$')
 lint:
 	@scripts/setup lint
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "Not formatted: $$unformatted"; exit 1; }
 	go vet -tags peers ./...
 	$(SINTER_TOOLS)/bin/golangci-lint run ./...
 	GOOS=windows CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc go build $$(go list ./... | grep -v -e /bench -e /examples/embed)
+	$(MACOS) go vet $(MACOS_PACKAGES)
 
 bench:
 	@scripts/setup bench
