@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"os"
 	"runtime"
 	"time"
-	"unsafe"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
@@ -18,7 +18,15 @@ import (
 // GLFW must be called from the process's first thread.
 func init() { runtime.LockOSThread() }
 
-var errNoDisplay = errors.New("there is no display to open a window on; `demo --headless -o demo.png` saves a picture instead")
+const saveInstead = "run `demo --headless -o demo.png` to save a picture instead"
+
+// noDisplay says why no window can open.
+func noDisplay() error {
+	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") != "" {
+		return errors.New("the window needs X11, and this Wayland session has no XWayland (DISPLAY is not set); install or enable xwayland, or " + saveInstead)
+	}
+	return errors.New("there is no display to open a window on; " + saveInstead)
+}
 
 // recoverGLFW turns the panics with which the binding reports most failures into errors.
 func recoverGLFW(err *error) {
@@ -29,7 +37,7 @@ func recoverGLFW(err *error) {
 		// The binding only logs a display that will not open, and the next call finds GLFW uninitialised.
 		const notInitialized = 0x10001
 		if failure.Code == notInitialized {
-			*err = errNoDisplay
+			*err = noDisplay()
 		}
 	default:
 		panic(failure)
@@ -39,26 +47,25 @@ func recoverGLFW(err *error) {
 // showInWindow runs the viewer until its window is closed or it has drawn o.Frames.
 func showInWindow(ctx context.Context, o *options) (err error) {
 	if runtime.GOOS != "windows" && runtime.GOOS != "darwin" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") == "" {
-		return errNoDisplay
+		return noDisplay()
 	}
 	defer recoverGLFW(&err)
 	if err := glfw.Init(); err != nil {
-		return fmt.Errorf("%w (%w)", errNoDisplay, err)
+		return fmt.Errorf("%w (%w)", noDisplay(), err)
 	}
 	glfw.WindowHint(glfw.ClientAPI, glfw.NoAPI)
 	defer glfw.Terminate()
 	glfw.WindowHint(glfw.ScaleToMonitor, glfw.True)
+	glfw.WindowHint(glfw.Visible, glfw.False)
 	window, err := glfw.CreateWindow(o.Size.Width, o.Size.Height, "Sinter", nil, nil)
 	if err != nil {
 		return err
 	}
 	defer window.Destroy()
+	fitToScreen(window)
+	window.Show()
 
-	config := vulkan.Config{CreateSurface: func(instance uintptr) (uint64, error) { return createSurface(window, instance) }}
-	if glfw.VulkanSupported() { // if not, opening the device says what is missing
-		config.InstanceExtensions = window.GetRequiredInstanceExtensions()
-	}
-	return o.withDevice(config, func(device *vulkan.Device) error {
+	return o.withDevice(presentingTo(window), func(device *vulkan.Device) error {
 		swapchain, err := device.NewSwapchain(vulkan.SwapchainDesc{Depth: device.DepthFormat(false), Samples: render.Samples})
 		if err != nil {
 			return err
@@ -78,14 +85,30 @@ func showInWindow(ctx context.Context, o *options) (err error) {
 	})
 }
 
-// createSurface adapts the binding, which wants the instance as a pointer and
-// returns the address of the surface's handle.
-func createSurface(window *glfw.Window, instance uintptr) (uint64, error) {
-	address, err := window.CreateWindowSurface(*(**byte)(unsafe.Pointer(&instance)), nil)
-	if err != nil {
-		return 0, err
+// fitToScreen centres a window in the part of the main monitor that task bars leave
+// free. One that is too large, with its frame and the desktop's scale, shrinks and
+// keeps its shape.
+func fitToScreen(window *glfw.Window) {
+	monitor := glfw.GetPrimaryMonitor()
+	if monitor == nil {
+		return
 	}
-	return **(**uint64)(unsafe.Pointer(&address)), nil
+	x, y, width, height := monitor.GetWorkarea()
+	left, top, right, bottom := window.GetFrameSize()
+	room := image.Rectangle{Min: image.Pt(x+left, y+top), Max: image.Pt(x+width-right, y+height-bottom)}
+	if room.Empty() {
+		return
+	}
+	size := image.Pt(window.GetSize())
+	if size.X > room.Dx() {
+		size = size.Mul(room.Dx()).Div(size.X)
+	}
+	if size.Y > room.Dy() {
+		size = size.Mul(room.Dy()).Div(size.Y)
+	}
+	corner := room.Min.Add(room.Size().Sub(size).Div(2))
+	window.SetSize(max(size.X, 1), max(size.Y, 1))
+	window.SetPos(corner.X, corner.Y)
 }
 
 func present(ctx context.Context, window *glfw.Window, swapchain *vulkan.Swapchain, v *viewer, frames int) error {
