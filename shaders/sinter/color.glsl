@@ -1,6 +1,7 @@
 #version 450
 // Library: colour spaces, blending and tone mapping. Colours are linear, with
 // sRGB's primaries, unless a name says otherwise.
+#include <sinter/angle.glsl>
 
 vec3 srgbToLinear(vec3 color) {
     vec3 curve = pow((max(color, 0.0) + 0.055) / 1.055, vec3(2.4));
@@ -42,7 +43,7 @@ vec3 rgbToHSV(vec3 color) {
 // rotateHue turns a colour about the axis of greys.
 vec3 rotateHue(vec3 color, float turns) {
     const vec3 GREY = vec3(0.57735027);
-    float angle = turns * 6.2831853;
+    float angle = sinterAngle(turns, 0.0);
     vec3 along = GREY * dot(GREY, color);
     return max(along + (color - along) * cos(angle) + cross(GREY, color) * sin(angle), 0.0);
 }

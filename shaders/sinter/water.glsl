@@ -2,6 +2,7 @@
 // Layer: waves on a level, finely divided mesh. waterHeight is pure, so Go code
 // generated from this file floats things on exactly the water that is drawn.
 #include <sinter/surface.glsl>
+#include <sinter/angle.glsl>
 
 uniform Params {
     vec3  deepColor;   // @default 0.003 0.06 0.15 @color
@@ -18,10 +19,11 @@ vec3 waterWaves(vec2 xz, float time, float amplitude, float wavelength, int trai
     const float GRAVITY = 9.81;
     const mat2 TURN = mat2(-0.7373688, 0.6754903, -0.6754903, -0.7373688);  // the golden angle
     vec2 heading = vec2(0.8, 0.6);
-    float k = 6.2831853 / wavelength, a = amplitude * 0.5;
+    float k = SINTER_TURN / wavelength, a = amplitude * 0.5;
     vec3 sum = vec3(0.0);
     for (int i = 0; i < trains; i++) {
-        float phase = k * dot(heading, xz) - sqrt(GRAVITY * k) * time + 1.7 * float(i);
+        float frequency = sqrt(GRAVITY / (SINTER_TURN * SINTER_TURN) * k);
+        float phase = sinterAngle(-frequency * time, k * dot(heading, xz) + 1.7 * float(i));
         // Squaring the sine sharpens the crests; 3/8 is the square's mean.
         float rise = 0.5 + 0.5 * sin(phase);
         sum += 2.0 * a * vec3(rise * rise - 0.375, rise * cos(phase) * k * heading);

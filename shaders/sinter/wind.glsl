@@ -3,6 +3,7 @@
 // from its root. The root is the plane through the mesh's origin that faces
 // along growth, whose length is 1 over the mesh's reach.
 #include <sinter/surface.glsl>
+#include <sinter/angle.glsl>
 #include <sinter/unit.glsl>
 
 uniform Params {
@@ -18,9 +19,12 @@ uniform Params {
 vec3 windOffset(vec3 position, float time, vec3 direction, float frequency, float wavelength, float flutter) {
     vec3 along = direction * inversesqrt(max(dot(direction, direction), 1e-12));
     vec3 across = vec3(-along.z, 0.0, along.x);
-    float phase = 6.2831853 * (frequency * time - dot(position, along) / wavelength);
-    float gust = 0.55 + 0.3 * sin(phase) + 0.15 * sin(0.43 * phase + 4.0 * dot(position, across) / wavelength);
-    return along * gust + across * flutter * sin(2.3 * phase + 5.0 * position.y / wavelength);
+    float turns = frequency * time;
+    float lag = SINTER_TURN * dot(position, along) / wavelength;
+    float swell = sinterAngle(0.43 * turns, 4.0 * dot(position, across) / wavelength - 0.43 * lag);
+    float flap = sinterAngle(2.3 * turns, 5.0 * position.y / wavelength - 2.3 * lag);
+    float gust = 0.55 + 0.3 * sin(sinterAngle(turns, -lag)) + 0.15 * sin(swell);
+    return along * gust + across * flutter * sin(flap);
 }
 
 vec3 bent(vec3 position, float reach, float time) {

@@ -100,6 +100,12 @@ func NewWater() *Water {
 	return s
 }
 
+// SinterAngle is float sinterAngle(float, float) of water.glsl.
+func SinterAngle(turns, offset float32) float32 {
+	sum := cpu.Fract(turns) + float32(offset*0.15915494)
+	return float32(6.2831855 * (sum - cpu.Round(sum)))
+}
+
 // WaterWaves is vec3 waterWaves(vec2, float, float, float, int) of water.glsl.
 func WaterWaves(xz [2]float32, time, amplitude, wavelength float32, trains int32) [3]float32 {
 	t1, t2, t3 := waterWaterWaves(xz[0], xz[1], time, amplitude, wavelength, trains)
@@ -333,7 +339,8 @@ func waterWaterWaves(xzX, xzY, time, amplitude, wavelength float32, trains int32
 	a := float32(amplitude * 0.5)
 	sumX, sumY, sumZ := float32(0), float32(0), float32(0)
 	for i := int32(0); i < trains; i++ {
-		phase := float32(k*(float32(headingX*xzX)+float32(headingY*xzY))) - float32(cpu.Sqrt(float32(9.81*k))*time) + float32(1.7*float32(i))
+		frequency := cpu.Sqrt(float32(0.2484902 * k))
+		phase := SinterAngle(float32(-frequency*time), float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
 		rise := 0.5 + float32(0.5*cpu.Sin(phase))
 		t1 := float32(2 * a)
 		t2 := float32(rise * cpu.Cos(phase) * k)
@@ -358,7 +365,8 @@ func waterWaterWavesPart(xzX, xzY, time, amplitude, wavelength float32, trains i
 	a := float32(amplitude * 0.5)
 	sumX := float32(0)
 	for i := int32(0); i < trains; i++ {
-		phase := float32(k*(float32(headingX*xzX)+float32(headingY*xzY))) - float32(cpu.Sqrt(float32(9.81*k))*time) + float32(1.7*float32(i))
+		frequency := cpu.Sqrt(float32(0.2484902 * k))
+		phase := SinterAngle(float32(-frequency*time), float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
 		rise := 0.5 + float32(0.5*cpu.Sin(phase))
 		sumX += float32((float32(rise*rise) - 0.375) * (2 * a))
 		headingX, headingY = float32(-0.7373688*headingX)+float32(-0.6754903*headingY), float32(0.6754903*headingX)+float32(-0.7373688*headingY)
