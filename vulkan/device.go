@@ -68,6 +68,8 @@ type Host struct {
 	// With VK_EXT_debug_utils among them, objects carry their names.
 	Extensions []string
 	// PipelineCache is the host's VkPipelineCache, if Sinter should use it.
+	// It must not have been created with VK_PIPELINE_CACHE_CREATE_EXTERNALLY_SYNCHRONIZED_BIT,
+	// since pipelines are created through it on several threads at once.
 	PipelineCache uint64
 }
 
@@ -110,7 +112,7 @@ func newDevice(commands *vk.Commands, options Options) *Device {
 func loadLoader(path string) (unsafe.Pointer, error) {
 	entry, err := vk.Loader(path)
 	if err != nil {
-		return nil, fmt.Errorf("%w: cannot load the Vulkan loader (%w); install your GPU's driver, or on Debian and Ubuntu libvulkan1 and mesa-vulkan-drivers", ErrNoDriver, err)
+		return nil, fmt.Errorf("%w: cannot load the Vulkan loader (%w); install your GPU's driver; on Debian and Ubuntu, libvulkan1 and mesa-vulkan-drivers; on macOS, the Vulkan SDK or Homebrew's vulkan-loader and molten-vk", ErrNoDriver, err)
 	}
 	return entry, nil
 }

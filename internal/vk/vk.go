@@ -55,7 +55,11 @@ func Loader(path string) (unsafe.Pointer, error) {
 	case runtime.GOOS == "windows":
 		names = []string{"vulkan-1.dll"}
 	case runtime.GOOS == "darwin":
-		names = []string{"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib", "libMoltenVK.dylib"}
+		// The SDK installs to /usr/local, and Homebrew to either. MoltenVK works with no loader, but without layers.
+		names = []string{
+			"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib",
+			"libMoltenVK.dylib", "/usr/local/lib/libMoltenVK.dylib", "/opt/homebrew/lib/libMoltenVK.dylib",
+		}
 	}
 	lib, err := dynlib.Open(names...)
 	if err != nil {
