@@ -17,7 +17,8 @@ var (
 	includeLine  = regexp.MustCompile(`(?m)^#include <(.*)>.*$`)
 	versionOrTip = regexp.MustCompile(`(?m)^#version.*$|//.*$`)
 	definedName  = regexp.MustCompile(`(?m)^(?:const )?\w+ +(\w+)(?:\(.*\{$| *[=;])`)
-	hookLine     = regexp.MustCompile(`(?m)^void (\w+)\((.*)\);`)
+	hookLine     = regexp.MustCompile(`(?m)^(\w+) +(\w+)\((.*)\);`)
+	varyingLine  = regexp.MustCompile(`(?m)^(\w+) +(\w+); *// @varying.*$`)
 	lastWords    = regexp.MustCompile(`[\w ]+ (\w+)`)
 	anyName      = regexp.MustCompile(`\.?\b[A-Za-z_]\w*`)
 )
@@ -32,7 +33,12 @@ type wholeShader struct {
 // stage calls into, with includes resolved and comments removed, so that the
 // compiler's share is as small as it can be.
 func pasted(fsys fs.FS, m *material.Material, s *material.Stage) (wholeShader, error) {
-	p := paster{fsys: fsys, seen: map[string]bool{}}
+	p := paster{fsys: fsys, seen: map[string]bool{}, varying: "in $1 ${2}_varying;\n$1 $2 = ${2}_varying;"}
+	kind := fragmentShader
+	if s.Stage == reflect.StageVertex {
+		kind = vertexShader
+		p.varying = "out $1 ${2}_varying;\n#define $2 ${2}_varying"
+	}
 	p.text.WriteString("#version 450\n")
 	p.text.WriteString(p.expand(s.Module.Name(), true))
 	main, chains := p.text.String(), map[string][]string{}
@@ -47,15 +53,18 @@ func pasted(fsys fs.FS, m *material.Material, s *material.Stage) (wholeShader, e
 		}
 	}
 	for _, hook := range hookLine.FindAllStringSubmatch(main, -1) {
-		fmt.Fprintf(&p.text, "void %s(%s) {\n", hook[1], hook[2])
-		for _, layer := range chains[hook[1]] {
-			fmt.Fprintf(&p.text, "%s_%s(%s);\n", layer, hook[1], lastWords.ReplaceAllString(hook[2], "$1"))
+		result, name, parameters := hook[1], hook[2], hook[3]
+		if result != "void" && len(chains[name]) == 0 {
+			continue // a library has defined it
+		}
+		fmt.Fprintf(&p.text, "%s %s(%s) {\n", result, name, parameters)
+		if result != "void" {
+			p.text.WriteString("return ") // one layer supplies a hook that has a value
+		}
+		for _, layer := range chains[name] {
+			fmt.Fprintf(&p.text, "%s_%s(%s);\n", layer, name, lastWords.ReplaceAllString(parameters, "$1"))
 		}
 		p.text.WriteString("}\n")
-	}
-	kind := fragmentShader
-	if s.Stage == reflect.StageVertex {
-		kind = vertexShader
 	}
 	return wholeShader{p.text.String(), kind}, p.err
 }
@@ -65,6 +74,8 @@ type paster struct {
 	seen map[string]bool
 	text strings.Builder
 	err  error
+
+	varying string // what replaces a varyingLine in this stage
 }
 
 // expand returns a file that has not been pasted yet. Its includes go in place, or else before it.
@@ -77,6 +88,7 @@ func (p *paster) expand(name string, inPlace bool) string {
 	if err != nil {
 		p.err = err
 	}
+	source = varyingLine.ReplaceAll(source, []byte(p.varying))
 	return includeLine.ReplaceAllStringFunc(versionOrTip.ReplaceAllString(string(source), ""), func(line string) string {
 		text := p.expand(includeLine.FindStringSubmatch(line)[1], true)
 		if inPlace {

@@ -26,8 +26,8 @@ func (r *Renderer) Open(fsys fs.FS, options materialsystem.Options) (*Library, e
 	}
 	l := &Library{
 		System: system, renderer: r,
-		forward: system.NewPass(materialsystem.PassDesc{Name: scene.ForwardPass, Target: r.target, Vertex: vertexLayout()}),
-		depth:   system.NewPass(materialsystem.PassDesc{Name: scene.DepthPass, Target: r.shadowMap.Target(), Vertex: vertexLayout()}),
+		forward: system.NewPass(materialsystem.PassDesc{Name: scene.ForwardPass, Target: r.target, Vertex: VertexLayout()}),
+		depth:   system.NewPass(materialsystem.PassDesc{Name: scene.DepthPass, Target: r.shadowMap.Target(), Vertex: VertexLayout()}),
 	}
 	r.libraries, r.closers = append(r.libraries, l), append(r.closers, func() { system.Close() })
 	return l, nil

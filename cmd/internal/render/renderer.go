@@ -222,7 +222,8 @@ func (r *Renderer) upload(m *mesh.Mesh) error {
 	return err
 }
 
-func vertexLayout() (layout vulkan.VertexLayout) {
+// VertexLayout describes a buffer of [scene.Vertex].
+func VertexLayout() (layout vulkan.VertexLayout) {
 	var v scene.Vertex
 	layout.Buffers[0].Stride = uint32(unsafe.Sizeof(v))
 	copy(layout.Attributes[:], []vulkan.VertexAttribute{
