@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [peers]
+  build-tags: [peers, drivers]
 linters:
   default: standard
   enable: [errorlint, misspell, unconvert, copyloopvar, nolintlint]

@@ -136,6 +136,11 @@ func (in inputs) runOnGPU(t *testing.T, d *vulkan.Device, m *spirv.Module) []byt
 	if err != nil {
 		t.Fatal(err)
 	}
+	for _, need := range module.EntryPoints[0].Needs {
+		if len(need.AnyOf) == 1 && need.AnyOf[0].Feature != "" {
+			gputest.Need(t, d, need.AnyOf[0].Feature)
+		}
+	}
 	sampler, err := d.Sampler(vulkan.SamplerDesc{})
 	if err != nil {
 		t.Fatal(err)
@@ -196,20 +201,36 @@ func (in inputs) runOnCPU(t *testing.T, trials []trial) (outputs [][]byte) {
 	return outputs
 }
 
+const cubeSeams = "SwiftShader filters across a cube's edges differently from lavapipe"
+
+// unlikeOnSwiftShader holds the trials in which SwiftShader differs from both lavapipes and the CPU.
+var unlikeOnSwiftShader = map[string]string{
+	"testdata/agree/textures.comp": cubeSeams,
+	"sinter/environment.glsl.spv":  cubeSeams,
+	"sinter/brdf.glsl.spv":         cubeSeams,
+	"sinter/water.glsl.spv":        "the waves' sum of sines is less precise on SwiftShader than closeFloats allows",
+}
+
 func TestAgreesWithTheGPU(t *testing.T) {
 	d, in := gputest.Device(t), newInputs()
 	trials := slices.Concat(operationTrials(t), workloadTrials(t), programTrials(t), builtInTrials(t))
 	outputs := in.runOnCPU(t, trials)
 	wants := map[*spirv.Module][]byte{}
 	for i, trial := range trials {
-		if wants[trial.gpu] == nil {
-			wants[trial.gpu] = in.runOnGPU(t, d, trial.gpu)
-		}
-		want := wants[trial.gpu]
-		if len(outputs[i]) != len(want) || bytes.Count(want, []byte{0}) == len(want) {
-			t.Errorf("%s: %d bytes against the GPU's %d, which must not all be zero", trial.name, len(outputs[i]), len(want))
-		} else if err := trial.compare(outputs[i], want); err != nil {
-			t.Errorf("%s: %v", trial.name, err)
-		}
+		t.Run(trial.name, func(t *testing.T) {
+			reason := unlikeOnSwiftShader[strings.TrimSuffix(trial.name, " optimised")]
+			if reason != "" && gputest.SwiftShader.InUse() {
+				t.Skip(reason)
+			}
+			if wants[trial.gpu] == nil {
+				wants[trial.gpu] = in.runOnGPU(t, d, trial.gpu)
+			}
+			want := wants[trial.gpu]
+			if len(outputs[i]) != len(want) || bytes.Count(want, []byte{0}) == len(want) {
+				t.Errorf("%d bytes against the GPU's %d, which must not all be zero", len(outputs[i]), len(want))
+			} else if err := trial.compare(outputs[i], want); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }

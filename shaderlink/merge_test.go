@@ -186,7 +186,10 @@ func TestDebugInformationSurvivesOrIsStripped(t *testing.T) {
 			expectCounts(t, kept, map[string]int{"DebugFunctionDefinition": 2, "DebugCompilationUnit": 2, "DebugEntryPoint": entries})
 		}
 		expectCounts(t, stripped, map[string]int{"OpName": 0, "OpString": 0, "OpLine": 0, "OpSource": 0, "Debug": 0, "OpExtension": 0})
-		expectWords(t, gputest.Compute{Module: kept}, 6)
+		// SwiftShader crashes on -gVS, also when glslang has compiled this program whole.
+		if flag == "-g" || !gputest.SwiftShader.InUse() {
+			expectWords(t, gputest.Compute{Module: kept}, 6)
+		}
 		if shaderlink.Fingerprint(kept) != shaderlink.Fingerprint(link("// a comment\n\n", shaderlink.Options{})) {
 			t.Errorf("%s: a comment changed the fingerprint", flag)
 		}

@@ -26,7 +26,7 @@ type sample struct {
 // aboutTheModules matches the layer's messages that no layout or state could avoid.
 var aboutTheModules = regexp.MustCompile(
 	"OutputNotConsumed|InterfaceTypeMismatch|Mismatch in BuiltIn blocks" + // stages from different programs
-		"|shaderTessellationAndGeometryPointSize-08776") // a shader that emits points with no size
+		"|shaderTessellationAndGeometryPointSize-08776|Geometry-07725") // a shader that emits points with no size
 
 // Each entry point that the device has the features for gets a pipeline, from
 // reflection alone, with whichever other stages of the corpus fit it.

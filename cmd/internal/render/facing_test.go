@@ -13,9 +13,29 @@ import (
 	"github.com/sinter/sinter/vulkan"
 )
 
+// expectSameInside compares all but the outermost pixels of a shape. Triangles there
+// are seen edge on, and a driver that snaps vertices to a sixteenth of a pixel, as
+// Vulkan allows, may show another one of them or turn one over.
+func (p picture) expectSameInside(tolerance float64, want picture) {
+	p.t.Helper()
+	const pixel = 2.0 / side
+	const last = 1 - pixel/2
+	background := want.at(last, last)
+	isBackground := func(x, y float64) bool {
+		return want.at(mgl64.Clamp(x, -last, last), mgl64.Clamp(y, -last, last)) == background
+	}
+	p.expectEverywhere(tolerance, func(x, y float64) mgl64.Vec3 {
+		besideBackground := isBackground(x-pixel, y) || isBackground(x+pixel, y) || isBackground(x, y-pixel) || isBackground(x, y+pixel)
+		if besideBackground && !isBackground(x, y) {
+			return p.at(x, y)
+		}
+		return want.at(x, y)
+	})
+}
+
 func TestMirroredTwoSidedSphereIsItsOwnImage(t *testing.T) {
 	r := newRig(t, vulkan.RGBA32F, withFault(t, "mirrored-two-sided", nil), even(0.3))
-	r.draw(r.ball("mirrored.toml")).expectEverywhere(2e-3, r.draw(r.ball("plain.toml")).at)
+	r.draw(r.ball("mirrored.toml")).expectSameInside(2e-3, r.draw(r.ball("plain.toml")))
 }
 
 // facingFiles holds materials named CULL_WINDING.toml that show the normal, halved where the
@@ -57,7 +77,7 @@ func TestMirroredObjectsKeepTheirOutsideWithEitherWinding(t *testing.T) {
 					got.Items[0].Mesh, want.Items[0].Mesh = shape, shape
 					r.set(want, values{"placed.model": model})
 					r.set(got, values{"placed.model": model.Mul4(mgl32.Scale3D(-1, 1, 1))})
-					r.draw(got).named(fmt.Sprint(shapeName, ", ", cameraName, ", ", turn)).expectEverywhere(5e-3, r.draw(want).at)
+					r.draw(got).named(fmt.Sprint(shapeName, ", ", cameraName, ", ", turn)).expectSameInside(5e-3, r.draw(want))
 				}
 			}
 		}

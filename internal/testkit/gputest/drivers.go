@@ -32,6 +32,9 @@ var deviceNames = map[Driver]string{Lavapipe: "llvmpipe", NewLavapipe: "llvmpipe
 // chosenDriver is the one that scripts/on gave this process, if it started it.
 func chosenDriver() Driver { return Driver(os.Getenv("SINTER_TEST_DRIVER")) }
 
+// InUse reports whether scripts/on gave this process the driver.
+func (driver Driver) InUse() bool { return chosenDriver() == driver }
+
 // checkDriver keeps a run from passing on another driver than it was meant for.
 func checkDriver(t testing.TB, d *vulkan.Device) {
 	t.Helper()
@@ -51,7 +54,7 @@ func (driver Driver) Command(t testing.TB, program string, args ...string) *exec
 // new one if need be. Make it the whole of a test or a subtest.
 func (driver Driver) Run(t *testing.T, test func()) {
 	t.Helper()
-	if chosenDriver() == driver {
+	if driver.InUse() {
 		test()
 		return
 	}
@@ -86,7 +89,7 @@ func Need(t testing.TB, d *vulkan.Device, names ...string) {
 	missing := strings.Join(slices.DeleteFunc(slices.Clone(names), d.Has), ", ")
 	switch {
 	case missing == "":
-	case chosenDriver() == SwiftShader:
+	case SwiftShader.InUse():
 		t.Skipf("SwiftShader lacks %s", missing)
 	default:
 		t.Fatalf("%s lacks %s", d.Name(), missing)
@@ -105,7 +108,7 @@ func WithFeatures(t *testing.T, names []string, test func(*vulkan.Device), optio
 		test(d)
 	}
 	lacks := slices.ContainsFunc(names, func(name string) bool { return !d.Has(name) })
-	if lacks && chosenDriver() != SwiftShader {
+	if lacks && !SwiftShader.InUse() {
 		OnNewerDriver(t, run)
 		return
 	}
