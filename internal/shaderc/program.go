@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/sinter/sinter/internal/atomicfile"
+	"github.com/sinter/sinter/internal/installed"
 )
 
 // Debian 12's libshaderc holds no glslang and expects its host to, so it works
@@ -21,11 +23,13 @@ const programName = "glslc"
 // programTimeout stops what no limit on includes could, since the program follows them unseen.
 const programTimeout = time.Minute
 
+// isProgram tells the path of glslc from that of a library.
+func isProgram(path string) bool {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe") == programName
+}
+
 func openProgram(name string) (*Library, error) {
-	path, err := exec.LookPath(name)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
+	path, err := installed.Program(name)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func Open(path string) (*Library, error) {
 	if path == "" {
 		path = os.Getenv("SINTER_SHADERC")
 	}
-	if filepath.Base(path) == programName {
+	if isProgram(path) {
 		return openProgram(path)
 	}
 	if path != "" {
@@ -108,7 +108,7 @@ func systemNames() []string {
 	case "darwin":
 		names = []string{"/opt/homebrew/lib/libshaderc_shared.dylib", "/usr/local/lib/libshaderc_shared.dylib", "libshaderc_shared.dylib"}
 	}
-	if sdk := os.Getenv("VULKAN_SDK"); sdk != "" {
+	if sdk := os.Getenv("VULKAN_SDK"); filepath.IsAbs(sdk) {
 		names = append(names, filepath.Join(sdk, folder, names[len(names)-1]))
 	}
 	if tools := toolsFolder(); tools != "" {
@@ -118,12 +118,14 @@ func systemNames() []string {
 }
 
 // toolsFolder is where `make` installs a copy, for systems whose own cannot be loaded.
+// It is empty if it would depend on the current folder.
 func toolsFolder() string {
-	cache, err := os.UserCacheDir()
-	if err != nil {
+	cache, _ := os.UserCacheDir() // without one, the default is not absolute
+	tools := cmp.Or(os.Getenv("SINTER_TOOLS"), filepath.Join(cache, "sinter", "tools"))
+	if !filepath.IsAbs(tools) {
 		return ""
 	}
-	return cmp.Or(os.Getenv("SINTER_TOOLS"), filepath.Join(cache, "sinter", "tools"))
+	return tools
 }
 
 // Macro is a predefined macro.
@@ -142,7 +144,8 @@ type Job struct {
 	GLSLVersion int
 	Macros      []Macro
 	// Include answers each #include if the library is in this process. If it is
-	// not, Files must hold every text that an #include can name, by that name.
+	// not, Files must hold every text that an #include can name, by that name. Those
+	// names and Name must then be fit for files on any system.
 	Include Includer
 	Files   map[string]string
 	// Debug adds OpSource and OpLine.
@@ -158,7 +161,9 @@ func (l Log) Error() string { return string(l) }
 // #line directives, and comments gone. It always works as for a vertex shader.
 func (l *Library) Preprocess(job Job) (string, error) {
 	var text string
-	err := l.run(job, true, func(output []byte) { text = string(output) })
+	err := l.run(job, true, func(output []byte) {
+		text = strings.ReplaceAll(string(output), "\r\n", "\n") // as glslc ends lines on Windows
+	})
 	return text, err
 }
 

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/sinter/sinter/internal/installed"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -27,11 +28,11 @@ type program struct {
 	passed   cache
 }
 
-// installed returns the spirv-val on the PATH, or nil.
-var installed = sync.OnceValue(findProgram)
+// onPath returns the spirv-val on the PATH, or nil.
+var onPath = sync.OnceValue(findProgram)
 
 func findProgram() *program {
-	path, err := exec.LookPath("spirv-val")
+	path, err := installed.Program("spirv-val")
 	if err != nil {
 		return nil
 	}
@@ -51,7 +52,7 @@ func findProgram() *program {
 }
 
 // Installed reports whether there is a spirv-val. Without one, every module passes.
-func Installed() bool { return installed() != nil }
+func Installed() bool { return onPath() != nil }
 
 // Validator judges the modules of one project. The zero value is ready, and its
 // methods may be called concurrently.
@@ -61,7 +62,7 @@ type Validator struct{ sawCompiled atomic.Bool }
 // Vulkan's rules forbid, so only SPIR-V's own apply.
 func (v *Validator) Compiled(m *spirv.Module) error {
 	v.sawCompiled.Store(true)
-	return installed().lookUp(m, compiledRules(m))()
+	return onPath().lookUp(m, compiledRules(m))()
 }
 
 // Linked is [ForVulkan] once a module from elsewhere may be part of m.
@@ -76,7 +77,7 @@ func (v *Validator) Linked(m *spirv.Module) error {
 // starts at once, beside the caller's own work. The function that it returns
 // waits for that, and starts spirv-val if the module was not found.
 func BeginCompiled(m *spirv.Module) (finish func() error) {
-	lookUp := sync.OnceValue(func() func() error { return installed().lookUp(m, compiledRules(m)) })
+	lookUp := sync.OnceValue(func() func() error { return onPath().lookUp(m, compiledRules(m)) })
 	go lookUp()
 	return func() error { return lookUp()() }
 }
@@ -93,7 +94,7 @@ func ForVulkan(m *spirv.Module) error {
 	case m.Version() > spirv.Version1_3:
 		target = "vulkan1.2"
 	}
-	return installed().lookUp(m, rules{target: target, excused: tooNew})()
+	return onPath().lookUp(m, rules{target: target, excused: tooNew})()
 }
 
 // rules say how a module is judged.
@@ -154,6 +155,7 @@ func (p *program) lookUp(m *spirv.Module, r rules) (judge func() error) {
 
 func (p *program) run(module []byte, r rules) error {
 	cmd := exec.Command(p.path, append(r.arguments(), "-")...)
+	cmd.Dir = filepath.Dir(p.path) // Windows looks in the current folder for a program's libraries
 	cmd.Stdin = bytes.NewReader(module)
 	said, err := cmd.CombinedOutput()
 	if err == nil {
