@@ -28,7 +28,8 @@ type file struct {
 	path     string // what errors call it
 	recorded string // what the module calls it
 	// label is what the compiler calls it. Unlike a path, it cannot be mistaken
-	// for other parts of a message or a #line directive.
+	// for other parts of a message or a #line directive, and any system takes it
+	// as the name of a file.
 	label   string
 	number  int // its position in fileSet.list
 	text    string
@@ -123,7 +124,7 @@ func (s *fileSet) load(t tree, p string, builtIn bool) (*file, error) {
 		return nil, err
 	}
 	s.bytes += len(text)
-	f := &file{path: p, recorded: t.record(p), label: "<" + strconv.Itoa(len(s.list)) + ">", number: len(s.list), text: text, builtIn: builtIn}
+	f := &file{path: p, recorded: t.record(p), label: "[" + strconv.Itoa(len(s.list)) + "]", number: len(s.list), text: text, builtIn: builtIn}
 	f.File = scan.ScanFile(f.label, text)
 	s.list, s.byLabel[f.label], s.byID[id] = append(s.list, f), f, f
 	return f, nil

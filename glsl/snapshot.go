@@ -32,7 +32,7 @@ func (s *fileSet) snapshot(v view) (root string, files map[string]string) {
 }
 
 // rootCopy names the root as a file that is included.
-const rootCopy = "<root>"
+const rootCopy = "[root]"
 
 type snapshotWriter struct {
 	set   *fileSet

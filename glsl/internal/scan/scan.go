@@ -92,7 +92,7 @@ const EndOfInclude = "\n#pragma " + endPragma + "\n"
 const endPragma = "sinter_stand_in_end"
 
 // followIncludes keeps track of the file that the lines really come from.
-// Included files have names such as "<1>".
+// Included files have names such as "[1]".
 func (s *scanner) followIncludes(d directive) {
 	name := strings.Trim(d.word(2), `"`)
 	switch {
@@ -100,7 +100,7 @@ func (s *scanner) followIncludes(d directive) {
 		s.openFiles = s.openFiles[:len(s.openFiles)-1]
 	case d.word(0) != "line":
 		return
-	case s.pos.Line == 0 && strings.HasPrefix(name, "<") && strings.HasSuffix(name, ">"):
+	case s.pos.Line == 0 && strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]"):
 		s.openFiles = append(s.openFiles, name)
 	}
 	inner := s.openFiles[len(s.openFiles)-1]
