@@ -43,7 +43,12 @@ func TestEditBreakMend(t *testing.T) {
 	if !slices.Equal(e.Reloaded, []string{"a.toml", "b.toml"}) || e.Err != nil || e.Compiles != 1 || e.Links != 2 || e.Pipelines != 2 {
 		t.Errorf("got %+v", e)
 	}
-	if d := e.Times; min(d.Build, d.Compile, d.Link, d.Create, d.Apply) <= 0 || d.Total < d.Build+d.Create {
+	d := e.Times
+	shortest := min(d.Build, d.Compile)
+	if runtime.GOOS != "windows" { // whose clock may not tick during the quick steps
+		shortest = min(shortest, d.Link, d.Create, d.Apply)
+	}
+	if shortest <= 0 || d.Total < d.Build+d.Create {
 		t.Errorf("got %+v", d)
 	}
 	for range 2 {

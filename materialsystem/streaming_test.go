@@ -79,9 +79,7 @@ func TestLoadSeesFilesAsTheyAre(t *testing.T) {
 	info, err := os.Stat(r.path("m.toml"))
 	check(t, err)
 	r.write(gain("1.5"))
-	if runtime.GOOS != "windows" { // which has no time of change that a program cannot set
-		check(t, os.Chtimes(r.path("m.toml"), info.ModTime(), info.ModTime()))
-	}
+	check(t, os.Chtimes(r.path("m.toml"), info.ModTime(), info.ModTime()))
 	equal(t, "after an edit of the same size and time", gainOf(r.load("m")), any(float32(1.5)))
 
 	r.report(files{"other.toml": dots})

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem"
 )
 
@@ -65,6 +66,9 @@ func TestEveryWayOfSaving(t *testing.T) {
 			rename("link", name)
 		}},
 	} {
+		if way.name == "a symbolic link" && !oracle.HasLinks(t) {
+			continue
+		}
 		// The plain write shows that the watches are still in the right places.
 		for _, save := range []func(string){way.save, inPlace} {
 			level++

@@ -86,11 +86,12 @@ func replaceFile(target string, fill func(*os.File) error, old fs.FileInfo) erro
 			return err
 		}
 	}
-	return os.Rename(fresh.Path, target)
+	return moveOver(fresh.Path, target)
 }
 
 // WriteFolder has fill write into a new folder beside path, and then puts that in
-// the place of whatever is at path.
+// the place of whatever is at path. Where Windows will not move the old folder,
+// its files are replaced one by one.
 func WriteFolder(path string, fill func(dir string) error) error {
 	target := followLinks(path)
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
@@ -105,20 +106,18 @@ func WriteFolder(path string, fill func(dir string) error) error {
 		return err
 	}
 	if _, err := os.Stat(target); err != nil {
-		return os.Rename(fresh.Path, target)
+		return rename(fresh.Path, target)
 	}
 	if exchange(fresh.Path, target) == nil {
 		return nil
 	}
-	aside := fresh.Path + ".old-" + filepath.Base(target)
-	if err := os.Rename(target, aside); err != nil {
-		return err
+	err = swap(fresh.Path, target)
+	if _, busy := errors.AsType[*busyError](err); busy {
+		err = refill(fresh.Path, target)
 	}
-	if err := os.Rename(fresh.Path, target); err != nil {
-		return errors.Join(err, os.Rename(aside, target))
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
 	}
-	// It is removed under another name, so that Recover never restores half of it.
-	_ = os.Rename(aside, fresh.Path) // a failure leaves it to Recover
 	return nil
 }
 

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sinter/sinter/internal/testkit/oracle"
 )
 
 func TestWriteGoesThroughLinksAndKeepsPermissions(t *testing.T) {
+	oracle.NeedLinks(t)
 	dir := t.TempDir()
 	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
 	if err := os.WriteFile(file, []byte("old"), 0o600); err != nil {

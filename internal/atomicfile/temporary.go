@@ -15,7 +15,7 @@ import (
 
 const temporaryPrefix = ".sinter-"
 
-// leftoverName matches a temporary's name, or that of a folder set aside while
+// leftoverName matches a temporary's name, or that of what is set aside while
 // the temporary takes its place. The second ends in the name that it had, unless
 // the first release left it.
 var leftoverName = lazy.Regexp(`^(\.sinter-[A-Z2-7]{10}\.tmp)(\.old(?:-(.+))?)?$`)
@@ -63,7 +63,7 @@ func (t *Temporary) Remove() {
 }
 
 // Recover removes the temporaries that killed processes left beside path, and
-// puts back any folder that one had set aside. It does what it can: a leftover
+// puts back any file or folder that one had set aside. It does what it can: a leftover
 // that stays harms nothing.
 func Recover(path string) {
 	target := followLinks(path)
@@ -92,7 +92,7 @@ func sweep(dir, presumedOwner string) {
 		leftover := filepath.Join(dir, e.Name())
 		if !isAside {
 			_ = os.RemoveAll(leftover)
-		} else if e.IsDir() && owner != "" {
+		} else if owner != "" {
 			putBack(leftover, filepath.Join(dir, owner))
 		}
 		if err == nil {
@@ -101,7 +101,7 @@ func sweep(dir, presumedOwner string) {
 	}
 }
 
-// putBack returns a folder to its place, or removes it if its successor is there.
+// putBack returns a file or a folder to its place, or removes it if its successor is there.
 func putBack(aside, place string) {
 	_, err := os.Lstat(place)
 	if err == nil {

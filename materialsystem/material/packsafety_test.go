@@ -13,6 +13,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 )
@@ -60,8 +61,11 @@ func TestBuildKeepsItsInputs(t *testing.T) {
 		} else {
 			inputs["folder"] = os.DirFS(out)
 		}
-		link := filepath.Join(t.TempDir(), name)
-		noError(t, os.Symlink(out, link))
+		link := out
+		if oracle.HasLinks(t) {
+			link = filepath.Join(t.TempDir(), name)
+			noError(t, os.Symlink(out, link))
+		}
 		for way, input := range inputs {
 			t.Run(name+" "+way, func(t *testing.T) {
 				wantErrors(t, buildAt(t, out, plainMaterial("mod.toml"), input), out+": …also an input")

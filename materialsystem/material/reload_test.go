@@ -15,6 +15,7 @@ import (
 	"testing/fstest"
 	"weak"
 
+	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/shaders"
 )
@@ -111,6 +112,7 @@ func TestReplacingABuiltIn(t *testing.T) {
 }
 
 func TestLinksStayInside(t *testing.T) {
+	oracle.NeedLinks(t)
 	top := t.TempDir()
 	root := filepath.Join(top, "mod")
 	err := errors.Join(

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/sinter/sinter/internal/atomicfile"
 	"github.com/sinter/sinter/materialsystem/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 )
@@ -76,7 +77,7 @@ func openPack(path string) (*Pack, error) {
 	if !info.Mode().IsRegular() {
 		return nil, errors.New("not a pack: it is neither a folder nor a zip file")
 	}
-	f, err := os.Open(path)
+	f, err := atomicfile.Open(path) // a build may replace it while a game runs
 	if err != nil {
 		return nil, err
 	}

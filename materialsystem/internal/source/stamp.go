@@ -43,7 +43,7 @@ func takeStamp(fsys fs.FS, name string) stamp {
 	if err != nil {
 		return stamp{}
 	}
-	return stamp{size: info.Size(), mode: info.Mode(), modified: info.ModTime(), node: nodeOf(info), via: via, first: now, taken: now}
+	return stamp{size: info.Size(), mode: info.Mode(), modified: info.ModTime(), node: nodeOf(fsys, name, info), via: via, first: now, taken: now}
 }
 
 func (s stamp) equal(other stamp) bool {

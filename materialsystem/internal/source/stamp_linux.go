@@ -5,7 +5,7 @@ import (
 	"syscall"
 )
 
-func nodeOf(info fs.FileInfo) node {
+func nodeOf(_ fs.FS, _ string, info fs.FileInfo) node {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	if !ok {
 		return node{}

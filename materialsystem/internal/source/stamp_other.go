@@ -1,4 +1,4 @@
-//go:build !linux && !darwin
+//go:build !linux && !darwin && !windows
 
 package source
 
@@ -6,4 +6,4 @@ import (
 	"io/fs"
 )
 
-func nodeOf(fs.FileInfo) node { return node{} }
+func nodeOf(fs.FS, string, fs.FileInfo) node { return node{} }
