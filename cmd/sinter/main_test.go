@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,13 +27,25 @@ func (m withoutUserCache) Run() int {
 }
 
 // TestScripts runs the command as a user does. $TESTDATA is the repository's
-// shared testdata folder.
+// shared testdata folder, and [symbolic] holds where symbolic links can be made.
 func TestScripts(t *testing.T) {
 	oracle.Path(t, "spirv-val")
+	hasLinks := oracle.HasLinks(t)
 	verdicts := t.TempDir()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"hardlink": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.Link(ts.MkAbs(args[0]), ts.MkAbs(args[1])))
+			},
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "symbolic" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return hasLinks, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SINTER_CACHE", verdicts)
 			env.Setenv("TESTDATA", oracle.Testdata(t))

@@ -46,7 +46,7 @@ func Headless(_ testing.TB, c *vulkan.Config) {
 
 func configure(t testing.TB, options []Option) vulkan.Config {
 	config := vulkan.Config{
-		Validation: true,
+		Validation: !oracle.UnderWine(), // Wine offers no layers
 		OnMessage:  func(m vulkan.Message) { t.Errorf("validation layer: %s: %s", m.ID, m.Text) },
 	}
 	if os.Getenv("SINTER_TEST_WORST_LIMITS") == "1" {
