@@ -69,6 +69,9 @@ func TestEveryWayOfSaving(t *testing.T) {
 		if way.name == "a symbolic link" && !oracle.HasLinks(t) {
 			continue
 		}
+		if way.name == "a folder deleted and copied" && oracle.UnderWine() {
+			continue // Wine lacks POSIX deletion, so a watched folder stays until its watcher lets go
+		}
 		// The plain write shows that the watches are still in the right places.
 		for _, save := range []func(string){way.save, inPlace} {
 			level++

@@ -4,6 +4,7 @@
 package atomicfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,7 +21,7 @@ import (
 func Write(path string, data []byte) error {
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o666)
+		return writeDevice(path, bytes.NewReader(data))
 	}
 	return Stream(path, func(f *os.File) error {
 		_, err := f.Write(data)
@@ -59,11 +60,16 @@ func fillDevice(path string, fill func(*os.File) error) error {
 	if _, err := spool.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
+	return writeDevice(path, spool)
+}
+
+// writeDevice does not truncate, which not every device allows.
+func writeDevice(path string, content io.Reader) error {
 	device, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(device, spool)
+	_, err = io.Copy(device, content)
 	return cmp.Or(err, device.Close())
 }
 

@@ -131,11 +131,12 @@ func (in *Inputs) objection(path string, info fs.FileInfo, kind Kind) error {
 	if err := kind(path); err != nil || !info.IsDir() {
 		return err
 	}
-	return fs.WalkDir(os.DirFS(path), ".", func(name string, e fs.DirEntry, err error) error {
+	return fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		info, err := e.Info()
+		// On Windows a folder's listing may give another time or identity than the file does.
+		info, err := os.Lstat(filepath.Join(path, name))
 		if err == nil && in.has(info) {
 			return fmt.Errorf("%s is also an input", filepath.Join(path, name))
 		}
