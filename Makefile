@@ -1,7 +1,7 @@
 # Each target installs what it needs first; scripts/setup says what and how.
 export SINTER_TOOLS ?= $(HOME)/.cache/sinter/tools
 
-.PHONY: demo edit test test-variants drivers test-drivers lint bench generate
+.PHONY: demo edit test test-variants test-windows drivers test-drivers lint bench generate
 
 demo:
 	@scripts/setup demo
@@ -41,6 +41,12 @@ drivers:
 test-drivers: drivers
 	go test -exec "$(ON) swiftshader" -tags drivers -count=1 -timeout 30m $(GPU_PACKAGES)
 	go test -exec "$(ON) --system-layer new-lavapipe" -count=1 -timeout 30m ./vulkan ./materialsystem ./examples/...
+
+# The Windows build under Wine. ARGS, if given, are for `go test`.
+test-windows:
+	@scripts/setup test
+	@scripts/windows/setup
+	scripts/windows/test $(ARGS)
 
 # GLFW and the peers need Apple's SDK or their own libraries, so their users are left out.
 MACOS = GOOS=darwin GOARCH=arm64 CGO_ENABLED=1 CC="$(SINTER_TOOLS)-zig/bin/zig cc -target aarch64-macos"
