@@ -2,6 +2,7 @@ package glsl
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/spv"
@@ -91,6 +92,14 @@ func (e *editor) describeVariables() {
 		}
 		e.bindings[id] = next[set]
 		next[set]++
+	}
+}
+
+// describeLibraries notes each library that the source names.
+func (e *editor) describeLibraries() {
+	for _, a := range e.source.Libraries {
+		path := strings.Trim(a.Value, `"<>()`)
+		e.note(e.edit.Add().Void(), notes.Library, strconv.Quote(path)+" "+e.place(a.Pos))
 	}
 }
 

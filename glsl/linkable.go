@@ -51,6 +51,7 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 	e.writeGlobals()
 	e.describeModes()
 	e.describeVariables()
+	e.describeLibraries()
 	e.writeDescriptions()
 	e.writeSources()
 	if err := e.writeNotes(); err != nil {

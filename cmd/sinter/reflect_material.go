@@ -26,6 +26,8 @@ type materialReport struct {
 
 type paramReport struct {
 	Name    string      `json:"name"`
+	Label   string      `json:"label,omitempty"`
+	Group   string      `json:"group,omitempty"`
 	Kind    string      `json:"kind"`
 	Type    string      `json:"type"`
 	Value   any         `json:"value,omitempty"`
@@ -106,7 +108,7 @@ func reportMaterial(m *material.Material, show func(string) string) *materialRep
 }
 
 func reportParam(m *material.Material, p *material.Param, show func(string) string) paramReport {
-	r := paramReport{Name: p.Name, Kind: p.Kind.String(), Type: p.Type.String(), Value: p.Value, Default: p.Default, Color: p.Color, Used: p.Active, Source: show(p.Source)}
+	r := paramReport{Name: p.Name, Label: p.Label, Group: p.Group, Kind: p.Kind.String(), Type: p.Type.String(), Value: p.Value, Default: p.Default, Color: p.Color, Used: p.Active, Source: show(p.Source)}
 	if p.Count > 1 {
 		r.Type += fmt.Sprintf("[%d]", p.Count)
 	}

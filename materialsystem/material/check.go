@@ -58,10 +58,11 @@ func (l *Loader) classify(names []string) *listing {
 	for _, name := range names {
 		switch {
 		case paths.HasExtension(name, ".toml"):
-			if doc, err := l.document(name, nil); err != nil || doc.material != nil {
-				s.materials = append(s.materials, name)
-			} else if doc.template != nil {
+			doc, err := l.document(name, nil)
+			if err == nil && l.isTemplate(doc, nil) {
 				s.templates = append(s.templates, name)
+			} else if err != nil || doc.material != nil {
+				s.materials = append(s.materials, name)
 			}
 		case paths.IsSource(name):
 			text, err := l.files.Read(name, nil).Bytes()

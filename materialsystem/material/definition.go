@@ -47,6 +47,8 @@ type Layer struct {
 // TemplateDefinition is a template as Go values: what a template file says,
 // with paths from the root of the loader's file system.
 type TemplateDefinition struct {
+	// Extends names a template to start from: a file, or another made in Go.
+	Extends   string
 	Hooks     []string
 	Libraries []string
 	// EngineSets is how many descriptor sets the engine owns. If nil, it is enough
@@ -68,8 +70,11 @@ type PassDefinition struct {
 	KeepDepthWrite bool
 	// Fixed holds the groups of state that a material cannot override in this pass.
 	Fixed StateGroups
+	// Disabled takes out the pass of this name, which the extended template has.
+	Disabled bool
 
 	origins toml.Origins
+	table   *toml.PassTable // if it is from a file
 }
 
 // Main names the main module of one stage.

@@ -3,11 +3,10 @@ package material
 import (
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/toml"
-	"github.com/sinter/sinter/vulkan/state"
 )
 
 // document is a TOML file: a material, a template, or some other program's.
-// Its definition is usable, though incomplete, when it has faults.
+// It is read as both if its keys do not tell. Its definition is usable, though incomplete, when it has faults.
 type document struct {
 	material *Definition
 	template *TemplateDefinition
@@ -53,7 +52,7 @@ func definitionOf(name string, file *toml.MaterialFile) *Definition {
 }
 
 func templateDefinitionOf(file *toml.TemplateFile) *TemplateDefinition {
-	t := &TemplateDefinition{Hooks: file.Hooks, Libraries: file.Libraries, EngineSets: file.EngineSets, Params: file.Params, origins: file.Origins}
+	t := &TemplateDefinition{Extends: file.Extends, Hooks: file.Hooks, Libraries: file.Libraries, EngineSets: file.EngineSets, Params: file.Params, origins: file.Origins}
 	for i := range file.Passes {
 		t.Passes = append(t.Passes, passDefinitionOf(&file.Passes[i]))
 	}
@@ -61,12 +60,23 @@ func templateDefinitionOf(file *toml.TemplateFile) *TemplateDefinition {
 }
 
 func passDefinitionOf(table *toml.PassTable) PassDefinition {
-	overrides := Overrides(table.State.State)
-	p := PassDefinition{Name: table.Name, KeepDepthWrite: overrides.asksForDepthWrite(), origins: table.Origins}
+	p := PassDefinition{Name: table.Name, Disabled: table.Disabled, origins: table.Origins, table: table}
 	for _, main := range table.Mains {
 		p.Mains = append(p.Mains, Main(main))
 	}
-	p.State = overrides.apply(state.RenderState{Topology: table.State.Topology, PatchPoints: table.State.PatchPoints}, AllState)
+	p.applyTable(table)
+	return p
+}
+
+// applyTable changes the state of a pass by the keys that a file gives.
+func (p *PassDefinition) applyTable(table *toml.PassTable) {
+	overrides := Overrides(table.State.State)
+	if overrides.DepthWrite != nil {
+		p.KeepDepthWrite = overrides.asksForDepthWrite()
+	}
+	override(&p.State.Topology, table.State.Topology)
+	override(&p.State.PatchPoints, table.State.PatchPoints)
+	p.State = overrides.apply(p.State, AllState)
 	for i, blend := range table.State.Blends {
 		blend.Keep = p.State.Blend[i].Keep
 		p.State.Blend[i] = blend
@@ -74,7 +84,6 @@ func passDefinitionOf(table *toml.PassTable) PassDefinition {
 	if table.Overrides != nil {
 		p.Fixed = AllState &^ StateGroups(*table.Overrides)
 	}
-	return p
 }
 
 // Recipe returns a material file, for the root folder, that holds only what

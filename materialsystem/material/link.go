@@ -88,6 +88,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 		return nil, cmp.Or(ctx.Err(), k.Err())
 	}
 	k.checkLibraries()
+	k.addNamedLibraries()
 
 	// Fold into each part what the constants and the render state decide.
 	k.gatherValues()
@@ -158,7 +159,7 @@ func (k *linking) definition(name string, at fault.Place) *Definition {
 	doc, err := k.l.document(name, &k.deps)
 	switch {
 	case err != nil:
-	case doc.template != nil:
+	case k.l.isTemplate(doc, &k.deps):
 		err = &source.ReadError{Name: name, Err: errors.New(`it is a template, not a material; a material names it with template = "..."`)}
 	case doc.material == nil:
 		err = &source.ReadError{Name: name, Err: errors.New(`it is not a material: it needs a line such as template = "sinter/lit"`)}

@@ -30,7 +30,7 @@ func bindings(set reflect.SetLayout) (list []string) {
 	return list
 }
 
-func TestTheManualsExample(t *testing.T) {
+func TestVersion1SourcesLink(t *testing.T) {
 	m := load(t, newLoader(t, os.DirFS("testdata/v1/source")), "rusty_steel.toml")
 	validate(t, m)
 	equal(t, "values", []any{value(t, m, "rust.amount"), value(t, m, "rust.color"), value(t, m, "steel.metallic")},
@@ -48,13 +48,22 @@ func TestTheManualsExample(t *testing.T) {
 	if depth := m.Pass("depth"); depth.UsesSet || len(depth.Layout.Sets) != int(m.Params.Set) {
 		t.Errorf("the depth pass has the material's set: %+v", depth.Layout)
 	}
+}
 
+func TestTheManualsExample(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/materials.md")
-	for _, name := range []string{"rust.glsl", "rusty_steel.toml"} {
-		if text, _ := os.ReadFile("testdata/v1/source/" + name); err != nil || !strings.Contains(string(manual), string(text)) {
-			t.Errorf("the manual's %s is not the one tested", name)
-		}
+	if err != nil {
+		t.Fatal(err)
 	}
+	f := files{"scratches.png": plainPNG(1, 1, 255)}
+	for name, start := range map[string]string{"rust.glsl": "// rust.glsl\n", "rusty_steel.toml": "# rusty_steel.toml\n"} {
+		_, rest, _ := strings.Cut(string(manual), start)
+		f[name], _, _ = strings.Cut(rest, "```")
+	}
+	m := load(t, newLoader(t, f.over()), "rusty_steel.toml")
+	validate(t, m)
+	equal(t, "amount", value(t, m, "rust.amount"), any(float32(0.7)))
+	equal(t, "fbm", providersOf(m, "fbm"), []string{"sinter/noise.glsl"})
 }
 
 func TestEngineLayoutIsFixed(t *testing.T) {

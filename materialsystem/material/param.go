@@ -43,7 +43,9 @@ func (k ParamKind) String() string {
 type Param struct {
 	// Name starts with that of its layer, library or main module: "rust.amount".
 	Name string
-	Kind ParamKind
+	// Label and Group are what @label and @group tell an editor to show, or "".
+	Label, Group string
+	Kind         ParamKind
 	// Type is that of the value, or of one descriptor.
 	Type *reflect.Type
 	// Default is the shader's, before the material's own value: a uniform or a
@@ -303,7 +305,7 @@ func (p *Param) MatrixLayout() (stride int, rowMajor bool) {
 // paramOf returns a declared parameter, before it has a scope or a place.
 func paramOf(d *declare.Param) Param {
 	p := Param{
-		Name: d.Name, Kind: ParamKind(d.Kind), Default: d.Default, Value: d.Value, Opacity: d.Opacity, Active: d.Active, Source: d.Source,
+		Name: d.Name, Label: d.Label, Group: d.Group, Kind: ParamKind(d.Kind), Default: d.Default, Value: d.Value, Opacity: d.Opacity, Active: d.Active, Source: d.Source,
 		Offset: d.Offset, Size: d.Size, Descriptor: d.Descriptor, Count: d.Count, Element: -1,
 		block: d.Block, initial: d.Initial, factorOf: d.FactorOf,
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
-	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/reflect"
@@ -65,22 +64,19 @@ func (l *Loader) Template(ctx context.Context, name string) (*Template, error) {
 }
 
 func (l *Loader) template(name string, d *source.Deps) (*Template, error) {
-	given, registered := l.options.Templates[name]
-	if !registered {
-		name = paths.TOML(name)
-	}
-	return l.templates.Get(l.ctx, name, d, func(d *source.Deps) (*Template, error) {
-		b := templateBuilder{l: l, deps: d, def: &given, home: fault.Place{File: name}, Template: &Template{Name: name}}
-		if !registered {
-			doc, err := l.document(name, d)
-			if err != nil {
-				return nil, err
-			}
-			if doc.template == nil {
-				return nil, &source.ReadError{Name: name, Err: errNotTemplate(doc)}
-			}
-			b.Add(doc.faults)
-			b.def, b.Name = doc.template, name[:len(name)-len(".toml")]
+	key := l.templateKey(name)
+	return l.templates.Get(l.ctx, key, d, func(d *source.Deps) (*Template, error) {
+		b := templateBuilder{l: l, deps: d, home: fault.Place{File: key}, Template: &Template{Name: key}}
+		if !l.isRegistered(key) {
+			b.Name = key[:len(key)-len(".toml")]
+		}
+		own, err := b.definition(key)
+		if err != nil {
+			return nil, err
+		}
+		b.def = b.merged(key, own)
+		if b.def == nil {
+			return nil, b.Err()
 		}
 		b.build()
 		if b.Err() != nil {
@@ -92,7 +88,7 @@ func (l *Loader) template(name string, d *source.Deps) (*Template, error) {
 
 func errNotTemplate(doc *document) error {
 	if doc.material != nil {
-		return errors.New("it is a material, not a template; to start from it, write extends in place of template")
+		return errors.New("it is a material, not a template; a material that starts from it writes extends in place of template")
 	}
 	return errors.New("it is not a template: it has no [[pass]]")
 }

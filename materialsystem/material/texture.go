@@ -21,7 +21,7 @@ import (
 // Texture is a texture's value with all its settings. A path or an image.Image
 // alone is a value too, and so is a state.SamplerDesc; those keep the other settings.
 type Texture struct {
-	// Files holds paths, or the built-in "white", "black" or "flat-normal": one
+	// Files holds paths, or the built-in "white", "black", "transparent" or "flat-normal": one
 	// for a plain texture, and otherwise a cube's faces or an array's layers.
 	Files []string
 	// Images stands in place of Files. With neither, the picture stays as it was.
@@ -199,7 +199,7 @@ func (t *Texture) setImages(value any) error {
 		}
 	}
 	if len(list) == 0 || max(len(files), len(images)) < len(list) {
-		return fmt.Errorf(`a texture cannot take %s; give the path of a PNG or JPEG, "white", "black", "flat-normal" or a table of settings (in Go, also an image.Image or a Texture)`, values.Describe(value))
+		return fmt.Errorf(`a texture cannot take %s; give the path of a PNG or JPEG, "white", "black", "transparent", "flat-normal" or a table of settings (in Go, also an image.Image or a Texture)`, values.Describe(value))
 	}
 	t.Files, t.Images = files, images
 	return nil

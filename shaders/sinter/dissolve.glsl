@@ -11,7 +11,7 @@ uniform Params {
     float scale;      // @default 3 @range 0 1000
 };
 
-float fbmOctaves(vec3 p, int octaves);
+float fbmOctaves(vec3 p, int octaves);  // @library sinter/noise
 
 // remaining is negative where the surface has gone, and below 1 along the edge.
 float remaining(Surface s) {

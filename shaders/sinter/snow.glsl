@@ -11,7 +11,7 @@ uniform Params {
     float scale;      // @default 5 @range 0 1000
 };
 
-float fbmOctaves(vec3 p, int octaves);
+float fbmOctaves(vec3 p, int octaves);  // @library sinter/noise
 
 void surface(inout Surface s) {
     float drift = fbmOctaves(s.localPosition * scale, 4);

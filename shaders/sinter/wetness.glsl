@@ -12,7 +12,7 @@ uniform Params {
     float puddles;    // @default 0.4 @range 0 1
 };
 
-float valueNoise(vec3 p);
+float valueNoise(vec3 p);  // @library sinter/noise
 vec3 cellRandom3(vec3 p);
 
 // A rotation that keeps drops from lining up along the mesh's axes.

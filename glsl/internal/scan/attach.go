@@ -44,6 +44,7 @@ func (s *Source) Annotate(files []*File) []Fault {
 		if c == nil {
 			continue
 		}
+		c = s.takeLibraries(c)
 		targets := a.targets(c, m)
 		if len(targets) == 0 {
 			a.faults = append(a.faults, c.strandedFaults()...)

@@ -91,6 +91,7 @@ func spellPlaces(places notes.Places) string {
 		{notes.OnConstant, "a constant with a constant_id"},
 		{notes.OnTexture, "a texture that image files can fill"},
 		{notes.OnSampler, "a sampler, or a sampler2D or the like that image files can fill"},
+		{notes.OnModule, "the prototype of a function that the library defines"},
 		{notes.OnGlobal, "a plain global, with no in, out or uniform"},
 	} {
 		if places&kind.Places != 0 {

@@ -18,6 +18,8 @@ type Source struct {
 	Layouts map[string]bool
 	// Stages has the argument of each #pragma shader_stage.
 	Stages []Stage
+	// Libraries has each @library, after [Source.Annotate].
+	Libraries []Annotation
 	// Extensions holds the extensions that are turned on.
 	Extensions map[string]bool
 	// Unfinished is set if the text does not end as a declaration does.

@@ -3,7 +3,7 @@ package notes
 import "slices"
 
 // Places is a set of the kinds of declaration that an annotation can stand on.
-type Places uint8
+type Places uint16
 
 // The kinds of declaration.
 const (
@@ -21,6 +21,8 @@ const (
 	OnGlobal
 	// OnBlockValue is a member of a block itself, and not of a struct in it.
 	OnBlockValue
+	// OnModule is any line of code: the annotation is about the whole module.
+	OnModule
 )
 
 // Form is what follows an annotation's key. It tells an annotation from prose
@@ -57,6 +59,7 @@ var Annotations = []Annotation{
 	{"@max", Numbers, OnValue | OnConstant, false},
 	{"@color", Flag, OnColor | OnTexture, false},
 	{"@varying", Flag, OnGlobal, false},
+	{"@library", Word, OnModule, false},
 	{"@state", Word, OnConstant, false},
 	{"@factor", Word, OnBlockValue, false},
 	{"@opacity", Flag, OnTexture, false},

@@ -44,6 +44,9 @@ const (
 	NoSet Key = "no-set"
 	// NoBinding is on a resource whose source names no binding.
 	NoBinding Key = "no-binding"
+	// Library is on the void type, once for each @library: the path as written,
+	// in Go's quotes, and then "FILE:LINE" of the comment.
+	Library Key = "library"
 	// Source is "FILE:LINE" of a function, variable, constant or block member.
 	Source Key = "source"
 )

@@ -26,6 +26,7 @@ type Offer struct {
 	Constants  []Param
 	States     []StateConstant
 	Varyings   []*Global
+	Libraries  []Library
 	// ParamCount counts parameters, and ExtraDescriptors what their arrays add.
 	ParamCount, ExtraDescriptors int
 	// Globals holds the resources, the push-constant blocks, and the Private and Input variables.
@@ -78,9 +79,10 @@ type subject struct {
 type declarer struct {
 	fault.List
 	*Offer
-	file     string
-	textures Textures
-	remarks  map[subject]remarks
+	file      string
+	textures  Textures
+	libraries []Library
+	remarks   map[subject]remarks
 	// structRules holds the rules of the members of each struct seen so far.
 	structRules map[spirv.ID][]*values.Rules
 	// blockBytes is roughly the memory that the blocks so far take, with their decoded defaults.
@@ -98,20 +100,20 @@ func Read(file string, m *spirv.Module, overrides spirv.Overrides, textures Text
 		return nil, err
 	}
 	remarks := groupNotes(m, all)
-	d := declarer{file: file, remarks: remarks, textures: textures}
+	d := declarer{file: file, remarks: remarks, textures: textures, libraries: librariesOf(file, all)}
 	for _, n := range all {
 		d.checkSpelling(n)
 	}
 	if err := d.declare(m, reflection); err == nil || !forgetUnchecked(remarks) {
 		return d.Offer, err
 	}
-	d = declarer{file: file, remarks: remarks, textures: textures}
+	d = declarer{file: file, remarks: remarks, textures: textures, libraries: d.libraries}
 	err = d.declare(m, reflection)
 	return d.Offer, err
 }
 
 func (d *declarer) declare(m *spirv.Module, reflection *reflect.Module) error {
-	d.Offer = &Offer{Reflection: reflection, Globals: map[spirv.ID]*Global{}}
+	d.Offer = &Offer{Reflection: reflection, Libraries: d.libraries, Globals: map[spirv.ID]*Global{}}
 	d.structRules = map[spirv.ID][]*values.Rules{}
 	for i := range reflection.Resources {
 		d.Resources = append(d.Resources, d.resource(&reflection.Resources[i]))
@@ -159,7 +161,7 @@ func (d *declarer) placeOf(r remarks) fault.Place {
 
 // param starts a parameter from a slot that has its rules.
 func (d *declarer) param(name string, kind Kind, slot values.Slot, r remarks) Param {
-	return Param{Name: name, Kind: kind, Source: d.placeOf(r).String(), Slot: slot}
+	return Param{Name: name, Kind: kind, Label: r.caption("@label"), Group: r.caption("@group"), Source: d.placeOf(r).String(), Slot: slot}
 }
 
 // wholeSlot returns the slot of a resource or a constant.
@@ -259,6 +261,7 @@ func (d *declarer) members(res *Resource) []Param {
 		remarks := d.remarks[subject{res.Type.ID, i}]
 		name := memberName(res.Type, i)
 		p := d.param(name, UniformParam, block.Member(i).With(d.rules(name, m.Type, remarks)), remarks)
+		p.Group = cmp.Or(p.Group, d.remarks[subject{res.ID, -1}].caption("@group"))
 		d.addDefaultError(p.Slot.WriteDefaults(res.Defaults))
 		p.Descriptor, p.Count = reflect.UniformBuffer, 1
 		p.Offset = p.Slot.Offset

@@ -22,6 +22,7 @@ const (
 // describes the fields that it shares.
 type Param struct {
 	Name            string
+	Label, Group    string
 	Kind            Kind
 	Default, Value  any
 	Opacity, Active bool

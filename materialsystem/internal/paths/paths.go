@@ -69,7 +69,7 @@ func IsSource(name string) bool {
 }
 
 // BuiltinImages lists the names that stand for images of one texel, and are no paths.
-func BuiltinImages() []string { return []string{"white", "black", "flat-normal"} }
+func BuiltinImages() []string { return []string{"white", "black", "transparent", "flat-normal"} }
 
 // BuiltinTexel returns the one texel of a built-in image, or nil.
 func BuiltinTexel(name string) []byte {
@@ -78,6 +78,8 @@ func BuiltinTexel(name string) []byte {
 		return []byte{255, 255, 255, 255}
 	case "black":
 		return []byte{0, 0, 0, 255}
+	case "transparent":
+		return []byte{0, 0, 0, 0}
 	case "flat-normal", "flat_normal", "normal":
 		return []byte{128, 128, 255, 255}
 	}

@@ -88,6 +88,10 @@ func (k keys[T]) describe() Type {
 	return t
 }
 
+func (k keys[T]) has(name string) bool {
+	return slices.ContainsFunc(k, func(f field[T]) bool { return f.Name == name })
+}
+
 func (k keys[T]) names() []string {
 	var names []string
 	for _, f := range k {

@@ -28,8 +28,8 @@ type State struct {
 // PassState is a template's state table, which may say more than a material's.
 type PassState struct {
 	State
-	Topology    state.Topology
-	PatchPoints uint32
+	Topology    *state.Topology
+	PatchPoints *uint32
 	// Blends, if a list was given, holds one for each attachment.
 	Blends []state.Blend
 }
@@ -52,8 +52,8 @@ var stateKeys = keys[State]{
 var passStateKeys = append(
 	within(slices.DeleteFunc(slices.Clone(stateKeys), func(f field[State]) bool { return f.Name == "blend" }), func(t *PassState) *State { return &t.State }),
 	field[PassState]{Key{"blend", oneOrList(blendValue.Type)}, (*reader).passBlend},
-	key("topology", word[state.Topology](topologyWords), func(t *PassState) *state.Topology { return &t.Topology }),
-	key("patch_points", integer[uint32](1, 32), func(t *PassState) *uint32 { return &t.PatchPoints }),
+	key("topology", optional(word[state.Topology](topologyWords)), func(t *PassState) **state.Topology { return &t.Topology }),
+	key("patch_points", optional(integer[uint32](1, 32)), func(t *PassState) **uint32 { return &t.PatchPoints }),
 )
 
 var blendKeys = keys[state.Blend]{

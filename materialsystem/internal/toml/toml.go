@@ -19,8 +19,9 @@ import (
 // MaxEngineSets is how many descriptor sets a template may give the engine.
 const MaxEngineSets = 31
 
-// File is a material, a template, or with neither, some other program's. It is
-// usable, though incomplete, when it has faults. Its paths are from the root.
+// File is a material, a template, or with neither, some other program's. With both,
+// it is of the same kind as the file that it extends. It is usable, though
+// incomplete, when it has faults. Its paths are from the root.
 type File struct {
 	Material *MaterialFile
 	Template *TemplateFile
@@ -53,6 +54,7 @@ type LayerTable struct {
 // TemplateFile is what a template file says.
 type TemplateFile struct {
 	Common
+	Extends          string
 	Hooks, Libraries []string
 	EngineSets       *int
 	Passes           []PassTable
@@ -66,6 +68,7 @@ type PassTable struct {
 	State   PassState
 	// Overrides, if given, has a bit for each group of state that a material may change.
 	Overrides *uint8
+	Disabled  bool
 }
 
 // Main names the main module of one stage.
@@ -87,11 +90,12 @@ var materialKeys = append(keys[MaterialFile]{
 var layerKeys = append(keys[LayerTable]{
 	key("name", textValue, func(t *LayerTable) *string { return &t.Name }),
 	key("shader", pathValue, func(t *LayerTable) *string { return &t.Shader }),
-	key("enabled", converted(flagValue, func(on bool) bool { return !on }), func(t *LayerTable) *bool { return &t.Disabled }),
+	key("enabled", disabledValue, func(t *LayerTable) *bool { return &t.Disabled }),
 }, within(valueKeys, func(t *LayerTable) *Common { return &t.Common })...)
 
 var templateKeys = append(keys[TemplateFile]{
 	readElsewhere[TemplateFile]("version", versionType),
+	key("extends", value[string]{pathValue.Type, (*reader).templateName}, func(t *TemplateFile) *string { return &t.Extends }),
 	listKey("hooks", textValue, func(t *TemplateFile) (*[]string, Origins) { return &t.Hooks, t.Origins }),
 	listKey("libraries", pathValue, func(t *TemplateFile) (*[]string, Origins) { return &t.Libraries, t.Origins }),
 	key("engine_sets", optional(integer[int](0, MaxEngineSets)), func(t *TemplateFile) **int { return &t.EngineSets }),
@@ -101,6 +105,7 @@ var templateKeys = append(keys[TemplateFile]{
 var passKeys = append(keys[PassTable]{
 	key("name", textValue, func(t *PassTable) *string { return &t.Name }),
 	key("state", tableOf("state", passStateKeys), func(t *PassTable) *PassState { return &t.State }),
+	key("enabled", disabledValue, func(t *PassTable) *bool { return &t.Disabled }),
 	key("overrides", optional(value[uint8]{oneOrList(groupValue.Type), (*reader).groups}), func(t *PassTable) **uint8 { return &t.Overrides }),
 }, mainKeys()...)
 
@@ -111,8 +116,9 @@ var valueKeys = keys[Common]{
 }
 
 var (
-	versionType = Type{Kind: Integer, Min: 1, Max: pack.FormatVersion}
-	groupValue  = word[uint8](groupWords)
+	versionType   = Type{Kind: Integer, Min: 1, Max: pack.FormatVersion}
+	disabledValue = converted(flagValue, func(on bool) bool { return !on })
+	groupValue    = word[uint8](groupWords)
 )
 
 // Parse reads a file, or returns an error if it is not TOML or is from a later
@@ -127,23 +133,41 @@ func Parse(name string, text []byte, isRegistered func(template string) bool) (F
 		return file, nil
 	}
 	r := &reader{file: name, isRegistered: isRegistered}
-	switch {
-	case !r.version(root):
+	if !r.version(root) {
 		return file, r.Err()
-	case isTemplate(root):
-		file.Template = &TemplateFile{Common: Common{Origins: r.originsOf(root)}}
-		templateKeys.read(r, root, "a template", file.Template, nil)
-	default:
+	}
+	if isTemplate(root) {
+		file.Template = r.template(root)
+	} else {
 		file.Material = &MaterialFile{Common: Common{Origins: r.originsOf(root)}}
 		materialKeys.read(r, root, "a material", file.Material, nil)
 	}
 	file.Faults = r.Err()
+	if couldBeEither(root) {
+		file.Template = r.template(root) // with the same faults
+	}
 	return file, nil
 }
 
+func (r *reader) template(root *tomltree.Node) *TemplateFile {
+	t := &TemplateFile{Common: Common{Origins: r.originsOf(root)}}
+	templateKeys.read(r, root, "a template", t, nil)
+	return t
+}
+
 func isTemplate(root *tomltree.Node) bool {
-	return root.Get("template") == nil && root.Get("extends") == nil &&
-		(root.Get("pass") != nil && root.Get("pass").IsList() || root.Get("hooks") != nil && root.Get("hooks").IsList())
+	hasList := func(key string) bool { return root.Get(key) != nil && root.Get(key).IsList() }
+	if root.Get("extends") != nil && root.Get("layer") == nil && root.Get("template") == nil {
+		return root.Get("pass") != nil || root.Get("hooks") != nil || root.Get("engine_sets") != nil
+	}
+	return root.Get("template") == nil && root.Get("extends") == nil && (hasList("pass") || hasList("hooks"))
+}
+
+// couldBeEither reports a file that extends another, with only keys that both kinds of file have.
+func couldBeEither(root *tomltree.Node) bool {
+	return root.Get("extends") != nil && !slices.ContainsFunc(root.Children, func(n *tomltree.Node) bool {
+		return !materialKeys.has(n.Key) || !templateKeys.has(n.Key)
+	})
 }
 
 // isMaterial allows for misspelling, so that a slip does not hide a file from a check.
@@ -212,7 +236,7 @@ func (r *reader) layer(table *tomltree.Node) LayerTable {
 
 func (r *reader) pass(table *tomltree.Node) PassTable {
 	p := PassTable{Origins: r.originsOf(table)}
-	passKeys.read(r, table, "a pass", &p, func(key string) string { return misplaced(key, "pass", "hooks", "libraries", "engine_sets") })
+	passKeys.read(r, table, "a pass", &p, func(key string) string { return misplaced(key, "pass", "extends", "hooks", "libraries", "engine_sets") })
 	return p
 }
 
