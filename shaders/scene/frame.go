@@ -15,7 +15,16 @@ const (
 	EnvironmentBinding = 2
 )
 
-// MaxLights is how many lights a [Frame] holds.
+// The global textures of sinter/scene.glsl, which a host may set.
+const (
+	// SceneColor is the linear light of what was drawn opaque, before exposure and
+	// tone mapping. Rough glass is blurred only if it has mipmaps.
+	SceneColor = "sceneColor"
+	// SceneDepth is the depth buffer of what was drawn opaque, reversed or not.
+	SceneDepth = "sceneDepth"
+)
+
+// MaxLights is how many lights a [Frame] holds. A [Spot] counts as two.
 const MaxLights = 16
 
 // LightKind tells how to read a [Light].
@@ -25,6 +34,8 @@ type LightKind uint32
 const (
 	Directional LightKind = iota
 	Point
+	// Cone is no light: it narrows the point light before it. See [Spot].
+	Cone
 )
 
 // Light is a light as glTF's KHR_lights_punctual defines it.

@@ -7,6 +7,9 @@ const int MAX_LIGHTS = 16;
 
 const uint LIGHT_DIRECTIONAL = 0u;
 const uint LIGHT_POINT = 1u;
+// A cone is black, and makes a spot light of the point light before it: the square
+// of dot(vector, direction towards the light) + range, from 0 to 1, scales that.
+const uint LIGHT_CONE = 2u;
 
 const uint TONE_MAP_NEUTRAL = 0u;
 const uint TONE_MAP_NONE = 1u;

@@ -49,6 +49,12 @@ Light arriving(FrameLight source, vec3 position, float shadow) {
     return Light(to * inversesqrt(squared), source.color * falloff, shadow);
 }
 
+// withinCone is how much of a spot light leaves towards a surface.
+float withinCone(FrameLight cone, vec3 towardsLight) {
+    float inside = clamp(dot(cone.vector, towardsLight) + cone.range, 0.0, 1.0);
+    return inside * inside;
+}
+
 // settle brings what the layers left into the ranges that lighting models expect.
 void settle(inout Surface s) {
     s.baseColor = max(s.baseColor, 0.0);
@@ -64,10 +70,17 @@ void settle(inout Surface s) {
 // leavingLight is what a surface emits and reflects towards the camera.
 vec3 leavingLight(Surface s, float shadow) {
     vec3 color = s.emissive + ambientLight(s);
+    uint count = min(frame.lightCount, uint(MAX_LIGHTS));
     // Unrolled, as Mesa would have it under a short lighting model, the loop is
     // MAX_LIGHTS times the code to compile, and lavapipe runs all of it.
-    [[dont_unroll]] for (uint i = 0u; i < min(frame.lightCount, uint(MAX_LIGHTS)); i++) {
-        color += directLight(s, arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0));
+    [[dont_unroll]] for (uint i = 0u; i < count; i++) {
+        Light light = arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0);
+        uint next = min(i + 1u, count - 1u);
+        if (frame.lights[next].kind == LIGHT_CONE) {
+            light.color *= withinCone(frame.lights[next], light.direction);
+            i = next;
+        }
+        color += directLight(s, light);
     }
     return color;
 }
