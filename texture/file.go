@@ -1,18 +1,11 @@
 package texture
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"image"
-	"image/color"
-	"image/jpeg"
-	_ "image/png" // for image.Decode
+	"slices"
+	"sync"
 )
-
-// densest is above the pixels per byte of any whole PNG (8,256) or JPEG.
-const densest = 10000
 
 // Header is what a file says of itself before it is decoded.
 type Header struct {
@@ -22,62 +15,152 @@ type Header struct {
 	MayHaveAlpha bool
 }
 
-// ReadHeader reads the start of a file, and checks the size that it claims.
-func ReadHeader(file []byte) (Header, error) {
-	config, _, err := image.DecodeConfig(bytes.NewReader(file))
-	switch {
-	case errors.Is(err, image.ErrFormat):
-		return Header{}, errors.New("not a PNG or JPEG image")
-	case err != nil:
-		return Header{}, damaged(err)
-	}
-	if err := checkSize(config.Width, config.Height); err != nil {
-		return Header{}, err
-	}
-	if config.Width*config.Height/densest > len(file) {
-		return Header{}, fmt.Errorf("the image is cut off: %d bytes cannot hold %d by %d pixels", len(file), config.Width, config.Height)
-	}
-	img := Image{Format: rgbaFormat(isDeep(config.ColorModel)), Width: config.Width, Height: config.Height, Layers: 1}
-	if orientationOf(file).transposed {
-		img.Width, img.Height = img.Height, img.Width
-	}
-	return Header{Image: img, MayHaveAlpha: mayHaveAlpha(file, config.ColorModel)}, nil
+// Decoder reads one kind of file. Its functions may be called concurrently, and
+// must not change the file's bytes.
+type Decoder struct {
+	// Matches reports whether a file is of this kind.
+	Matches func(file []byte) bool
+	// ReadHeader may be nil. Each file is then decoded once more, to learn its header.
+	ReadHeader func(file []byte) (Header, error)
+	// Decode returns an image of at least one level, which may share the file's memory.
+	Decode func(file []byte) (Image, error)
 }
 
-// Decode reads a whole file. A PNG or a JPEG gives one level of RGBA8, or of RGBA16
-// if it has 16 bits a channel, and a photograph is turned upright.
+// registered holds the host's decoders, the latest first. The slice is replaced, never changed.
+var registered struct {
+	sync.Mutex
+	decoders []Decoder
+}
+
+// Register adds a decoder for the whole process, as image.RegisterFormat does for
+// formats of one level. It is asked before the built-in ones and those registered earlier.
+func Register(d Decoder) {
+	if d.Matches == nil || d.Decode == nil {
+		panic("texture: Register needs a Decoder with Matches and Decode")
+	}
+	registered.Lock()
+	defer registered.Unlock()
+	registered.decoders = slices.Concat([]Decoder{d}, registered.decoders)
+}
+
+var builtinDecoders = []Decoder{
+	{isRadiance, readRadianceHeader, decodeRadiance},
+	{isGoImage, readGoHeader, decodeGoImage},
+	{isTGA, readTGAHeader, decodeTGA}, // last, since a TGA file has no signature
+}
+
+func decoderOf(file []byte) (Decoder, error) {
+	registered.Lock()
+	hosts := registered.decoders
+	registered.Unlock()
+	for _, d := range slices.Concat(hosts, builtinDecoders) {
+		if d.Matches(file) {
+			return d, nil
+		}
+	}
+	return Decoder{}, unknownFile(file)
+}
+
+// ReadHeader reads the start of a file, and checks the size that it claims. A file
+// is known by its content, whatever its name.
+func ReadHeader(file []byte) (Header, error) {
+	d, err := decoderOf(file)
+	if err != nil {
+		return Header{}, err
+	}
+	if d.ReadHeader != nil {
+		return d.header(file)
+	}
+	img, err := d.image(file)
+	if err != nil {
+		return Header{}, err
+	}
+	return img.header(), nil
+}
+
+// Decode reads a whole file. The result may share its memory.
+//
+//   - KTX2 and DDS give their own kind, format and levels.
+//   - Radiance HDR gives one level of RGBA32F.
+//   - PNG, JPEG, WebP, TIFF, BMP, TGA and whatever else package image knows give
+//     one level of RGBA8, or of RGBA16 if the file has 16 bits a channel.
+//
+// The first row is the top one, however the file stores it.
 func Decode(file []byte) (Image, error) {
-	header, err := ReadHeader(file)
+	d, err := decoderOf(file)
 	if err != nil {
 		return Image{}, err
 	}
-	decoded, _, err := image.Decode(bytes.NewReader(file))
+	if d.ReadHeader == nil {
+		return d.image(file)
+	}
+	header, err := d.header(file)
 	if err != nil {
-		return Image{}, damaged(err)
+		return Image{}, err
 	}
-	stored := planeOf(decoded, header.isDeep())
-	return orientationOf(file).apply(stored).image(), nil
+	img, err := d.image(file)
+	if err != nil {
+		return Image{}, err
+	}
+	if img.describe() != header.describe() {
+		return Image{}, fmt.Errorf("the header says %s, but the image is %s", header.describe(), img.describe())
+	}
+	return img, nil
 }
 
-func damaged(err error) error {
-	if _, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
-		return fmt.Errorf("%w; save it again as an ordinary JPEG or a PNG", err)
+func (d Decoder) header(file []byte) (Header, error) {
+	header, err := d.ReadHeader(file)
+	if err != nil {
+		return Header{}, err
 	}
-	return fmt.Errorf("the image is damaged or cut off: %w", err)
+	header.Levels = nil
+	if err := header.checkLimits(); err != nil {
+		return Header{}, err
+	}
+	return header, nil
 }
 
-// mayHaveAlpha reports whether a file of some colour model can hold a texel that is not opaque.
-func mayHaveAlpha(file []byte, model color.Model) bool {
-	if model == color.NRGBAModel || model == color.NRGBA64Model {
-		return true
+func (d Decoder) image(file []byte) (Image, error) {
+	img, err := d.Decode(file)
+	if err != nil {
+		return Image{}, err
 	}
-	// Any other PNG says what is transparent in a chunk before its pixels.
-	chunks, isPNG := bytes.CutPrefix(file, []byte("\x89PNG\r\n\x1a\n"))
-	for isPNG && len(chunks) >= 12 && string(chunks[4:8]) != "IDAT" {
-		if string(chunks[4:8]) == "tRNS" {
-			return true
+	if len(img.Levels) == 0 {
+		return Image{}, errNoLevels
+	}
+	if err := img.checkLimits(); err != nil {
+		return Image{}, err
+	}
+	return img, nil
+}
+
+// header returns what an image's format says of it.
+func (img Image) header() Header {
+	img.Levels = nil
+	return Header{Image: img, MayHaveAlpha: img.Format.Channels() == 4}
+}
+
+func (img Image) describe() string {
+	return fmt.Sprintf("%d by %d by %d texels of %v", img.Width, img.Height, img.Layers, img.Format)
+}
+
+// foreignFiles are those that people mistake for an image that can be read here.
+var foreignFiles = []struct{ signature, advice string }{
+	{"\xabKTX 11\xbb", "it is a KTX 1 file; convert it with `ktx2ktx2 FILE.ktx`"},
+	{"\x76\x2f\x31\x01", "it is an OpenEXR file; convert it with `ktx create --format R16G16B16A16_SFLOAT FILE.exr OUT.ktx2`, or register a decoder"},
+	{"sB\x13\x00", "it is a .basis file; encode its source as KTX2, or register a transcoder with texture.Register"},
+	{"version https://git-lfs", "it is a Git LFS pointer, not the image itself; run `git lfs pull`"},
+}
+
+func unknownFile(file []byte) error {
+	for _, foreign := range foreignFiles {
+		if hasPrefix(file, foreign.signature) {
+			return errors.New(foreign.advice)
 		}
-		chunks = chunks[min(12+uint64(binary.BigEndian.Uint32(chunks)), uint64(len(chunks))):]
 	}
-	return false
+	return errors.New("not a PNG or JPEG image, nor KTX2, DDS, Radiance HDR, TGA, WebP, TIFF, BMP or a registered format")
+}
+
+func hasPrefix(file []byte, prefix string) bool {
+	return len(file) >= len(prefix) && string(file[:len(prefix)]) == prefix
 }

@@ -23,13 +23,6 @@ import (
 	"github.com/sinter/sinter/vulkan/state"
 )
 
-// Limits on what is read and stacked.
-const (
-	MaxSide   = 16384
-	MaxLayers = 2048
-	MaxPixels = 1 << 28
-)
-
 // Image is the content of a texture. Colour is not multiplied by alpha.
 type Image struct {
 	Kind          state.TextureKind
@@ -50,6 +43,11 @@ func (img Image) Extent(level int) (width, height, layers int) {
 		layers = max(layers>>level, 1)
 	}
 	return max(img.Width>>level, 1), max(img.Height>>level, 1), layers
+}
+
+func (img Image) levelSize(level int) int {
+	width, height, layers := img.Extent(level)
+	return img.Format.Size(width, height) * layers
 }
 
 // Check reports whether the kind, the format, the size and the levels, of which
@@ -84,7 +82,7 @@ func (img Image) checkLevels() error {
 		if float64(width)*float64(height)*float64(layers) > 1<<56 {
 			return fmt.Errorf("its size is %d by %d by %d", width, height, layers)
 		}
-		want := img.Format.Size(width, height) * layers
+		want := img.levelSize(level)
 		if len(data) != want {
 			return fmt.Errorf("level %d has %d bytes, but %d by %d by %d texels of %v take %d", level, len(data), width, height, layers, img.Format, want)
 		}
@@ -99,16 +97,6 @@ func (img Image) Clone() Image {
 		img.Levels[i] = bytes.Clone(data)
 	}
 	return img
-}
-
-func checkSize(width, height int) error {
-	switch {
-	case width < 1 || height < 1:
-		return errors.New("the image has no pixels")
-	case width > MaxSide || height > MaxSide:
-		return fmt.Errorf("the image is %d by %d pixels, over the limit of %d a side", width, height, MaxSide)
-	}
-	return nil
 }
 
 // Convert returns a Go image as one level of RGBA8, or of RGBA16 if it has 16 bits
@@ -171,7 +159,7 @@ func (img Image) checkRGBA() error {
 	case img.Format.WithSRGB(false) != rgbaFormat(img.isDeep()):
 		return fmt.Errorf("format %v is not RGBA8, RGBA8SRGB or RGBA16", img.Format)
 	case len(img.Levels) == 0:
-		return errors.New("the image has no levels")
+		return errNoLevels
 	}
 	return img.Check()
 }

@@ -59,8 +59,11 @@ func Shader(name string) string {
 	return name
 }
 
-// IsImage reports whether a name is that of an image file.
-func IsImage(name string) bool { return HasExtension(name, ".png", ".jpg", ".jpeg") }
+// IsImage reports whether a name has the extension of a built-in image format. A
+// texture takes a file of any name, since a host may register other formats.
+func IsImage(name string) bool {
+	return HasExtension(name, ".png", ".jpg", ".jpeg", ".ktx2", ".dds", ".hdr", ".tga", ".webp", ".tif", ".tiff", ".bmp")
+}
 
 // IsSource reports whether a name is that of a GLSL file.
 func IsSource(name string) bool {
