@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"

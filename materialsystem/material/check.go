@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/batch"
-	"github.com/sinter/sinter/materialsystem/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"

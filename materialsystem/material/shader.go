@@ -12,8 +12,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/batch"
-	"github.com/sinter/sinter/materialsystem/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"

@@ -13,7 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 )
 

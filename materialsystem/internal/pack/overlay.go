@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/internal/confine"
 )
 
 // Overlay returns base with mods laid over it, each over those before. A mod's

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/atomicfile"
-	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 )
 

@@ -4,7 +4,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/shaders"

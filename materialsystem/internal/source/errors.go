@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/internal/spell"
-	"github.com/sinter/sinter/materialsystem/internal/confine"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/shaders"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sinter/sinter/materialsystem/internal/confine"
+	"github.com/sinter/sinter/internal/confine"
 )
 
 // stamp is what a file system tells of a file without its being read.
