@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/sinter/sinter/materialsystem/internal/store"
+	"github.com/sinter/sinter/materialsystem/material"
 )
 
 // Instance is a material with its own values. It starts with the material's, and
@@ -18,6 +19,17 @@ type Instance struct {
 
 // Material returns the material that it is an instance of.
 func (in *Instance) Material() *Material { return in.material }
+
+// Drawn returns the version that [Pass.Bind] draws for the instance: its material's,
+// or while that is loading its fallback's, or nil. Like Bind, it must not overlap
+// [System.BeginFrame].
+func (in *Instance) Drawn() *material.Material {
+	version := in.stored.StandIn().Material().Version()
+	if version == nil {
+		return nil
+	}
+	return version.Linked
+}
 
 // Close gives the instance up. The current frame may still bind it.
 func (in *Instance) Close() { in.stored.Close() }

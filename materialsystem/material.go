@@ -82,6 +82,9 @@ func (m *Material) Redefine(ctx context.Context, def material.Definition) error 
 // Name returns the name of the material's file or first definition.
 func (m *Material) Name() string { return m.stored.Name() }
 
+// System returns the system that holds the material.
+func (m *Material) System() *System { return m.system }
+
 // Linked returns the version that is being drawn: its parameters with their types,
 // defaults and ranges, its passes and its definition. A reload gives another. It
 // is nil until a background load has finished, and after Close. It takes no lock.

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/sinter/sinter/internal/vk"
 )
@@ -9,7 +10,9 @@ import (
 // passKey is all that tells one of our render passes from another.
 type passKey struct {
 	Target
-	keepDepth, present bool
+	keepDepth, resumable, present bool
+	// resumes says that the pass starts from what the last one left.
+	resumes bool
 }
 
 // renderPass returns the device's render pass for key, with attachments in the
@@ -27,12 +30,18 @@ func (d *Device) renderPass(key passKey) (uint64, error) {
 			s.layout = vk.IMAGE_LAYOUT_PRESENT_SRC_KHR
 		}
 		load := uint32(vk.ATTACHMENT_LOAD_OP_CLEAR)
-		if int(s.samples) != key.Samples {
+		initial := uint32(vk.IMAGE_LAYOUT_UNDEFINED)
+		switch {
+		case int(s.samples) != key.Samples:
 			load = vk.ATTACHMENT_LOAD_OP_DONT_CARE // the resolve overwrites it
+		case key.resumes:
+			load = vk.ATTACHMENT_LOAD_OP_LOAD
+			initial = s.layout
 		}
+		store := s.storeOp(key.resumable)
 		attachments = append(attachments, vk.AttachmentDescription{
-			Format: uint32(s.format), Samples: s.samples, FinalLayout: s.layout,
-			LoadOp: load, StoreOp: s.storeOp(), StencilLoadOp: load, StencilStoreOp: s.storeOp(),
+			Format: uint32(s.format), Samples: s.samples, InitialLayout: initial, FinalLayout: s.layout,
+			LoadOp: load, StoreOp: store, StencilLoadOp: load, StencilStoreOp: store,
 		})
 		references = append(references, vk.AttachmentReference{Attachment: uint32(i), Layout: attachmentLayout(s.format)})
 	}
@@ -63,8 +72,8 @@ func (d *Device) renderPass(key passKey) (uint64, error) {
 }
 
 // storeOp stores an attachment only if something can read it afterwards.
-func (s *imageShape) storeOp() uint32 {
-	if s.layout == attachmentLayout(s.format) {
+func (s *imageShape) storeOp(resumable bool) uint32 {
+	if !resumable && s.layout == attachmentLayout(s.format) {
 		return vk.ATTACHMENT_STORE_OP_DONT_CARE
 	}
 	return vk.ATTACHMENT_STORE_OP_STORE
@@ -75,6 +84,21 @@ func (s *imageShape) storeOp() uint32 {
 //
 // In a frame of an own device it first records any uploads queued since the frame began.
 func (r *Recorder) BeginPass(t *RenderTarget, background [4]float32) {
+	r.beginPass(t, background, false)
+}
+
+// ResumePass is [Recorder.BeginPass] without the clearing: drawing goes on with
+// the colours, depth and stencil that t's last pass left. A target that was not
+// made Resumable is cleared, and [Recorder.Err] says so.
+func (r *Recorder) ResumePass(t *RenderTarget) {
+	if !t.resumable {
+		r.refuse(fmt.Errorf("resume a pass: render target %q keeps nothing to resume from; make it Resumable", t.name))
+	}
+	r.beginPass(t, [4]float32{}, t.resumable && t.hasBegun.Load())
+}
+
+func (r *Recorder) beginPass(t *RenderTarget, background [4]float32, resumes bool) {
+	t.hasBegun.Store(true)
 	if r.uploadBeforePasses {
 		r.err = cmp.Or(r.err, r.dev.RecordUploads(r.cmd))
 	}
@@ -83,29 +107,39 @@ func (r *Recorder) BeginPass(t *RenderTarget, background [4]float32) {
 	defer a.Free()
 	area := vk.Rect2D{Extent: vk.Extent2D{Width: t.width, Height: t.height}}
 	if t.pass == 0 {
-		r.beginRendering(&a, area, background)
+		r.beginRendering(&a, area, background, resumes)
 	} else {
 		var clears [2*MaxColorAttachments + 1]vk.ClearValue
 		for i, texture := range t.attachments {
 			clears[i] = t.clearValue(texture.format, background)
 		}
+		pass := t.pass
+		if resumes {
+			pass = t.resumedPass
+		}
 		r.vk.CmdBeginRenderPass(r.cmd, vk.Put(&a, vk.RenderPassBeginInfo{
-			RenderPass: t.pass, Framebuffer: t.framebuffer, RenderArea: area,
+			RenderPass: pass, Framebuffer: t.framebuffer, RenderArea: area,
 			ClearValueCount: count(t.attachments), PClearValues: vk.Array(&a, clears[:len(t.attachments)]),
 		}), vk.SUBPASS_CONTENTS_INLINE)
 	}
 	r.SetViewport(0, 0, int(t.width), int(t.height))
 }
 
-func (r *Recorder) beginRendering(a *vk.Arena, area vk.Rect2D, background [4]float32) {
+func (r *Recorder) beginRendering(a *vk.Arena, area vk.Rect2D, background [4]float32, resumes bool) {
 	t := r.pass
 	var all [2*MaxColorAttachments + 1]vk.RenderingAttachmentInfo
 	for i, texture := range t.attachments {
 		layout := attachmentLayout(texture.format)
-		texture.transition(r.cmd, 0, 1, vk.IMAGE_LAYOUT_UNDEFINED, layout)
+		load := uint32(vk.ATTACHMENT_LOAD_OP_CLEAR)
+		initial := uint32(vk.IMAGE_LAYOUT_UNDEFINED)
+		if resumes {
+			load = vk.ATTACHMENT_LOAD_OP_LOAD
+			initial = texture.layout
+		}
+		texture.transition(r.cmd, 0, 1, initial, layout)
 		all[i] = vk.RenderingAttachmentInfo{
 			ImageView: cmp.Or(texture.attachment, texture.view), ImageLayout: layout,
-			LoadOp: vk.ATTACHMENT_LOAD_OP_CLEAR, StoreOp: texture.storeOp(), ClearValue: t.clearValue(texture.format, background),
+			LoadOp: load, StoreOp: texture.storeOp(t.resumable), ClearValue: t.clearValue(texture.format, background),
 		}
 	}
 	n := len(t.target.colors())
@@ -129,7 +163,7 @@ func (r *Recorder) beginRendering(a *vk.Arena, area vk.Rect2D, background [4]flo
 	r.vk.CmdBeginRendering(r.cmd, info)
 }
 
-// EndPass ends the pass that [Recorder.BeginPass] began. Later commands may read its textures.
+// EndPass ends the pass that [Recorder.BeginPass] or [Recorder.ResumePass] began. Later commands may read its textures.
 func (r *Recorder) EndPass() {
 	t := r.pass
 	r.pass = nil

@@ -14,10 +14,11 @@ import (
 // SwapchainDesc describes how a window is drawn. Its colour format is 8-bit
 // sRGB, so shaders write linear values.
 type SwapchainDesc struct {
-	// Depth, Samples and ReversedDepth are as in [RenderTargetDesc].
+	// Depth, Samples, ReversedDepth and Resumable are as in [RenderTargetDesc].
 	Depth         Format
 	Samples       int
 	ReversedDepth bool
+	Resumable     bool
 	// NoVSync presents frames as they finish, where the window system can.
 	NoVSync bool
 }
@@ -226,7 +227,7 @@ func (s *Swapchain) createImages(extent vk.Extent2D) error {
 	}
 	desc := RenderTargetDesc{
 		Name: "window", Width: int(extent.Width), Height: int(extent.Height), Colors: s.target.colors(),
-		Depth: s.desc.Depth, Samples: s.desc.Samples, ReversedDepth: s.desc.ReversedDepth,
+		Depth: s.desc.Depth, Samples: s.desc.Samples, ReversedDepth: s.desc.ReversedDepth, Resumable: s.desc.Resumable,
 	}
 	var shared []*Texture // depth and multisampled colour: one frame draws at a time
 	for i, handle := range handles {

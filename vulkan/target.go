@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"github.com/sinter/sinter/internal/vk"
 )
@@ -20,8 +21,12 @@ type RenderTargetDesc struct {
 	// Samples above 1 anti-alias; colours are resolved at the end of each pass.
 	Samples int
 	// KeepDepth lets depth be sampled or read after a pass. It is implied when
-	// there are no colours, and needs a single sample.
-	KeepDepth     bool
+	// there are no colours. Depth is not resolved: with several samples it can
+	// only be sampled, as a sampler2DMS.
+	KeepDepth bool
+	// Resumable keeps every sample of every attachment after a pass, for
+	// [Recorder.ResumePass]. That costs bandwidth on a tiled GPU.
+	Resumable     bool
 	ReversedDepth bool
 	// DynamicRendering draws without a VkRenderPass.
 	DynamicRendering bool
@@ -36,10 +41,12 @@ type RenderTarget struct {
 	target        Target
 	width, height uint32
 	// attachments holds the colours, then their multisampled twins if any, then depth if any.
-	attachments       []*Texture
-	owned             []*Texture
-	keepDepth         bool
-	pass, framebuffer uint64
+	attachments          []*Texture
+	owned                []*Texture
+	keepDepth, resumable bool
+	// hasBegun says that a pass has given the attachments their layouts.
+	hasBegun                       atomic.Bool
+	pass, resumedPass, framebuffer uint64
 }
 
 // NewRenderTarget returns a render target that the caller closes.
@@ -57,7 +64,8 @@ func (d *Device) newRenderTarget(desc RenderTargetDesc, given []*Texture) (*Rend
 	}
 	t := &RenderTarget{
 		target: Target{Depth: desc.Depth, Samples: desc.Samples, ReversedDepth: desc.ReversedDepth},
-		width:  uint32(desc.Width), height: uint32(desc.Height), keepDepth: desc.KeepDepth, attachments: given,
+		width:  uint32(desc.Width), height: uint32(desc.Height), attachments: given,
+		keepDepth: desc.KeepDepth, resumable: desc.Resumable,
 	}
 	copy(t.target.Colors[:], desc.Colors)
 	err := t.createAttachments(d, desc.Name)
@@ -83,8 +91,6 @@ func (d *Device) checkRenderTarget(desc RenderTargetDesc) error {
 		return fmt.Errorf("its size is %d by %d", desc.Width, desc.Height)
 	case desc.KeepDepth && desc.Depth == 0:
 		return errors.New("it keeps depth or has no colours, so it needs a depth format")
-	case desc.KeepDepth && desc.Samples != 1:
-		return errors.New("depth can be kept only with a single sample")
 	}
 	target := Target{Depth: desc.Depth, Samples: desc.Samples}
 	copy(target.Colors[:], desc.Colors)
@@ -174,9 +180,18 @@ func (t *RenderTarget) createFramebuffer() (err error) {
 	if t.target.RenderPass, err = d.renderPass(key); err != nil {
 		return err
 	}
-	key.keepDepth, key.present = t.keepDepth, t.attachments[0].borrowed
+	key.keepDepth = t.keepDepth
+	key.resumable = t.resumable
+	key.present = t.attachments[0].borrowed
 	if t.pass, err = d.renderPass(key); err != nil {
 		return err
+	}
+	if t.resumable {
+		key.resumes = true
+		t.resumedPass, err = d.renderPass(key)
+		if err != nil {
+			return err
+		}
 	}
 	var views []uint64
 	for _, texture := range t.attachments {
@@ -224,6 +239,9 @@ func (t *RenderTarget) Depth() *Texture {
 	}
 	return t.attachments[len(t.attachments)-1]
 }
+
+// Resumable reports whether [Recorder.ResumePass] takes t.
+func (t *RenderTarget) Resumable() bool { return t.resumable }
 
 func (t *RenderTarget) farDepth() float32 { return float32(vk.Bool(!t.target.ReversedDepth)) }
 

@@ -313,6 +313,8 @@ func (t *Texture) checkCopy(level int) error {
 	switch {
 	case t.closed.Load():
 		return ErrClosed
+	case t.samples > 1:
+		return fmt.Errorf("it has %d samples, so only a shader can read it", t.samples)
 	case level < 0 || level >= int(t.levels):
 		return fmt.Errorf("it has no level %d", level)
 	}

@@ -23,6 +23,7 @@ static void call_vkCmdClearColorImage(uintptr_t fn, uintptr_t commandBuffer_, ui
 static void call_vkCmdClearDepthStencilImage(uintptr_t fn, uintptr_t commandBuffer_, uint64_t image_, uint32_t imageLayout_, char * pDepthStencil_, uint32_t rangeCount_, char * pRanges_) { ((void (*)(uintptr_t commandBuffer_, uint64_t image_, uint32_t imageLayout_, char * pDepthStencil_, uint32_t rangeCount_, char * pRanges_))fn)(commandBuffer_, image_, imageLayout_, pDepthStencil_, rangeCount_, pRanges_); }
 static void call_vkCmdCopyBuffer(uintptr_t fn, uintptr_t commandBuffer_, uint64_t srcBuffer_, uint64_t dstBuffer_, uint32_t regionCount_, char * pRegions_) { ((void (*)(uintptr_t commandBuffer_, uint64_t srcBuffer_, uint64_t dstBuffer_, uint32_t regionCount_, char * pRegions_))fn)(commandBuffer_, srcBuffer_, dstBuffer_, regionCount_, pRegions_); }
 static void call_vkCmdCopyBufferToImage(uintptr_t fn, uintptr_t commandBuffer_, uint64_t srcBuffer_, uint64_t dstImage_, uint32_t dstImageLayout_, uint32_t regionCount_, char * pRegions_) { ((void (*)(uintptr_t commandBuffer_, uint64_t srcBuffer_, uint64_t dstImage_, uint32_t dstImageLayout_, uint32_t regionCount_, char * pRegions_))fn)(commandBuffer_, srcBuffer_, dstImage_, dstImageLayout_, regionCount_, pRegions_); }
+static void call_vkCmdCopyImage(uintptr_t fn, uintptr_t commandBuffer_, uint64_t srcImage_, uint32_t srcImageLayout_, uint64_t dstImage_, uint32_t dstImageLayout_, uint32_t regionCount_, char * pRegions_) { ((void (*)(uintptr_t commandBuffer_, uint64_t srcImage_, uint32_t srcImageLayout_, uint64_t dstImage_, uint32_t dstImageLayout_, uint32_t regionCount_, char * pRegions_))fn)(commandBuffer_, srcImage_, srcImageLayout_, dstImage_, dstImageLayout_, regionCount_, pRegions_); }
 static void call_vkCmdCopyImageToBuffer(uintptr_t fn, uintptr_t commandBuffer_, uint64_t srcImage_, uint32_t srcImageLayout_, uint64_t dstBuffer_, uint32_t regionCount_, char * pRegions_) { ((void (*)(uintptr_t commandBuffer_, uint64_t srcImage_, uint32_t srcImageLayout_, uint64_t dstBuffer_, uint32_t regionCount_, char * pRegions_))fn)(commandBuffer_, srcImage_, srcImageLayout_, dstBuffer_, regionCount_, pRegions_); }
 static void call_vkCmdDispatch(uintptr_t fn, uintptr_t commandBuffer_, uint32_t groupCountX_, uint32_t groupCountY_, uint32_t groupCountZ_) { ((void (*)(uintptr_t commandBuffer_, uint32_t groupCountX_, uint32_t groupCountY_, uint32_t groupCountZ_))fn)(commandBuffer_, groupCountX_, groupCountY_, groupCountZ_); }
 static void call_vkCmdDraw(uintptr_t fn, uintptr_t commandBuffer_, uint32_t vertexCount_, uint32_t instanceCount_, uint32_t firstVertex_, uint32_t firstInstance_) { ((void (*)(uintptr_t commandBuffer_, uint32_t vertexCount_, uint32_t instanceCount_, uint32_t firstVertex_, uint32_t firstInstance_))fn)(commandBuffer_, vertexCount_, instanceCount_, firstVertex_, firstInstance_); }
@@ -143,6 +144,7 @@ type table struct {
 	vkCmdClearDepthStencilImage                uintptr
 	vkCmdCopyBuffer                            uintptr
 	vkCmdCopyBufferToImage                     uintptr
+	vkCmdCopyImage                             uintptr
 	vkCmdCopyImageToBuffer                     uintptr
 	vkCmdDispatch                              uintptr
 	vkCmdDraw                                  uintptr
@@ -290,6 +292,7 @@ func (c *table) loadDevice(find func(...string) uintptr) {
 	c.vkCmdClearDepthStencilImage = find("vkCmdClearDepthStencilImage")
 	c.vkCmdCopyBuffer = find("vkCmdCopyBuffer")
 	c.vkCmdCopyBufferToImage = find("vkCmdCopyBufferToImage")
+	c.vkCmdCopyImage = find("vkCmdCopyImage")
 	c.vkCmdCopyImageToBuffer = find("vkCmdCopyImageToBuffer")
 	c.vkCmdDispatch = find("vkCmdDispatch")
 	c.vkCmdDraw = find("vkCmdDraw")
@@ -468,6 +471,10 @@ func (c *Commands) CmdCopyBuffer(commandBuffer uintptr, srcBuffer uint64, dstBuf
 
 func (c *Commands) CmdCopyBufferToImage(commandBuffer uintptr, srcBuffer uint64, dstImage uint64, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
 	C.call_vkCmdCopyBufferToImage(C.uintptr_t(c.vkCmdCopyBufferToImage), C.uintptr_t(commandBuffer), C.uint64_t(srcBuffer), C.uint64_t(dstImage), C.uint32_t(dstImageLayout), C.uint32_t(regionCount), (*C.char)(unsafe.Pointer(pRegions)))
+}
+
+func (c *Commands) CmdCopyImage(commandBuffer uintptr, srcImage uint64, srcImageLayout uint32, dstImage uint64, dstImageLayout uint32, regionCount uint32, pRegions *ImageCopy) {
+	C.call_vkCmdCopyImage(C.uintptr_t(c.vkCmdCopyImage), C.uintptr_t(commandBuffer), C.uint64_t(srcImage), C.uint32_t(srcImageLayout), C.uint64_t(dstImage), C.uint32_t(dstImageLayout), C.uint32_t(regionCount), (*C.char)(unsafe.Pointer(pRegions)))
 }
 
 func (c *Commands) CmdCopyImageToBuffer(commandBuffer uintptr, srcImage uint64, srcImageLayout uint32, dstBuffer uint64, regionCount uint32, pRegions *BufferImageCopy) {

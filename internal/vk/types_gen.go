@@ -15,6 +15,7 @@ const (
 	ACCESS_TRANSFER_WRITE_BIT                                                = 1 << 12
 	ATTACHMENT_LOAD_OP_CLEAR                                                 = 1
 	ATTACHMENT_LOAD_OP_DONT_CARE                                             = 2
+	ATTACHMENT_LOAD_OP_LOAD                                                  = 0
 	ATTACHMENT_STORE_OP_DONT_CARE                                            = 1
 	ATTACHMENT_STORE_OP_STORE                                                = 0
 	BORDER_COLOR_FLOAT_OPAQUE_BLACK                                          = 2
@@ -653,6 +654,14 @@ type ImageBlit struct {
 	SrcOffsets     [2]Offset3D
 	DstSubresource ImageSubresourceLayers
 	DstOffsets     [2]Offset3D
+}
+
+type ImageCopy struct {
+	SrcSubresource ImageSubresourceLayers
+	SrcOffset      Offset3D
+	DstSubresource ImageSubresourceLayers
+	DstOffset      Offset3D
+	Extent         Extent3D
 }
 
 type ImageCreateInfo struct {
