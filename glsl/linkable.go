@@ -34,6 +34,7 @@ type editor struct {
 	globals []uint32 // those that are kept
 	// needsLink is set if the module has linkage or initialisers to run.
 	needsLink, linksOnce bool
+	hasOpenStructs       bool
 }
 
 func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error) {
@@ -52,13 +53,18 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 	e.describeModes()
 	e.describeVariables()
 	e.describeLibraries()
+	e.describeOpenStructs()
 	e.writeDescriptions()
 	e.writeSources()
 	if err := e.writeNotes(); err != nil {
 		return nil, err
 	}
 	e.writePreamble()
-	return e.edit.Finish()
+	linkable, err := e.edit.Finish()
+	if err != nil || !e.hasOpenStructs {
+		return linkable, err
+	}
+	return e.startAtDefaults(linkable)
 }
 
 func (e *editor) indexModule() {

@@ -55,7 +55,7 @@ func (c *codeComparison) require(a, b ref) {
 }
 
 func (c *codeComparison) requireInitialValues(a, b ref) {
-	c.require(c.global(a, c.def(a).ID(4)), c.global(b, c.def(b).ID(4)))
+	c.require(c.global(a, c.unit(a).initialValue(a.slot)), c.global(b, c.unit(b).initialValue(b.slot)))
 	c.require(c.initializerOf(a), c.initializerOf(b))
 }
 

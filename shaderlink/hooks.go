@@ -68,7 +68,7 @@ func (l *linker) checkHookNames(layer uint32) {
 		}
 		lacking := slices.DeleteFunc(l.hooksLike(s.signature), func(hook string) bool {
 			return slices.ContainsFunc(u.exports, func(other uint32) bool {
-				return u.symbols[other].name == hook && u.symbols[other].signature == s.signature
+				return u.symbols[other].name == hook && u.symbols[other].signature.SameOutline(s.signature)
 			})
 		})
 		if hook := spell.Nearest(s.name, lacking); hook != "" {
@@ -81,7 +81,7 @@ func (l *linker) checkHookNames(layer uint32) {
 func (l *linker) hooksLike(signature notes.Function) (hooks []string) {
 	for _, in := range l.instances[:l.shared] {
 		for i := range in.unit.functions {
-			if s := &in.unit.symbols[i+1]; s.linkage == imported && s.signature == signature && slices.Contains(l.opts.Hooks, s.name) {
+			if s := &in.unit.symbols[i+1]; s.linkage == imported && s.signature.SameOutline(signature) && slices.Contains(l.opts.Hooks, s.name) {
 				hooks = append(hooks, s.name)
 			}
 		}

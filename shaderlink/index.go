@@ -186,6 +186,7 @@ func (u *Unit) indexNotes() error {
 			return err
 		}
 		u.hasNotes = true
+		u.structs.hasMark = u.structs.hasMark || n.Key == notes.Open
 		if err := u.indexModeNote(n); err != nil {
 			return err
 		}
@@ -203,6 +204,8 @@ func (u *Unit) indexNotes() error {
 				return u.errorf("initialiser %s is not a function without parameters", u.nameOf(slot))
 			}
 			u.initializers = append(u.initializers, slot)
+		case n.Key == notes.StartsAtDefaults:
+			u.structs.noteDefaulted(slot)
 		case n.Key == notes.NoSet && u.isVariable(slot):
 			u.variable(slot).noSet = true
 		case n.Key == notes.NoBinding && u.isVariable(slot):

@@ -151,6 +151,11 @@ func link(opts *Options, account bool, main *Unit, libs []*Unit) (Result, error)
 	memory := scratchPool.Get().(*scratch)
 	defer memory.release()
 	l := &memory.linker
+	*l = linker{opts: opts, instances: instances, shared: shared}
+	reshapes, err := l.matchOpenStructs()
+	if err != nil {
+		return Result{}, err
+	}
 	for {
 		*l = linker{opts: opts, account: account, instances: instances, shared: shared, scratch: memory}
 		l.reset()
@@ -163,6 +168,7 @@ func link(opts *Options, account bool, main *Unit, libs []*Unit) (Result, error)
 			continue
 		}
 		l.checkVersion()
+		l.checkReshapes(reshapes)
 		if len(l.errs) == 0 {
 			l.emit()
 		} else {

@@ -60,7 +60,7 @@ func (u *Unit) lastStored(function uint32) uint32 {
 func (u *Unit) isCalled(function uint32) bool { return u.usage().access[function] != 0 }
 
 func (u *Unit) hasInitialValue(variable uint32) bool {
-	return u.def(variable).Word(4) != 0 || u.usage().initializer[variable] != 0
+	return u.initialValue(variable) != 0 || u.usage().initializer[variable] != 0
 }
 
 // standsAlone reports whether a variable is of any use without another module:

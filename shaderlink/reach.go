@@ -318,7 +318,7 @@ func (u *Unit) setByEntryPoints() (set map[uint32]bool) {
 			continue
 		}
 		for _, x := range u.usesOf(u.function(f)) {
-			if x.access&writes != 0 && u.isVariable(x.slot) && u.variable(x.slot).class == spirv.StorageClassPrivate && len(u.def(x.slot)) == 4 {
+			if x.access&writes != 0 && u.isVariable(x.slot) && u.variable(x.slot).class == spirv.StorageClassPrivate && u.initialValue(x.slot) == 0 {
 				if set == nil {
 					set = map[uint32]bool{}
 				}

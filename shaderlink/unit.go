@@ -42,6 +42,7 @@ type Unit struct {
 	idioms        idioms
 	removed       idioms // by the rewrites that made it
 	hasNotes      bool
+	structs       unitStructs
 
 	usageOnce sync.Once
 	used      unitUse // set under usageOnce

@@ -45,6 +45,7 @@ func (s *Source) Annotate(files []*File) []Fault {
 			continue
 		}
 		c = s.takeLibraries(c)
+		c = s.takeOpen(c, m)
 		targets := a.targets(c, m)
 		if len(targets) == 0 {
 			a.faults = append(a.faults, c.strandedFaults()...)

@@ -92,6 +92,7 @@ func spellPlaces(places notes.Places) string {
 		{notes.OnTexture, "a texture that image files can fill"},
 		{notes.OnSampler, "a sampler, or a sampler2D or the like that image files can fill"},
 		{notes.OnModule, "the prototype of a function that the library defines"},
+		{notes.OnStruct, "a struct that is declared outside any function"},
 		{notes.OnGlobal, "a plain global, with no in, out or uniform"},
 	} {
 		if places&kind.Places != 0 {

@@ -130,7 +130,7 @@ func (s *scanner) words(depth int) []word {
 			if s.tok.isWord() {
 				w.text = s.advance().text
 			}
-			s.structure(w.text, depth)
+			s.structure(w.token, depth)
 		case s.tok.text == "<", s.tok.text == "(" && (w.text == "layout" || strings.HasPrefix(w.text, "spirv_")):
 			w.arguments = s.group()
 		}
@@ -144,8 +144,13 @@ func (s *scanner) words(depth int) []word {
 	return list
 }
 
-func (s *scanner) structure(name string, depth int) {
+// structure reads a struct's members. head is the keyword, with the struct's name for its text.
+func (s *scanner) structure(head token, depth int) {
+	name, brace := head.text, s.tok.spot()
 	own := ownType{fields: s.members(depth)}
+	if s.inside == nil && depth == 0 {
+		s.Structs = append(s.Structs, &Struct{Name: name, Fields: own.fields, keyword: head.spot(), brace: brace, endRow: s.tok.row})
+	}
 	for _, field := range own.fields {
 		own.opaque = own.opaque || field.opaque
 		field.storage = parameterStorage

@@ -11,6 +11,8 @@ type Source struct {
 	Functions []*Function
 	// Variables has every global variable, constant and interface block.
 	Variables []*Variable
+	// Structs has every struct type that is declared at the top level.
+	Structs []*Struct
 	// Called holds each name that an expression follows with "(".
 	Called map[string]bool
 	// Layouts holds "in NAME" or "out NAME" for each name in a declaration

@@ -23,6 +23,8 @@ const (
 	OnBlockValue
 	// OnModule is any line of code: the annotation is about the whole module.
 	OnModule
+	// OnStruct is the declaration of a struct type.
+	OnStruct
 )
 
 // Form is what follows an annotation's key. It tells an annotation from prose
@@ -60,6 +62,7 @@ var Annotations = []Annotation{
 	{"@color", Flag, OnColor | OnTexture, false},
 	{"@varying", Flag, OnGlobal, false},
 	{"@library", Word, OnModule, false},
+	{Open, Flag, OnStruct, false},
 	{"@state", Word, OnConstant, false},
 	{"@factor", Word, OnBlockValue, false},
 	{"@opacity", Flag, OnTexture, false},

@@ -71,10 +71,17 @@ func (n Note) Encode() (instruction uint32, text string) {
 // All yields a module's notes in order. An error is the last thing that it yields.
 func All(m *spirv.Module) iter.Seq2[Note, error] {
 	return func(yield func(Note, error) bool) {
-		if err := each(m, yield); err != nil {
+		err := each(m, func(_ int, note Note) bool { return yield(note, nil) })
+		if err != nil {
 			yield(Note{}, err)
 		}
 	}
+}
+
+// Placed yields each note with the offset of its instruction. It stops at an
+// error, so it is for modules whose notes have been read before.
+func Placed(m *spirv.Module) iter.Seq2[int, Note] {
+	return func(yield func(int, Note) bool) { _ = each(m, yield) }
 }
 
 // Read returns a module's notes in order.
@@ -109,7 +116,7 @@ func Initializers(m *spirv.Module) ([]spirv.ID, error) {
 	return functions, nil
 }
 
-func each(m *spirv.Module, yield func(Note, error) bool) error {
+func each(m *spirv.Module, yield func(int, Note) bool) error {
 	set, err := importedSet(m)
 	if set == 0 {
 		return err
@@ -122,7 +129,7 @@ func each(m *spirv.Module, yield func(Note, error) bool) error {
 		if !ok {
 			return fmt.Errorf("%s: at byte %d: malformed %s instruction", m.Name(), 4*at, SetName)
 		}
-		if !yield(note, nil) {
+		if !yield(at, note) {
 			break
 		}
 	}

@@ -1,0 +1,63 @@
+package glsl
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/sinter/sinter/glsl/internal/scan"
+	"github.com/sinter/sinter/internal/spv/notes"
+	"github.com/sinter/sinter/internal/spv/openstruct"
+	"github.com/sinter/sinter/spirv"
+)
+
+// describeOpenStructs notes the mark of each open struct that the module uses,
+// and the annotations of its members.
+func (e *editor) describeOpenStructs() {
+	marked := map[string]*scan.Struct{}
+	for _, s := range e.source.Structs {
+		if s.IsOpen {
+			marked[s.Name] = s
+		}
+	}
+	if len(marked) == 0 {
+		return
+	}
+	described := map[spirv.ID]bool{}
+	for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
+		id := in.Result()
+		if in.Op() != spirv.OpTypeStruct || !e.live[id] || openstruct.HasLayout(e.index, id) {
+			continue
+		}
+		s := marked[e.index.Name(id)]
+		if s != nil && e.hasFields(id, s.Fields) { // a function may declare another of that name
+			e.note(id, notes.Open, e.spellType(id, ""))
+			e.describeMembers(id, s.Fields, false, described)
+		}
+	}
+	e.hasOpenStructs = len(described) > 0
+}
+
+func (e *editor) hasFields(id spirv.ID, fields []*scan.Variable) bool {
+	var names []string
+	for _, member := range e.index.Members(id) {
+		names = append(names, member.Name)
+	}
+	return slices.EqualFunc(names, fields, func(name string, field *scan.Variable) bool { return name == field.Name })
+}
+
+// startAtDefaults checks the defaults of the open structs in the finished
+// module, and gives them to the variables that have no initial value.
+func (e *editor) startAtDefaults(m *spirv.Module) (*spirv.Module, error) {
+	m, err := openstruct.StartAtDefaults(m)
+	bad, isBad := errors.AsType[*openstruct.BadDefault](err)
+	if !isBad {
+		return m, err
+	}
+	var pos scan.Pos
+	for _, s := range e.source.Structs {
+		if s.Name == bad.Struct && bad.Index < len(s.Fields) {
+			pos = s.Fields[bad.Index].Pos
+		}
+	}
+	return nil, e.errorAt(pos, "%v", bad)
+}
