@@ -22,6 +22,7 @@ func (e *editor) describeOpenStructs() {
 	if len(marked) == 0 {
 		return
 	}
+	first := len(e.notes)
 	described := map[spirv.ID]bool{}
 	for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
 		id := in.Result()
@@ -34,6 +35,9 @@ func (e *editor) describeOpenStructs() {
 			e.describeMembers(id, s.Fields, false, described)
 		}
 	}
+	// No message needs the members' places, and every link's Prepare would read them.
+	kept := slices.DeleteFunc(e.notes[first:], func(n notes.Note) bool { return n.Key == notes.Source })
+	e.notes = e.notes[:first+len(kept)]
 	e.hasOpenStructs = len(described) > 0
 }
 

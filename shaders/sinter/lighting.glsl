@@ -10,10 +10,11 @@
 
 #include <sinter/surface.glsl>
 
+// @open
 struct Light {
     vec3  direction;  // unit, towards the light
     vec3  color;      // what a surface that faces it receives, before shadow
-    float shadow;     // 0 in shadow, 1 in the open
+    float shadow;     // 0 in shadow, 1 in the open. @default 1
 };
 
 // environmentDiffuse is the light that leaves a white matte surface.

@@ -7,15 +7,19 @@
 //   void finish(Surface s, inout vec3 color);  changes the light that leaves it
 //
 // The hooks of the lighting model are in sinter/lighting.glsl.
+//
+// The structs are open: an engine's copy of this file may add members, and
+// compiled layers still link.
 #ifndef SINTER_SURFACE_GLSL
 #define SINTER_SURFACE_GLSL
 
+// @open
 struct Vertex {
     // For layers to change. Positions and directions are in world space.
-    vec3 position;
-    vec3 normal;   // unit, or zero where the mesh has none
-    vec4 tangent;  // w is the sign of the bitangent, as in glTF
-    vec2 uv;
+    vec3 position;  // @default 0
+    vec3 normal;    // Unit, or zero where the mesh has none. @default 0
+    vec4 tangent;   // w is the sign of the bitangent, as in glTF. @default 0 0 0 1
+    vec2 uv;        // @default 0
 
     // For layers to read.
     vec3  localPosition;  // as in the mesh
@@ -25,19 +29,20 @@ struct Vertex {
     int   index;          // gl_VertexIndex
 };
 
+// @open
 struct Surface {
     // For layers to change. Colours are linear.
-    vec3  baseColor;           // starts white
-    float alpha;               // 1; matters when the material blends
-    float metallic;            // 0
-    float roughness;           // 0.5
-    vec3  normal;              // geometricNormal
-    float occlusion;           // 1; scales environment light
-    vec3  emissive;            // black
-    float clearcoat;           // 0
-    float clearcoatRoughness;  // 0
-    vec3  clearcoatNormal;     // geometricNormal
-    vec2  uv;
+    vec3  baseColor;           // @default 1
+    float alpha;               // Matters when the material blends. @default 1
+    float metallic;            // @default 0
+    float roughness;           // @default 0.5
+    vec3  normal;              // Starts as geometricNormal, which zero stands for. @default 0
+    float occlusion;           // Scales environment light. @default 1
+    vec3  emissive;            // @default 0
+    float clearcoat;           // @default 0
+    float clearcoatRoughness;  // @default 0
+    vec3  clearcoatNormal;     // Starts as geometricNormal, which zero stands for. @default 0
+    vec2  uv;                  // @default 0
 
     // For layers to read. Positions and directions are in world space.
     vec3  position;
