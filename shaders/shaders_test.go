@@ -101,7 +101,7 @@ func withManualsLayer(t *testing.T, more fstest.MapFS) *material.Loader {
 	return material.NewLoader(more, material.Options{Compiler: compiler})
 }
 
-func TestDepthPassChangesOnlyWithDisplacementOrCutOuts(t *testing.T) {
+func TestDepthPassChangesOnlyWithItsOwnHooks(t *testing.T) {
 	loader := withManualsLayer(t, fstest.MapFS{})
 	depthCode := func(template string, layers ...string) (code string) {
 		for _, stage := range link(t, loader, template, layers...).Pass(scene.DepthPass).Stages {
@@ -114,7 +114,7 @@ func TestDepthPassChangesOnlyWithDisplacementOrCutOuts(t *testing.T) {
 		t.Error("the two templates' depth passes differ")
 	}
 	for _, layer := range append(builtIn(t, "Layer"), "tide_line") {
-		want := slices.Contains([]string{"sinter/cutout", "sinter/dissolve", "sinter/water", "sinter/wind"}, layer)
+		want := slices.Contains([]string{"sinter/cutout", "sinter/dissolve", "sinter/flipbook", "sinter/parallax", "sinter/water", "sinter/wind"}, layer)
 		if changed := depthCode("sinter/lit", layer) != bare; changed != want {
 			t.Errorf("%s changes the depth pass: got %v, want %v", layer, changed, want)
 		}
@@ -126,7 +126,7 @@ func TestManualMatchesTheShaders(t *testing.T) {
 	loader := material.NewLoader(fstest.MapFS{}, material.Options{})
 	for _, layer := range builtIn(t, "Layer") {
 		name := strings.TrimPrefix(layer, "sinter/")
-		row := regexp.MustCompile("(?m)^\\| `" + name + "` \\|[^|]*\\| `([^|]*)` \\|(.*)\\|$").FindStringSubmatch(text)
+		row := regexp.MustCompile("(?m)^\\| `" + name + "` \\|[^|]*\\| `([^|]*)` \\|$").FindStringSubmatch(text)
 		if row == nil {
 			t.Errorf("%s has no row", layer)
 			continue
@@ -139,8 +139,8 @@ func TestManualMatchesTheShaders(t *testing.T) {
 			t.Errorf("%s: the manual lists %v, but it has %v", layer, listed, params)
 		}
 		_, err := loader.Link(t.Context(), material.Definition{Template: "sinter/lit", Layers: []material.Layer{{Shader: layer}}})
-		if needsNoise := strings.Contains(row[2], "Yes"); needsNoise != (err != nil) {
-			t.Errorf("%s: the manual says that it needs noise: %v; without, linking gives %v", layer, needsNoise, err)
+		if err != nil {
+			t.Errorf("%s does not link without a list of libraries: %v", layer, err)
 		}
 	}
 

@@ -1,4 +1,5 @@
-// What the fragment main modules have in common.
+// What the fragment main modules have in common. One that draws only the camera's
+// view, and never a shadow map, may define SINTER_CAMERA_PASS for shorter code.
 #include <sinter/frame.glsl>
 #include <sinter/surface.glsl>
 
@@ -6,43 +7,39 @@
 #include <sinter/interpolants.glsl>
 #include <sinter/basis.glsl>
 
+void moveUV(inout Surface s);
 void cutout(Surface s, inout bool cut);
 
-// bareSurface is the surface before any layer.
+// bareSurface is the surface before any surface hook, which is the same in every pass.
 Surface bareSurface() {
     // Derivatives come first, while every pixel of the quad is still on one path.
     vec3 dx = dFdx(worldPosition), dy = dFdy(worldPosition);
     vec2 uvDx = dFdx(meshUV), uvDy = dFdy(meshUV);
 
-    vec3 view = sinterUnit(frame.cameraPosition - worldPosition, vec3(0.0, 0.0, 1.0));
-    bool outside = sinterSeesOutside(worldNormal, dx, dy);
+    // The nudge leaves a direction at the camera itself.
+    vec3 view = normalize(frame.cameraPosition - worldPosition + vec3(0.0, 0.0, 1e-18));
+    vec3 face = sinterSeenFace(cross(dx, dy), view);
+    bool outside = sinterSeesOutside(face);
     float side = outside ? 1.0 : -1.0;
-    vec3 n = sinterNormal(dx, dy, view, side);
-    vec4 t = sinterTangent(n, dx, dy, uvDx, uvDy);
+    vec3 n = sinterNormal(face, side);
+    vec4 t = sinterTangent(n * side, dx, dy, uvDx, uvDy);
 
-    Surface s;
+    Surface s;  // what is not set here starts at its @default
     s.position = worldPosition;
     s.localPosition = meshPosition;
-    s.geometricNormal = n * side;
+    s.geometricNormal = n;
     s.tangent = t.xyz * side;
-    s.bitangent = cross(n, t.xyz) * t.w * side;
+    s.bitangent = cross(n, t.xyz) * t.w;
     s.view = view;
     s.pixel = gl_FragCoord.xy;
     s.time = frame.time;
     s.instance = meshInstance;
     s.frontFacing = outside;
-
-    s.baseColor = vec3(1.0);
-    s.alpha = 1.0;
-    s.metallic = 0.0;
-    s.roughness = 0.5;
-    s.normal = s.geometricNormal;
-    s.occlusion = 1.0;
-    s.emissive = vec3(0.0);
-    s.clearcoat = 0.0;
-    s.clearcoatRoughness = 0.0;
-    s.clearcoatNormal = s.geometricNormal;
+    s.normal = n;
+    s.clearcoatNormal = n;
     s.uv = meshUV;
+
+    moveUV(s);
     return s;
 }
 

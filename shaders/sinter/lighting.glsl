@@ -4,7 +4,10 @@
 //   vec3 directLight(Surface s, Light light);  once for each light
 //   vec3 ambientLight(Surface s);              once, for the environment
 //
-// Both return the linear light that leaves the surface towards the camera.
+// Both return the linear light that leaves the surface towards the camera. Any
+// number of layers may then change each light's result, whatever the model:
+//
+//   void adjustLight(Surface s, Light light, inout vec3 color);
 #ifndef SINTER_LIGHTING_GLSL
 #define SINTER_LIGHTING_GLSL
 

@@ -2,7 +2,9 @@
 #extension GL_EXT_control_flow_attributes : require
 // The fragment stage of sinter/lit: it gathers the frame's lights and hands
 // each to the lighting model.
+#define SINTER_CAMERA_PASS
 #include <sinter/fragment.glsl>
+#include <sinter/fresnel.glsl>
 #include <sinter/lighting.glsl>
 #include <sinter/output.glsl>
 #include <sinter/state.glsl>
@@ -15,6 +17,7 @@ layout(location = 0) out vec4 outColor;
 
 void surface(inout Surface s);
 vec3 directLight(Surface s, Light light);
+void adjustLight(Surface s, Light light, inout vec3 color);
 vec3 ambientLight(Surface s);
 void finish(Surface s, inout vec3 color);
 
@@ -27,22 +30,22 @@ float shadowAt(Surface s) {
     // Four bilinear taps, placed and weighted to make a tent four texels wide.
     vec2 size = vec2(textureSize(shadowMap, 0));
     vec2 texel = (p.xy * 0.5 + 0.5) * size + 0.5;
-    vec2 f = fract(texel), base = floor(texel) - 0.5;
-    vec2 lowWeight = 3.0 - 2.0 * f, highWeight = 1.0 + 2.0 * f;
-    vec2 low = (base + (2.0 - f) / lowWeight - 1.0) / size;
-    vec2 high = (base + f / highWeight + 1.0) / size;
+    vec2 highWeight = 1.0 + 2.0 * fract(texel);
+    vec2 lowWeight = 4.0 - highWeight;
+    vec2 low = (floor(texel) - 1.0 + 0.5 / lowWeight) / size;
+    vec2 high = (floor(texel) + 1.0 - 0.5 / highWeight) / size;
     float depth = clamp(p.z, 0.0, 1.0);
-    float open = lowWeight.x * lowWeight.y * textureLod(shadowMap, vec3(low, depth), 0.0)
-               + highWeight.x * lowWeight.y * textureLod(shadowMap, vec3(high.x, low.y, depth), 0.0)
-               + lowWeight.x * highWeight.y * textureLod(shadowMap, vec3(low.x, high.y, depth), 0.0)
-               + highWeight.x * highWeight.y * textureLod(shadowMap, vec3(high, depth), 0.0);
-    return covered ? open / 16.0 : 1.0;
+    float lowRow = lowWeight.x * textureLod(shadowMap, vec3(low, depth), 0.0)
+                 + highWeight.x * textureLod(shadowMap, vec3(high.x, low.y, depth), 0.0);
+    float highRow = lowWeight.x * textureLod(shadowMap, vec3(low.x, high.y, depth), 0.0)
+                  + highWeight.x * textureLod(shadowMap, vec3(high, depth), 0.0);
+    return covered ? (lowWeight.y * lowRow + highWeight.y * highRow) / 16.0 : 1.0;
 }
 
 // arriving follows glTF's KHR_lights_punctual.
 Light arriving(FrameLight source, vec3 position, float shadow) {
     bool point = source.kind == LIGHT_POINT;
-    vec3 to = point ? source.vector - position : source.vector;
+    vec3 to = source.vector - position * float(point);
     float squared = max(dot(to, to), 1e-8);
     float reach = source.range > 0.0 ? squared / (source.range * source.range) : 0.0;
     float falloff = point ? max(1.0 - reach * reach, 0.0) / squared : 1.0;
@@ -69,18 +72,20 @@ void settle(inout Surface s) {
 
 // leavingLight is what a surface emits and reflects towards the camera.
 vec3 leavingLight(Surface s, float shadow) {
-    vec3 color = s.emissive + ambientLight(s);
+    vec3 color = s.emissive * (1.0 - sinterCoatShare(s)) + ambientLight(s);
     uint count = min(frame.lightCount, uint(MAX_LIGHTS));
     // Unrolled, as Mesa would have it under a short lighting model, the loop is
     // MAX_LIGHTS times the code to compile, and lavapipe runs all of it.
     [[dont_unroll]] for (uint i = 0u; i < count; i++) {
         Light light = arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0);
-        uint next = min(i + 1u, count - 1u);
-        if (frame.lights[next].kind == LIGHT_CONE) {
-            light.color *= withinCone(frame.lights[next], light.direction);
-            i = next;
+        FrameLight next = frame.lights[min(i + 1u, count - 1u)];
+        if (next.kind == LIGHT_CONE) {
+            light.color *= withinCone(next, light.direction);
+            i++;
         }
-        color += directLight(s, light);
+        vec3 reflected = directLight(s, light);
+        adjustLight(s, light, reflected);
+        color += reflected;
     }
     return color;
 }
@@ -90,7 +95,7 @@ vec3 glassLight(Surface s, float shadow) {
     // Neither a metal nor a black dielectric has diffuse light. Asking about
     // those keeps a layer's own lighting model working.
     Surface glass = s;
-    glass.baseColor = s.metallic > 0.0 ? mix(vec3(0.04), s.baseColor, s.metallic) : vec3(0.0);
+    glass.baseColor = s.metallic > 0.0 ? mix(sinterDielectricF0(s) * s.specular, s.baseColor, s.metallic) : vec3(0.0);
     glass.metallic = s.metallic > 0.0 ? 1.0 : 0.0;
     vec3 color = leavingLight(glass, shadow);
 
@@ -110,10 +115,10 @@ void main() {
 
     vec3 color = leavingLight(s, shadow);
     finish(s, color);
-    vec4 written = targetColor(displayColor(color), s.alpha);
+    vec4 written = sinterWritten(displayColor(color), s.alpha);
     if (SINTER_BLEND == SINTER_BLEND_PREMULTIPLIED) {
         // Mixing after tone mapping makes the diffuse light fade as it does with "alpha".
-        vec3 glass = sinterEncoded(sinterLimited(displayColor(glassLight(s, shadow)), SINTER_MOST_ADDED));
+        vec3 glass = sinterEncoded(min(displayColor(glassLight(s, shadow)), SINTER_MOST_ADDED));
         written.rgb = mix(glass, written.rgb, written.a);
     }
     // Last, because derivatives are undefined once a neighbour has been discarded.

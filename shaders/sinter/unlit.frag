@@ -1,5 +1,6 @@
 #version 450
 // The fragment stage of sinter/unlit: baseColor, with no lighting or tone mapping.
+#define SINTER_CAMERA_PASS
 #include <sinter/fragment.glsl>
 #include <sinter/output.glsl>
 #include <sinter/state.glsl>

@@ -66,7 +66,8 @@ func TestSinesNeedBeRightOnlyWithinATurn(t *testing.T) {
 	for name, source := range trigonometric(t) {
 		plain[name] = source
 		worst[name] = strings.Replace(source, "#version 450\n", worstTrigonometry, 1)
-		if name != "sinter/color.glsl" { // a library, which showAll calls
+		isHeader := !strings.HasPrefix(source, "#version")
+		if name != "sinter/color.glsl" && !isHeader { // a library, which showAll calls
 			material := path.Base(name) + ".toml"
 			materials = append(materials, material)
 			plain[material] = stackOn(name)

@@ -180,7 +180,7 @@ func TestExposureAndToneMapping(t *testing.T) {
 		{0.02, 0.1, 0.2}:   {0.01, 0.17, 0.37},
 		{1.02, 0.52, 0.02}: {0.96134, 0.54807, 0.1348},
 	} {
-		r.set(s, values{"solid.emissive": light})
+		r.set(s, values{"solid.emissive": light, "clearcoat.amount": 0})
 		r.draw(s).expectAt(0, 0, want, 1e-3)
 	}
 }

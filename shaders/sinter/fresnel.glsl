@@ -1,0 +1,29 @@
+// How much light a surface's interfaces reflect, for lighting models.
+#ifndef SINTER_FRESNEL_GLSL
+#define SINTER_FRESNEL_GLSL
+
+#include <sinter/surface.glsl>
+
+// sinterGrazing is Schlick's weight: 0 head on, and 1 along the surface.
+float sinterGrazing(float cosine) {
+    float m = 1.0 - clamp(cosine, 0.0, 1.0);
+    return m * m * m * m * m;
+}
+
+// sinterHeadOn is what the interface between two indices of refraction reflects head on.
+float sinterHeadOn(float from, float to) {
+    float ratio = (to - from) / (to + from);
+    return ratio * ratio;
+}
+
+// sinterDielectricF0 is what the non-metal reflects head on, before Surface.specular scales it.
+vec3 sinterDielectricF0(Surface s) {
+    return clamp(sinterHeadOn(1.0, max(s.ior, 0.0)) * s.specularColor, 0.0, 1.0);
+}
+
+// sinterCoatShare is the share of light that the clear coat takes from what is under it.
+float sinterCoatShare(Surface s) {
+    return s.clearcoat * mix(0.04, 1.0, sinterGrazing(abs(dot(s.clearcoatNormal, s.view))));
+}
+
+#endif
