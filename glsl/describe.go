@@ -201,6 +201,9 @@ func (e *editor) writeNotes() error {
 	if err := e.applyConstantDefaults(); err != nil {
 		return err
 	}
+	if err := e.describeOptionals(); err != nil {
+		return err
+	}
 	for _, n := range e.notes {
 		if _, text := n.Encode(); len(text) > maxTextBytes {
 			return e.errorAt(scan.Pos{}, "the %.40s of '%s' is over the limit of %d bytes", n.Key, e.index.Name(n.Target), maxTextBytes)

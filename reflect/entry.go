@@ -38,6 +38,9 @@ func (r *reflector) entryPoints() error {
 			return err
 		}
 		r.initializers = initializers
+		if err := r.markOptionals(entries); err != nil {
+			return err
+		}
 	}
 	for i := range entries {
 		if err := r.findUse(&entries[i]); err != nil {

@@ -138,8 +138,11 @@ func (e *EntryPoint) Mode(mode spirv.ExecutionMode) ([]uint32, bool) {
 // Variable is an input or an output of a stage, or a member of one.
 type Variable struct {
 	Name string
-	// Semantic is the HLSL semantic, if the compiler recorded it.
+	// Semantic is the HLSL semantic, if the compiler recorded it, or the @semantic
+	// of an optional variable.
 	Semantic string
+	// Default holds an optional input's components, column by column.
+	Default []spirv.Scalar
 	// Type is that of one vertex's or primitive's value if Arrayed is set.
 	Type *Type
 	// Members describes each member if Type is a struct or an array of structs.
@@ -165,6 +168,9 @@ type Variable struct {
 	Arrayed bool
 	// Used reports static use by the entry point.
 	Used bool
+	// Optional is set on an input that has a @default, and on an output that has a
+	// @semantic. The linker's output does not say; a material's Pass.Inputs do.
+	Optional bool
 }
 
 // Label returns a name for messages, as [Resource.Label] does.

@@ -152,6 +152,7 @@ func (l *linker) resolveOperands(in uint32, span spirv.Span) {
 // finish joins the streams into a module.
 func (l *linker) finish() (Result, error) {
 	l.declareCapabilities()
+	l.noteLinkedIDs()
 	size := spirv.HeaderWords
 	for _, stream := range l.streams {
 		size += len(stream)
@@ -170,7 +171,7 @@ func (l *linker) finish() (Result, error) {
 	}
 	for _, in := range l.contributors {
 		if in.unit.idioms&formatlessImages != 0 {
-			l.result.Module, err = withImageFormats(l.result.Module, l.opts)
+			l.result.Module, err = withImageFormats(l.result.Module, l.opts, l.result.LinkedIDs)
 			break
 		}
 	}

@@ -83,6 +83,8 @@ type Result struct {
 	Calls []Call
 	// Variables lists the inputs' global variables that are live.
 	Variables []Variable
+	// LinkedIDs holds the id in Module of each of Variables, or 0 for one that was packed.
+	LinkedIDs []spirv.ID
 	// Duplicates lists the units that could have supplied an import too, with
 	// the same code. An edit to one may make the link fail.
 	Duplicates []*Unit

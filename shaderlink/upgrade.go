@@ -190,8 +190,8 @@ func (u *Unit) mayCopyInPart() bool {
 }
 
 // withImageFormats returns a link's result with each image parameter given its
-// arguments' format, which only the whole program shows.
-func withImageFormats(m *spirv.Module, opts *Options) (*spirv.Module, error) {
+// arguments' format, which only the whole program shows. It renumbers variables to match.
+func withImageFormats(m *spirv.Module, opts *Options, variables []spirv.ID) (*spirv.Module, error) {
 	if !upgrade.PassesFormats(m) {
 		return m, nil
 	}
@@ -207,6 +207,13 @@ func withImageFormats(m *spirv.Module, opts *Options) (*spirv.Module, error) {
 	}
 	u.idioms &^= formatlessImages
 	u.removed |= formatlessImages
-	result, err := link(&Options{StripDebug: opts.StripDebug, KeepExports: opts.KeepExports}, false, u, nil)
+	result, err := link(&Options{StripDebug: opts.StripDebug, KeepExports: opts.KeepExports}, true, u, nil)
+	renumbered := map[spirv.ID]spirv.ID{}
+	for i, v := range result.Variables {
+		renumbered[v.ID] = result.LinkedIDs[i]
+	}
+	for i, id := range variables {
+		variables[i] = renumbered[id]
+	}
 	return result.Module, err
 }

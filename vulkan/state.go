@@ -57,6 +57,9 @@ type VertexBuffer struct {
 type VertexAttribute struct {
 	Format         Format
 	Buffer, Offset uint32
+	// Semantic says what it holds, such as "COLOR_0". A material's optional input
+	// that has a @semantic reads only an attribute with the same.
+	Semantic string
 }
 
 // RenderState is a pipeline's fixed-function state. Its constants are in package state.

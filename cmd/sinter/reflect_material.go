@@ -1,15 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/sinter/sinter/cmd/internal/report"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 )
@@ -21,6 +24,7 @@ type materialReport struct {
 	Template    string          `json:"template"`
 	Parameters  []paramReport   `json:"parameters"`
 	Bindings    []bindingReport `json:"bindings"`
+	Inputs      []inputReport   `json:"inputs"`
 	EntryPoints []stageReport   `json:"entryPoints"`
 }
 
@@ -47,6 +51,17 @@ type bindingReport struct {
 	Count   any    `json:"count"` // a number, or "unbounded"
 	Stages  string `json:"stages"`
 	Owner   string `json:"owner"`
+}
+
+// inputReport is a vertex input of one pass.
+type inputReport struct {
+	Pass     string `json:"pass"`
+	Location uint32 `json:"location"`
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Optional bool   `json:"optional"`
+	Default  string `json:"default,omitempty"`
+	Semantic string `json:"semantic,omitempty"`
 }
 
 type stageReport struct {
@@ -95,6 +110,7 @@ func reportMaterial(m *material.Material, show func(string) string) *materialRep
 		r.addBindings(set, layout, "engine")
 	}
 	r.addBindings(int(m.Params.Set), m.Params.Layout, "material")
+	r.Inputs = reportInputs(m)
 	for _, pass := range m.Passes {
 		for _, s := range pass.Stages {
 			stage := stageReport{pass.Name, s.Entry.Name, s.Stage.String(), show(s.Module.Name()), hex.EncodeToString(s.Fingerprint[:]), []functionReport{}}
@@ -105,6 +121,27 @@ func reportMaterial(m *material.Material, show func(string) string) *materialRep
 		}
 	}
 	return r
+}
+
+func reportInputs(m *material.Material) []inputReport {
+	inputs := []inputReport{}
+	for _, pass := range m.Passes {
+		byLocation := func(a, b reflect.Variable) int { return cmp.Compare(a.Location, b.Location) }
+		for _, v := range slices.SortedStableFunc(slices.Values(pass.Inputs), byLocation) {
+			inputs = append(inputs, inputReport{pass.Name, v.Location, v.Name, v.Type.String(), v.Optional, report.DefaultOf(&v), v.Semantic})
+		}
+	}
+	return inputs
+}
+
+func (in inputReport) notes() string {
+	switch {
+	case !in.Optional:
+		return ""
+	case in.Semantic == "":
+		return "optional, default " + in.Default
+	}
+	return "optional, default " + in.Default + ", semantic " + in.Semantic
 }
 
 func reportParam(m *material.Material, p *material.Param, show func(string) string) paramReport {
@@ -158,6 +195,12 @@ func (r *materialReport) print(out io.Writer) error {
 	fmt.Fprint(w, "\nset\tbinding\ttype\tcount\tname\towner\tstages\n")
 	for _, b := range r.Bindings {
 		fmt.Fprintf(w, "%d\t%d\t%s\t%v\t%s\t%s\t%s\n", b.Set, b.Binding, b.Type, b.Count, b.Name, b.Owner, b.Stages)
+	}
+	if len(r.Inputs) > 0 {
+		fmt.Fprint(w, "\npass\tlocation\tinput\ttype\tnotes\n")
+	}
+	for _, in := range r.Inputs {
+		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%s\n", in.Pass, in.Location, in.Name, in.Type, in.notes())
 	}
 	for _, s := range r.EntryPoints {
 		fmt.Fprintf(w, "\npass %s, %s stage: %s (code %.8s)\n", s.Pass, s.Stage, s.Module, s.Fingerprint)

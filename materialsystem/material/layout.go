@@ -35,7 +35,6 @@ func (b *programBuilder) layOut(parts []part) {
 	}
 	b.params = &Params{Set: uint32(len(b.template.Layout.Sets)), BlockBinding: uniformBinding, List: make([]*Param, 0, count), byName: make(map[string]*Param, count)}
 	b.spare = make([]Param, 0, count)
-	location := b.template.freeLocation
 	for i, p := range parts {
 		placed := &b.parts[i]
 		placed.part, placed.placements = p, make([]*placement, len(p.Resources))
@@ -45,11 +44,8 @@ func (b *programBuilder) layOut(parts []part) {
 			}
 		}
 		b.adopt(p.scope, p.constantParams)
-		for _, g := range p.Varyings {
-			placed.locations = append(placed.locations, location)
-			location += p.Reflection.Type(g.ID).Locations()
-		}
 	}
+	b.placeVaryings(nil)
 	b.params.BlockSize = len(b.defaults)
 	b.l.form.resize(b.bindings, len(b.defaults))
 }

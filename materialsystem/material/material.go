@@ -4,8 +4,10 @@ import (
 	"sync"
 
 	"github.com/sinter/sinter/materialsystem/internal/alphaflow"
+	"github.com/sinter/sinter/materialsystem/internal/inputflow"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
+	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan/state"
 )
@@ -45,7 +47,8 @@ type Pass struct {
 	// set, the material's set; and what the stages need of a device.
 	Layout  *reflect.PipelineLayout
 	UsesSet bool
-	// Inputs are the vertex attributes, without built-ins.
+	// Inputs are the vertex attributes, without built-ins. One that is Optional is
+	// listed only if the material uses it; [Pass.StagesWith] puts its default in its place.
 	Inputs []reflect.Variable
 }
 
@@ -67,6 +70,13 @@ type Stage struct {
 	contributors []hash
 	live         []liveVariable
 	anchor       source.Anchor
+	// optional holds the inputs that have defaults, with their ids in Module.
+	optional []shaderlink.Optional
+	// missed are those that the main module was linked without, and that would have mattered.
+	missed inputflow.Set
+	// variants holds the stages that [Stage.without] has made. They keep their whole alive.
+	variants sync.Map
+	whole    *Stage
 	// alpha is set once, by alphaUses.
 	alpha  map[uint32]alphaflow.Use
 	traced sync.Once

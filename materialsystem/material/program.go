@@ -139,17 +139,21 @@ type linkedPass struct {
 func (b *programBuilder) linkPass(p *linkedPass) error {
 	p.linked = make([]linkedStage, len(p.stages))
 	errs := make([]error, len(p.stages))
+	b = b.forPass(p)
 	for i, s := range slices.Backward(p.stages) {
-		switch s.stage {
-		case reflect.StageFragment:
-			p.linked[i], p.varyings, errs[i] = b.linkFragment(s)
-		case reflect.StageVertex:
-			p.linked[i], errs[i] = b.linkStage(s, p.varyings)
-		default:
-			p.linked[i], errs[i] = b.linkStage(s, nil)
-		}
+		errs[i] = b.linkLeanly(p, i, func() (err error) {
+			switch s.stage {
+			case reflect.StageFragment:
+				p.linked[i], p.varyings, err = b.linkFragment(s)
+			case reflect.StageVertex:
+				p.linked[i], err = b.linkStage(s, p.varyings)
+			default:
+				p.linked[i], err = b.linkStage(s, nil)
+			}
+			return err
+		})
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, p.defaultUnwritten())...)
 }
 
 // finishPass checks those of a pass's stages that linked, and how they fit together.
@@ -175,10 +179,7 @@ func (b *programBuilder) finishPass(t *linkedPass) Pass {
 	if err != nil || t.stages[0].stage != reflect.StageVertex {
 		return pass
 	}
-	pass.Inputs = entries[0].Inputs
-	if isBuiltIn := func(v reflect.Variable) bool { return v.IsBuiltIn }; slices.ContainsFunc(pass.Inputs, isBuiltIn) {
-		pass.Inputs = slices.DeleteFunc(slices.Clone(pass.Inputs), isBuiltIn)
-	}
+	pass.Inputs = pass.Stages[0].attributes()
 	return pass
 }
 

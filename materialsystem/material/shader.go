@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -34,6 +35,8 @@ type shader struct {
 	// These are the offer's parameters, ready for each program to copy.
 	resourceParams map[spirv.ID][]Param
 	constantParams []Param
+
+	optionals optionals
 
 	imports []string
 	exports map[string]bool
@@ -159,6 +162,11 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 		}
 	}
 	if s.unit, err = shaderlink.Prepare(m); err != nil {
+		return nil, err
+	}
+	s.optionals.variants = new(sync.Map)
+	s.optionals.list, err = shaderlink.Optionals(m)
+	if err != nil {
 		return nil, err
 	}
 	var linkage []byte

@@ -22,8 +22,8 @@ type variable struct {
 // liveVariable is a variable that survived a link, in terms that hold for every
 // program that shares the stage.
 type liveVariable struct {
-	part          int // among those that went into the link
-	id            spirv.ID
+	part          int      // among those that went into the link
+	id, linked    spirv.ID // in the part, and in the stage
 	read, written bool
 }
 
@@ -224,7 +224,23 @@ func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, out
 	if err != nil {
 		return nil, err
 	}
-	reflection, err := reflect.Of(result.Module)
+	s, err := newStage(result.Module)
+	if err != nil {
+		return nil, err
+	}
+	if validate := b.l.options.Validate; validate != nil {
+		if err := validate(result.Module); err != nil {
+			return nil, &invalidError{s.Stage, parts[0].name, err}
+		}
+	}
+	s.outline = outline
+	s.account(result, parts)
+	s.accountForOptionals(parts)
+	return s, nil
+}
+
+func newStage(m *spirv.Module) (*Stage, error) {
+	reflection, err := reflect.Of(m)
 	if err != nil {
 		return nil, err
 	}
@@ -232,14 +248,7 @@ func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, out
 	if err != nil {
 		return nil, err
 	}
-	if validate := b.l.options.Validate; validate != nil {
-		if err := validate(result.Module); err != nil {
-			return nil, &invalidError{entry.Stage, parts[0].name, err}
-		}
-	}
-	s := &Stage{Stage: entry.Stage, Module: result.Module, Entry: entry, Fingerprint: shaderlink.Fingerprint(result.Module), outline: outline}
-	s.account(result, parts)
-	return s, nil
+	return &Stage{Stage: entry.Stage, Module: m, Entry: entry, Fingerprint: shaderlink.Fingerprint(m)}, nil
 }
 
 // account records what each part contributed.
@@ -258,9 +267,9 @@ func (s *Stage) account(result *shaderlink.Result, parts []*placedPart) {
 		contributor(unit, "")
 	}
 	s.live = make([]liveVariable, 0, len(result.Variables))
-	for _, v := range result.Variables {
+	for at, v := range result.Variables {
 		if i := contributor(v.Unit, v.Layer); parts[i].Globals[v.ID] != nil {
-			s.live = append(s.live, liveVariable{i, v.ID, v.Read, v.Written})
+			s.live = append(s.live, liveVariable{i, v.ID, result.LinkedIDs[at], v.Read, v.Written})
 		}
 	}
 }

@@ -208,6 +208,9 @@ func (b *templateBuilder) checkMain(s *shader, stage reflect.Stage, at fault.Pla
 
 func (b *templateBuilder) reserveLocations(variables []reflect.Variable) {
 	for _, v := range variables {
+		if v.Optional {
+			continue // placeVaryings goes around those that a pass turns out to use
+		}
 		b.freeLocation = max(b.freeLocation, v.Location+v.Locations)
 		b.reserveLocations(v.Members)
 	}

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"strings"
+
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -41,6 +43,8 @@ type Variable struct {
 	Qualifiers string     `json:"qualifiers,omitempty"`
 	Arrayed    bool       `json:"arrayed,omitempty"`
 	Used       bool       `json:"used"`
+	Optional   bool       `json:"optional,omitempty"`
+	Default    string     `json:"default,omitempty"`
 	Members    []Variable `json:"members,omitempty"`
 }
 
@@ -112,12 +116,23 @@ func (b *builder) descriptors(layout *reflect.PipelineLayout) []Descriptor {
 	return all
 }
 
+// DefaultOf spells an optional input's default as its annotation would, or returns "".
+func DefaultOf(v *reflect.Variable) string {
+	words := make([]string, len(v.Default))
+	for i, value := range v.Default {
+		words[i] = value.String()
+	}
+	return strings.Join(words, " ")
+}
+
 func (b *builder) variable(v *reflect.Variable) Variable {
 	out := Variable{
 		Name: v.Name, Type: v.Type.String(), Locations: v.Locations, Component: v.Component, Index: v.Index,
 		Format: formatName(v.Format), Semantic: v.Semantic, Qualifiers: v.Qualifiers.String(),
 		Arrayed: v.Arrayed, Used: v.Used, Members: each(b, v.Members, b.variable),
 	}
+	out.Optional = v.Optional
+	out.Default = DefaultOf(v)
 	b.spend(out.Name, out.Type, out.Semantic)
 	if v.Locations > 0 {
 		out.Location = &v.Location

@@ -163,7 +163,8 @@ func (p *printer) variables(variables []Variable, indent string) {
 		}
 		p.row(place, indent+cmp.Or(v.Name, "-"), v.Type, v.Format, notes(v.Semantic, v.Qualifiers,
 			when(v.Component != 0, fmt.Sprint("component ", v.Component)), when(v.Index != 0, fmt.Sprint("index ", v.Index)),
-			when(v.Arrayed, "arrayed"), when(!v.Used && indent == "", "unused")))
+			when(v.Arrayed, "arrayed"), when(v.Optional, "optional"), when(v.Default != "", "default "+v.Default),
+			when(!v.Used && indent == "", "unused")))
 		p.variables(v.Members, "  ")
 	}
 }

@@ -15,6 +15,7 @@ type key struct {
 	code         shared.Digest
 	state        vulkan.RenderState
 	vertex       vulkan.VertexLayout
+	defaults     shared.Digest // of the optional inputs that vertex lacks
 	target       vulkan.Target
 	maxRecursion int
 }
@@ -40,7 +41,7 @@ func (p *Pass) keyOf(program *Program, index int) key {
 		k.maxRecursion = p.desc.MaxRecursion
 	case first != reflect.StageCompute:
 		k.state = p.stateOf(linked)
-		k.vertex = p.vertexFor(linked)
+		k.vertex, k.defaults = p.vertexFor(linked)
 		k.target = p.desc.Target
 		k.target.Samples = max(k.target.Samples, 1)
 	}
@@ -52,22 +53,6 @@ func (p *Pass) stateOf(linked *material.Pass) vulkan.RenderState {
 	drawn := linked.State
 	drawn.FrontClockwise = drawn.FrontClockwise != p.mirrored
 	return drawn
-}
-
-// vertexFor returns the part of the vertex layout that a material reads, so that
-// meshes which differ only in the rest share a pipeline.
-func (p *Pass) vertexFor(linked *material.Pass) (read vulkan.VertexLayout) {
-	for _, input := range linked.Inputs {
-		end := min(input.Location+input.Locations, vulkan.MaxVertexAttributes)
-		for location := input.Location; location < end; location++ {
-			attribute := p.desc.Vertex.Attributes[location]
-			read.Attributes[location] = attribute
-			if attribute.Buffer < vulkan.MaxVertexBuffers {
-				read.Buffers[attribute.Buffer] = p.desc.Vertex.Buffers[attribute.Buffer]
-			}
-		}
-	}
-	return read
 }
 
 // claim finds or creates the pipeline of the program's pass at an index. It needs
@@ -101,8 +86,12 @@ func (p *Pass) create(name string, program *Program, linked *material.Pass) (*vu
 		defer withSet.Close()
 		layout = withSet
 	}
-	shaders := make([]vulkan.Shader, len(linked.Stages))
-	for i, stage := range linked.Stages {
+	stages, err := linked.StagesWith(p.supplies)
+	if err != nil {
+		return nil, err
+	}
+	shaders := make([]vulkan.Shader, len(stages))
+	for i, stage := range stages {
 		shaders[i] = vulkan.Shader{Module: stage.Module, Entry: stage.Entry.Name, Stage: stage.Stage, Reflection: stage.Entry.Module}
 	}
 	switch first := shaders[0].Stage; {

@@ -34,6 +34,8 @@ type Pass struct {
 	id       string // in a usage list
 	warned   atomic.Bool
 
+	warnedOfSemantic atomic.Bool
+
 	// creating is held for reading while the driver may be using the target's render pass.
 	creating sync.RWMutex
 	// closed is set under both creating and Registry.mu.
@@ -159,6 +161,7 @@ func (p *Pass) prepare(program *Program, when timing) (*Prepared, error) {
 		p.warnOfSpelling(program.Linked.Template)
 		return p.keep(program, prepared), nil
 	}
+	p.warnOfSemantics(&program.Linked.Passes[i])
 	prepared.claim, prepared.refusal = p.claim(program, i, when)
 	if shared.IsDeviceFailure(prepared.refusal) {
 		return nil, prepared.refusal

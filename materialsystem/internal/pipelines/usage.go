@@ -17,6 +17,7 @@ func passID(desc *PassDesc, mirrored bool) string {
 		if at.Format != 0 && at.Buffer < vulkan.MaxVertexBuffers {
 			buffer := desc.Vertex.Buffers[at.Buffer]
 			layout = fmt.Appendf(layout, "%d %d %d %d %d %t;", location, uint32(at.Format), at.Buffer, at.Offset, buffer.Stride, buffer.PerInstance)
+			layout = append(layout, at.Semantic...)
 		}
 	}
 	vertex := shared.DigestOf(layout)
