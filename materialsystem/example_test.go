@@ -39,6 +39,9 @@ func gameFiles() fstest.MapFS {
 		"rust.glsl":  {Data: []byte("#version 450\nuniform Params { vec3 color; // @default 1 0.2 0\n};\nvoid paint(inout vec3 c) { c = color; }")},
 		"dim.glsl":   {Data: []byte("#version 450\nvoid paint(inout vec3 c) { c *= 0.2; }")},
 		"rusty.toml": {Data: []byte("template = 'flat'\n[[layer]]\nshader = 'rust.glsl'")},
+		"wet.glsl":   {Data: []byte("#version 450\nuniform Weather { float rain; // @global\n};\nuniform sampler2D clouds; // @global\nvoid paint(inout vec3 c) { c = rain * texture(clouds, vec2(0)).rgb; }")},
+		"wet.toml":   {Data: []byte("template = 'flat'\n[[layer]]\nshader = 'wet.glsl'")},
+		"storm.png":  {Data: []byte(pngOf(blue))},
 		"plain.toml": {Data: []byte("template = 'flat'")},
 	}
 }
@@ -100,6 +103,23 @@ func Example() {
 	// Output:
 	// [255 51 0]
 	// [0 255 0]
+}
+
+func ExampleSystem_SetGlobal() {
+	g := newGame(materialsystem.Options{})
+	defer g.close()
+	system, instance := g.system, g.load("wet.toml").NewInstance()
+
+	must(system.SetGlobal("rain", 0.8))
+	must(system.SetGlobal("clouds", "storm.png")) // or anything else that Set takes
+	for _, g := range system.Globals() {
+		fmt.Println(g.Name, g.IsSet, g.Materials)
+	}
+	g.show(instance)
+	// Output:
+	// clouds true 1
+	// rain true 1
+	// [0 0 204]
 }
 
 func ExampleLookup() {

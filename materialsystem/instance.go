@@ -48,13 +48,17 @@ func (in *Instance) Close() { in.stored.Close() }
 // While the material is loading in the background, the value is kept unchecked
 // and uncopied. If it then does not fit, [Event.Unplaced] names it.
 func (in *Instance) Set(name string, value any) error {
+	return in.material.system.set(&in.stored, name, value)
+}
+
+func (s *System) set(in *store.Instance, name string, value any) error {
 	for {
-		outcome, err := in.stored.SetUniform(name, value)
+		outcome, err := in.SetUniform(name, value)
 		switch outcome {
 		case store.Kept:
-			in.material.system.reloader.Kept(in.material.stored, name, value)
+			s.reloader.Kept(in.Material(), name, value)
 		case store.NotUniform:
-			err = in.choose(name, value)
+			err = s.readingFiles(func() error { return in.Choose(name, value, s.files) })
 		}
 		if !errors.Is(err, store.ErrChanged) {
 			return err
@@ -62,14 +66,14 @@ func (in *Instance) Set(name string, value any) error {
 	}
 }
 
-func (in *Instance) choose(name string, value any) error {
-	s := in.material.system
+// readingFiles makes a call that sets a value, which may name files.
+func (s *System) readingFiles(set func() error) error {
 	if err := s.lifetime.enter(); err != nil {
 		return err
 	}
 	defer s.lifetime.leave()
 	edits := s.files.Edits()
-	err := in.stored.Choose(name, value, s.files)
+	err := set()
 	if err == nil && edits != s.files.Edits() { // that edit's job may have missed the value
 		s.reloader.Refresh()
 	}
@@ -77,17 +81,18 @@ func (in *Instance) choose(name string, value any) error {
 }
 
 // Get returns the newest value of a uniform, as [material.Param.Decode] gives it,
-// or of a constant.
+// of a constant, or of a global uniform.
 func (in *Instance) Get(name string) (any, error) { return in.stored.Get(name) }
 
 // Reset undoes Set for a name and its parts: they follow the material again.
-func (in *Instance) Reset(name string) error {
-	s := in.material.system
+func (in *Instance) Reset(name string) error { return in.material.system.reset(&in.stored, name) }
+
+func (s *System) reset(in *store.Instance, name string) error {
 	if err := s.lifetime.enter(); err != nil {
 		return err
 	}
 	defer s.lifetime.leave()
-	return in.stored.Reset(name, s.files)
+	return in.Reset(name, s.files)
 }
 
 // Handle sets one uniform of a material's instances from a Go type, with no

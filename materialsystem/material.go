@@ -79,6 +79,37 @@ func (m *Material) Redefine(ctx context.Context, def material.Definition) error 
 	})
 }
 
+// Set is [Instance.Set] for all the instances that have not set the name
+// themselves, present and future. The value lies over the file's, through
+// reloads, until [Material.Reset]; [Material.Linked] goes on showing the file's.
+//
+// A uniform costs a write for each instance. A storage buffer is one buffer, which they share.
+func (m *Material) Set(name string, value any) error {
+	base, err := m.stored.Base()
+	if err != nil {
+		return err
+	}
+	return m.system.set(base, name, value)
+}
+
+// Get is [Instance.Get] for an instance that has set nothing.
+func (m *Material) Get(name string) (any, error) {
+	base, err := m.stored.Base()
+	if err != nil {
+		return nil, err
+	}
+	return base.Get(name)
+}
+
+// Reset undoes Set for a name and its parts: they follow the material's file again.
+func (m *Material) Reset(name string) error {
+	base, err := m.stored.Base()
+	if err != nil {
+		return err
+	}
+	return m.system.reset(base, name)
+}
+
 // Name returns the name of the material's file or first definition.
 func (m *Material) Name() string { return m.stored.Name() }
 

@@ -70,9 +70,13 @@ type crowd struct {
 }
 
 // withCrowd makes a crowd for the length of a call.
-func (s *stand) withCrowd(materials, instances int, use func(*crowd) error) (err error) {
+func (s *stand) withCrowd(materials, instances int, use func(*crowd) error) error {
+	return s.withCrowdOf(crowdFiles(), materials, instances, use)
+}
+
+func (s *stand) withCrowdOf(files fstest.MapFS, materials, instances int, use func(*crowd) error) (err error) {
 	c := &crowd{stand: s}
-	if c.system, err = materialsystem.New(s.device, crowdFiles(), materialsystem.Options{Compiler: s.compiler}); err != nil {
+	if c.system, err = materialsystem.New(s.device, files, materialsystem.Options{Compiler: s.compiler}); err != nil {
 		return err
 	}
 	defer c.system.Close()

@@ -38,6 +38,7 @@ type paramReport struct {
 	Default any         `json:"default,omitempty"`
 	Range   *[2]float64 `json:"range,omitempty"`
 	Color   bool        `json:"color"`
+	Global  bool        `json:"global,omitempty"`
 	Used    bool        `json:"used"`
 	Offset  *int        `json:"offset,omitempty"`
 	Source  string      `json:"source"`
@@ -145,7 +146,7 @@ func (in inputReport) notes() string {
 }
 
 func reportParam(m *material.Material, p *material.Param, show func(string) string) paramReport {
-	r := paramReport{Name: p.Name, Label: p.Label, Group: p.Group, Kind: p.Kind.String(), Type: p.Type.String(), Value: p.Value, Default: p.Default, Color: p.Color, Used: p.Active, Source: show(p.Source)}
+	r := paramReport{Name: p.Name, Label: p.Label, Group: p.Group, Kind: p.Kind.String(), Type: p.Type.String(), Value: p.Value, Default: p.Default, Color: p.Color, Global: p.Global, Used: p.Active, Source: show(p.Source)}
 	if p.Count > 1 {
 		r.Type += fmt.Sprintf("[%d]", p.Count)
 	}
@@ -153,7 +154,10 @@ func reportParam(m *material.Material, p *material.Param, show func(string) stri
 		r.Range = &[2]float64{max(p.Min, -math.MaxFloat64), min(p.Max, math.MaxFloat64)}
 	}
 	if p.Kind == material.UniformParam {
-		r.Value, r.Offset = p.Decode(m.Uniforms), &p.Offset
+		r.Value = p.Decode(m.Uniforms)
+	}
+	if p.Kind == material.UniformParam && !p.Global {
+		r.Offset = &p.Offset
 	}
 	var pictures []string
 	for _, t := range m.Textures {
@@ -237,6 +241,9 @@ func brief(value any) string {
 
 func (p paramReport) notes() string {
 	var notes []string
+	if p.Global {
+		notes = append(notes, "global")
+	}
 	if p.Kind != "uniform" && p.Kind != "texture" {
 		notes = append(notes, p.Kind)
 	}

@@ -70,6 +70,8 @@ func (v *valueSet) set(params *Params, a assignment) error {
 	switch {
 	case err != nil:
 		return err
+	case p.Global:
+		return p.Settable()
 	case p.Kind == ImageParam || p.Kind == SamplerParam:
 		if v.textures == nil {
 			v.textures = map[uint32][]textureSetting{}

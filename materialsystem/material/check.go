@@ -140,6 +140,7 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 		decoded source.Cache[hash, struct{}]
 	)
 	names := slices.Concat(s.shaders, s.templates, s.materials)
+	params := make([]*Params, len(names))
 	err := batch.Run(ctx, len(names), func(i int) (err error) {
 		switch name := names[i]; {
 		case i < len(s.shaders):
@@ -147,7 +148,7 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 		case i < len(s.shaders)+len(s.templates):
 			_, err = l.Template(ctx, name)
 		default:
-			err = l.checkMaterial(ctx, name, &decoded)
+			params[i], err = l.checkMaterial(ctx, name, &decoded)
 		}
 		if progress != nil {
 			mu.Lock()
@@ -169,6 +170,7 @@ func (l *Loader) checkAll(ctx context.Context, s *listing, progress func(done, t
 		}
 	}
 	p.Add(err)
+	p.Add(agreeOnGlobals(params))
 	return p.Err()
 }
 
@@ -183,10 +185,10 @@ func (l *Loader) included() map[string]bool {
 	return names
 }
 
-func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source.Cache[hash, struct{}]) error {
+func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source.Cache[hash, struct{}]) (*Params, error) {
 	m, err := l.Load(ctx, name)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if l.options.OnChecked != nil {
 		l.options.OnChecked(m)
@@ -203,5 +205,5 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source
 			p.Add(err)
 		}
 	}
-	return p.Err()
+	return m.Params, p.Err()
 }

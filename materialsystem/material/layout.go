@@ -21,6 +21,7 @@ type placement struct {
 	offset     uint32
 	params     []Param
 	used       bool
+	isGlobal   bool
 }
 
 // layOut gives every declared parameter its place, used or not, so that the
@@ -39,13 +40,20 @@ func (b *programBuilder) layOut(parts []part) {
 		placed := &b.parts[i]
 		placed.part, placed.placements = p, make([]*placement, len(p.Resources))
 		for j := range p.Resources {
-			if r := &p.Resources[j]; !b.template.owns(r) && r.Unfit == nil {
+			switch r := &p.Resources[j]; {
+			case b.template.owns(r) && r.DeclaresGlobals:
+				b.Addf(r.At, "%s is in the engine's set %d, which the engine fills; remove @global, or its set and binding", r.Label(), r.Set)
+			case b.template.owns(r) || r.Unfit != nil:
+			case len(r.Params) > 0 && r.Params[0].IsGlobal:
+				placed.placements[j] = b.assignGlobals(placed, r)
+			default:
 				placed.placements[j] = b.assign(i, r)
 			}
 		}
 		b.adopt(p.scope, p.constantParams)
 	}
 	b.placeVaryings(nil)
+	b.aliasGlobals()
 	b.params.BlockSize = len(b.defaults)
 	b.l.form.resize(b.bindings, len(b.defaults))
 }
@@ -100,7 +108,7 @@ func (b *programBuilder) twin(part int, r *declare.Resource) *placement {
 	}
 	for _, p := range b.parts[:part] {
 		for i, placed := range p.placements {
-			if placed != nil && p.scope == b.parts[part].scope && signature(&p.Resources[i]) == signature(r) {
+			if placed != nil && !placed.isGlobal && p.scope == b.parts[part].scope && signature(&p.Resources[i]) == signature(r) {
 				return placed
 			}
 		}
@@ -119,7 +127,7 @@ func (b *programBuilder) headerTwin(part int, r *declare.Resource) *placement {
 		p := &b.parts[i]
 		for j, placed := range p.placements {
 			other := &p.Resources[j]
-			if placed != nil && other.Label() == r.Label() && own.global(r.ID).SharesDeclaration(p.global(other.ID)) && signature(other) == signature(r) {
+			if placed != nil && !placed.isGlobal && other.Label() == r.Label() && own.global(r.ID).SharesDeclaration(p.global(other.ID)) && signature(other) == signature(r) {
 				return placed
 			}
 		}

@@ -2,6 +2,7 @@ package material
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	goreflect "reflect"
@@ -63,6 +64,9 @@ type Param struct {
 	Opacity bool
 	// Active is false if no pass uses it. It may still be set, but has no binding.
 	Active bool
+	// Global marks one that has a single value for the whole system. Its Name is
+	// bare, and a uniform's bytes are in a [GlobalBlock], not in the material's.
+	Global bool
 	// Source is where it is declared: FILE or FILE:LINE.
 	Source string
 
@@ -81,6 +85,8 @@ type Param struct {
 	initial  []byte        // a buffer's defaults
 	factorOf string        // the name of the texture that it multiplies
 	inBuffer bool          // it is part of a buffer's block
+	// declaration spells what the declarations of a global must agree on.
+	declaration string
 }
 
 func (p *Param) setSlot(slot values.Slot) {
@@ -106,6 +112,9 @@ type Params struct {
 	BlockSize    int
 	HasBlock     bool
 	BlockBinding uint32
+	// Globals holds those of List that are global, and GlobalBlocks the uniforms among them.
+	Globals      []*Param
+	GlobalBlocks []GlobalBlock
 
 	byName map[string]*Param
 }
@@ -135,6 +144,8 @@ func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
 	p, rest = ps.byName[name[:end]], name[end:]
 	switch {
 	case rest == "":
+	case p.Global && rest[0] == '.' && len(p.Type.Members) == 0 && p.Type.Kind != reflect.KindVector: // a layer may have the global's name
+		return nil, "", ps.unknown(name)
 	case p.Kind == UniformParam || p.Kind == BufferParam:
 		part := *p
 		slot, err := p.slot.Follow(rest)
@@ -142,7 +153,7 @@ func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
 			return nil, "", values.Named(name, err)
 		}
 		part.setSlot(slot)
-		part.Name, part.Default, part.inBuffer = name, nil, p.Kind == BufferParam
+		part.Name, part.Default, part.inBuffer = p.Name+rest, nil, p.Kind == BufferParam
 		part.Offset, part.Size = part.slot.Offset, part.slot.End()-part.slot.Offset
 		return &part, "", nil
 	case rest[0] == '[' && p.Kind != ConstantParam:
@@ -201,7 +212,7 @@ func (p *Param) need(kind ParamKind) error {
 // Encode writes a uniform's value into a material's whole block, as
 // docs/materials.md describes under Values. After an error the block is unchanged.
 func (p *Param) Encode(block []byte, value any) error {
-	if err := p.need(UniformParam); err != nil {
+	if err := cmp.Or(p.Settable(), p.need(UniformParam)); err != nil {
 		return err
 	}
 	return values.Named(p.Name, p.slot.Encode(block, value))
@@ -211,7 +222,11 @@ func (p *Param) Encode(block []byte, value any) error {
 // other parameter. The value is a Go number of the scalar's own type, a
 // []float32 for a vector or a matrix of floats, a map[string]any for a struct,
 // and otherwise a []any. Encode takes it, so it can carry a value to another layout.
+// A global is in no material's block, and gives its Default.
 func (p *Param) Decode(block []byte) any {
+	if p.Global && p.Kind == UniformParam {
+		return p.Default
+	}
 	if p.Kind != UniformParam || len(block) < p.Offset+p.Size {
 		return nil
 	}
@@ -277,7 +292,7 @@ type Encoder[T any] struct {
 // NewEncoder returns the encoder of a uniform, or an error that says what would
 // fit if T does not.
 func NewEncoder[T any](p *Param) (Encoder[T], error) {
-	if err := p.need(UniformParam); err != nil {
+	if err := cmp.Or(p.Settable(), p.need(UniformParam)); err != nil {
 		return Encoder[T]{}, err
 	}
 	plan, err := values.NewPlan[T](p.slot)
@@ -310,6 +325,10 @@ func paramOf(d *declare.Param) Param {
 		block: d.Block, initial: d.Initial, factorOf: d.FactorOf,
 	}
 	p.setSlot(d.Slot)
+	if d.IsGlobal {
+		p.Global = true
+		p.declaration = d.Declaration()
+	}
 	if len(d.Settings) > 0 {
 		p.settings = new(Texture)
 	}

@@ -61,6 +61,9 @@ type programBuilder struct {
 	spare    []Param           // room for all the parameters
 	params   *Params
 	defaults []byte
+	// globalPlaces is by a texture's name or a block's key.
+	globalPlaces  map[string]globalPlace
+	globalAliases []globalAlias
 }
 
 func (b *programBuilder) build(parts []part, skipped uint64) *program {
@@ -87,6 +90,7 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 		p.passes = append(p.passes, b.finishPass(&passes[i]))
 	}
 	b.keepUsed()
+	b.keepGlobalBlocks()
 	if b.Err() != nil {
 		p.passes = nil
 	}

@@ -35,6 +35,8 @@ type shader struct {
 	// These are the offer's parameters, ready for each program to copy.
 	resourceParams map[spirv.ID][]Param
 	constantParams []Param
+	// globalBlock describes its block of global uniforms, if it has one.
+	globalBlock GlobalBlock
 
 	optionals optionals
 
@@ -150,10 +152,17 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	if err != nil {
 		return nil, err
 	}
+	m, err = s.GatherGlobals(m)
+	if err != nil {
+		return nil, err
+	}
 	s.constantParams = paramsOf(s.Constants)
 	s.resourceParams = make(map[spirv.ID][]Param, len(s.Resources))
 	for _, r := range s.Resources {
 		s.resourceParams[r.ID] = paramsOf(r.Params)
+		if r.HoldsGlobals {
+			s.globalBlock = globalBlockOf(&r)
+		}
 	}
 	if len(s.Reflection.Constants) > 0 {
 		// Specialising keeps ids, so the declarations still hold, for what is left.

@@ -56,7 +56,12 @@ func (v *Variable) places() notes.Places {
 		return 0
 	case !v.opaque:
 		return v.memberPlaces()
-	case v.typeName == "sampler" || v.typeName == "samplerShadow":
+	}
+	return notes.OnDescriptor | v.texturePlaces()
+}
+
+func (v *Variable) texturePlaces() notes.Places {
+	if v.typeName == "sampler" || v.typeName == "samplerShadow" {
 		return notes.OnSampler
 	}
 	switch match := textureType().FindStringSubmatch(v.typeName); {
@@ -91,6 +96,7 @@ func spellPlaces(places notes.Places) string {
 		{notes.OnConstant, "a constant with a constant_id"},
 		{notes.OnTexture, "a texture that image files can fill"},
 		{notes.OnSampler, "a sampler, or a sampler2D or the like that image files can fill"},
+		{notes.OnDescriptor, "a texture, a sampler or an image"},
 		{notes.OnModule, "the prototype of a function that the library defines"},
 		{notes.OnStruct, "a struct that is declared outside any function"},
 		{notes.OnGlobal, "a plain global, with no in, out or uniform"},

@@ -24,6 +24,9 @@ func (f *file) material(m *material.Material) {
 	)
 	methods := methodScope("Instance")
 	for _, p := range m.Params.List {
+		if p.Global { // the system sets it, not an instance
+			continue
+		}
 		valueType := "any"
 		switch p.Kind {
 		case material.UniformParam:

@@ -23,6 +23,8 @@ const (
 	OnBlockValue
 	// OnModule is any line of code: the annotation is about the whole module.
 	OnModule
+	// OnDescriptor is a texture, a sampler or an image of any type.
+	OnDescriptor
 	// OnStruct is the declaration of a struct type.
 	OnStruct
 )
@@ -65,6 +67,7 @@ var Annotations = []Annotation{
 	{Open, Flag, OnStruct, false},
 	{"@state", Word, OnConstant, false},
 	{"@factor", Word, OnBlockValue, false},
+	{"@global", Flag, OnBlockValue | OnDescriptor, false},
 	{"@opacity", Flag, OnTexture, false},
 	{"@channel", Word, OnTexture, true},
 	{"@srgb", Flag, OnTexture, true},
@@ -92,9 +95,9 @@ func Known(key Key) *Annotation {
 // NeedsCheckedNote reports a key that the first release stored without reading
 // it. A module may hold one with any value, unless it has a [Checked] note.
 func (a *Annotation) NeedsCheckedNote() bool {
-	return a.IsSetting || a.Key == "@min" || a.Key == "@max"
+	return a.IsSetting || a.Key == "@min" || a.Key == "@max" || a.Key == "@global"
 }
 
-// Checked is on a variable, constant or member whose @min, @max and texture
+// Checked is on a variable, constant or member whose @min, @max, @global and texture
 // settings the compiler took for annotations. Without it they may be prose.
 const Checked Key = "checked"

@@ -55,6 +55,9 @@ type Resource struct {
 	Alignment int
 	// Unfit is why it cannot be a material's, if it cannot.
 	Unfit error
+	// DeclaresGlobals says that it, or a member, is marked @global. HoldsGlobals
+	// marks the block that [Offer.GatherGlobals] has moved those members to.
+	DeclaresGlobals, HoldsGlobals bool
 
 	order int
 }
@@ -197,6 +200,7 @@ func (d *declarer) resource(r *reflect.Resource) Resource {
 		}
 		p.Block, p.Initial = r.Type, res.Defaults
 	}
+	d.markGlobal(&p, &res, remarks)
 	res.Params = []Param{p}
 	return res
 }
@@ -227,6 +231,9 @@ func (d *declarer) defaultImage(r remarks) string {
 	}
 	if !paths.IsImage(name) {
 		d.Addf(d.placeOf(r), "@default %s is neither a PNG or JPEG file nor a built-in image%s", name, spell.Choices(name, paths.BuiltinImages()))
+	}
+	if r.isGlobal() { // so that a header gives the same file to shaders in any folder
+		return paths.RelativeTo(d.placeOf(r).File, name)
 	}
 	return paths.RelativeTo(d.file, name)
 }
@@ -270,6 +277,7 @@ func (d *declarer) members(res *Resource) []Param {
 			p.Default = p.Slot.Decode(res.Defaults)
 		}
 		d.readFactor(&p, res, remarks)
+		d.markGlobal(&p, res, remarks)
 		params[i] = p
 	}
 	return params
@@ -289,7 +297,9 @@ func (d *declarer) qualifyClashes() {
 	for _, r := range d.Resources {
 		if r.Descriptor == reflect.UniformBuffer && slices.ContainsFunc(r.Params, func(p Param) bool { return uses[p.Name] > 1 }) && r.Name != "" {
 			for i := range r.Params {
-				r.Params[i].Name = r.Name + "." + r.Params[i].Name
+				if !r.Params[i].IsGlobal {
+					r.Params[i].Name = r.Name + "." + r.Params[i].Name
+				}
 			}
 		}
 	}

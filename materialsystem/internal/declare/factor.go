@@ -13,7 +13,7 @@ import (
 func (d *declarer) checkFactors() {
 	textures := map[string]bool{}
 	for _, r := range d.Resources {
-		if len(r.Params) == 1 && r.Params[0].Kind == ImageParam {
+		if len(r.Params) == 1 && r.Params[0].Kind == ImageParam && !r.Params[0].IsGlobal {
 			textures[r.Params[0].Name] = true
 		}
 	}

@@ -40,6 +40,8 @@ type Param struct {
 	Initial []byte
 	// FactorOf names the texture that it multiplies.
 	FactorOf string
+	// IsGlobal says that it is marked @global.
+	IsGlobal bool
 }
 
 // Setting is an annotation named like a key of a texture's table, with its value as a material file would give it.

@@ -23,6 +23,8 @@ type build struct {
 	// hasPipelines says that it got as far as creating them.
 	hasPipelines bool
 	work         Work
+	// excused holds the open versions whose globals it need not agree with.
+	excused map[*store.Version]bool
 }
 
 // update is one material's part in a build.
@@ -52,6 +54,14 @@ func (b *build) err() error {
 	return faults.Err()
 }
 
+func (b *build) storeUpdates() []*store.Update {
+	updates := make([]*store.Update, len(b.updates))
+	for i, u := range b.updates {
+		updates[i] = &u.Update
+	}
+	return updates
+}
+
 func (b *build) discard() {
 	for _, u := range b.updates {
 		u.Discard()
@@ -68,7 +78,7 @@ func prepare(ctx context.Context, updates []*update, images store.Images) {
 }
 
 // create takes a linked build to the point where it only needs committing.
-func (b *build) create(ctx context.Context, images store.Images) {
+func (b *build) create(ctx context.Context, s *store.Store, images store.Images) {
 	defer b.loader.DropImages()
 	if b.err() != nil {
 		return
@@ -79,6 +89,7 @@ func (b *build) create(ctx context.Context, images store.Images) {
 	}
 	b.createPipelines(ctx)
 	prepare(ctx, b.updates, images) // for what was set while the driver worked
+	b.excuseOutdated(ctx, s)
 }
 
 func (b *build) createPipelines(ctx context.Context) {

@@ -20,7 +20,8 @@ type Report struct {
 func (r *Reloader) Commit() (report Report, isNews bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.ready) == 0 && !r.faults.changed {
+	report.Unplaced = r.store.UnplacedGlobals()
+	if len(r.ready) == 0 && !r.faults.changed && len(report.Unplaced) == 0 {
 		return report, false
 	}
 	needsRefresh := false
@@ -29,6 +30,7 @@ func (r *Reloader) Commit() (report Report, isNews bool) {
 	for _, j := range jobs {
 		needsRefresh = r.commit(j, &report) || needsRefresh
 	}
+	report.Unplaced = append(report.Unplaced, r.store.UnplacedGlobals()...)
 	if needsRefresh {
 		r.refresh()
 	}
@@ -78,11 +80,7 @@ func (r *Reloader) switchTo(b *build) (store.Committed, error) {
 	if err := b.err(); err != nil {
 		return store.Committed{}, err
 	}
-	updates := make([]*store.Update, len(b.updates))
-	for i, u := range b.updates {
-		updates[i] = &u.Update
-	}
-	return r.store.Commit(updates)
+	return r.store.Commit(b.storeUpdates(), b.excused)
 }
 
 // isOvertaken reports whether a material has been redefined, or drawn in a new

@@ -96,7 +96,9 @@ func (r *Reloader) runTriage() {
 		r.mu.Unlock()
 		loader := r.files.Reported()
 		stale := findStale(loader.Loader, versions, paths)
+		err := r.store.RefreshGlobals(loader.Loader)
 		r.mu.Lock()
+		r.noteGlobalImages(err, loader)
 		if !t.wanted {
 			r.sortIntoJobs(stale)
 			r.startEdits(loader)
@@ -199,7 +201,7 @@ func (r *Reloader) buildEdit(ctx context.Context, j *job, b *build, l *material.
 		}
 	})
 	linked := time.Now()
-	b.create(ctx, l)
+	b.create(ctx, r.store, l)
 
 	b.work = r.totals().since(before)
 	b.work.Build = linked.Sub(start)

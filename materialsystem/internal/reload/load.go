@@ -57,21 +57,22 @@ func (r *Reloader) Load(ctx context.Context, q Request) (*store.Material, error)
 	}
 	m := r.store.NewMaterial(u.Linked.Name, nil)
 	u.Material = m
-	b.create(ctx, r.files)
+	b.create(ctx, r.store, r.files)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer b.discard()
 	err := cmp.Or(ctx.Err(), b.err())
+	var committed store.Committed
 	if err == nil {
-		_, err = r.switchTo(b)
+		committed, err = r.switchTo(b)
 	}
 	if err != nil {
 		m.Close()
 		return nil, err
 	}
 	r.materials[m] = nil
-	if b.edits != r.files.Edits() {
+	if committed.Unfinished || b.edits != r.files.Edits() {
 		r.refresh()
 	}
 	return m, nil
@@ -113,7 +114,7 @@ func (r *Reloader) startLoad(j *job) {
 		defer impatience.Stop()
 
 		b := r.link(ctx, Request{File: m.Name()}, u)
-		b.create(ctx, r.files)
+		b.create(ctx, r.store, r.files)
 		return b
 	})
 }
@@ -125,7 +126,7 @@ func (r *Reloader) Redefine(ctx context.Context, m *store.Material, def *materia
 		return err
 	}
 	b := r.link(ctx, Request{Definition: def}, newUpdate(m, from))
-	b.create(ctx, r.files)
+	b.create(ctx, r.store, r.files)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -48,6 +48,8 @@ type Reloader struct {
 	// spares holds superseded builds while edits are building, which reuse their pipelines and textures.
 	spares []*build
 	faults faults
+	// globalImages never runs. It holds the faults of the files that global textures were set to.
+	globalImages *job
 	// nextSave ends when an edit is reported.
 	nextSave context.Context
 	saved    context.CancelFunc
@@ -106,6 +108,7 @@ func New(ctx context.Context, files *snapshot.Files, s *store.Store, registry *p
 		materials: map[*store.Material]*job{},
 		faults:    faults{byJob: map[*job]error{}},
 	}
+	r.globalImages = r.newJob(edit)
 	r.nextSave, r.saved = context.WithCancel(context.Background())
 	return r
 }
@@ -226,6 +229,7 @@ func (r *Reloader) Forget(m *store.Material) {
 	if r.isInEdit(m) {
 		r.refresh() // it may be all that holds the others back
 	}
+	r.retryDisagreements()
 }
 
 // Wait returns when no job is building or about to.

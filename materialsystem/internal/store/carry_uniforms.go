@@ -57,7 +57,7 @@ func (c *carrier) lookup(name string) *material.Param {
 		return p
 	}
 	p, err := c.to.Linked.Params.Lookup(name)
-	if err != nil || p.Kind != material.UniformParam {
+	if err != nil || p.Kind != material.UniformParam || p.Global {
 		p = nil
 	}
 	c.after[name] = p
@@ -69,14 +69,15 @@ type carried struct {
 	values   []byte
 	assigned bitset
 	choices  []*choice
+	of       *Instance
 }
 
 // carry moves one instance. A value with no place becomes a choice, and returns
 // if a later version has a place again.
 func (c *carrier) carry(in *Instance) {
-	next := carried{values: bytes.Clone(c.to.Linked.Uniforms)}
+	next := carried{values: bytes.Clone(in.followed(c.to)), of: in}
 	for _, ch := range in.look.choices {
-		if ch.param != nil || !c.put(&next, ch.name, ch.value) {
+		if ch.param != nil || !in.owns(ch) || !c.put(&next, ch.name, ch.value) {
 			next.choices = append(next.choices, ch)
 		}
 	}
@@ -121,7 +122,7 @@ func (c *carrier) putParts(into *carried, name string, value any) {
 	members, isStruct := value.(map[string]any)
 	elements, isArray := value.([]any)
 	if c.lookup(name) == nil || !isStruct && !isArray {
-		into.choices = append(into.choices, c.material.store.unplaced(name, value))
+		into.choices = append(into.choices, into.of.unplaced(name, value))
 		return
 	}
 	for _, member := range slices.Sorted(maps.Keys(members)) {

@@ -31,6 +31,8 @@ type choice struct {
 	samplerOnly bool
 	// unfinished says that making it right needs an image read or decoded, which was not allowed.
 	unfinished bool
+	// inherited says that it was set on the material, and not on an instance.
+	inherited bool
 }
 
 // unplaced returns a choice that only keeps a value.
@@ -49,7 +51,7 @@ func (c *choice) sameAs(other *choice) bool {
 
 // replaces reports whether setting c leaves nothing of an older choice.
 func (c *choice) replaces(older *choice) bool {
-	if !covers(c.name, older.name) {
+	if !covers(c.name, older.name) || c.inherited != older.inherited {
 		return false
 	}
 	statesSampler := len(c.descriptors) > 0 && c.descriptors[0].Resource.Sampler != 0
@@ -97,6 +99,8 @@ type chooser struct {
 	// images is nil on the render thread, which must not read or decode. Whatever
 	// would have to is then marked as unfinished.
 	images Images
+	// isGlobal says that the choices are the system's, which alone can set a global.
+	isGlobal bool
 }
 
 // needsImages reports whether choosing a value would ask chooser.images.

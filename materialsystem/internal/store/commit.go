@@ -18,10 +18,15 @@ type Committed struct {
 // Commit switches all the updates' materials or, after an error, none. The next
 // flush shows it. Its time follows the materials' looks, and their instances only
 // if a uniform moves or has a new value.
-func (s *Store) Commit(updates []*Update) (Committed, error) {
+//
+// Their globals must agree with those of every open version that is not excused.
+func (s *Store) Commit(updates []*Update, excused map[*Version]bool) (Committed, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var result Committed
+	if err := s.checkAgreement(updates, excused); err != nil {
+		return result, err
+	}
 	for _, u := range updates {
 		if err := u.catchUp(); err != nil {
 			return result, err
@@ -39,14 +44,24 @@ func (s *Store) Commit(updates []*Update) (Committed, error) {
 // can without reading or decoding. It refuses to stop a look from being drawn.
 func (u *Update) catchUp() error {
 	c := chooser{store: u.Material.store, version: u.To()}
+	if err := c.store.placeGlobals(u.Linked.Params, nil); err != nil {
+		return err
+	}
 	for _, l := range u.Material.looks.all {
 		if u.selections[l.selection] == nil {
 			if err := u.carrySelection(c, l.selection); err != nil {
 				return err
 			}
 		}
-		if next := u.selections[l.selection]; next != nil && next.fault != nil && l.isDrawn() {
+		next := u.selections[l.selection]
+		if next == nil || !l.isDrawn() {
+			continue
+		}
+		if next.fault != nil {
 			return next.fault
+		}
+		if _, err := c.store.withGlobals(c.version, next); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -58,10 +73,13 @@ func (u *Update) apply(result *Committed) {
 	carrier := newCarrier(m, u.To())
 	sameFactors := u.switchSelections()
 	if u.created != nil {
-		m.switchVersion(u.created)
+		m.switchVersion(u.created, result)
 		u.created = nil
 	}
 	if !carrier.sameValues || !sameFactors {
+		if m.base != nil {
+			carrier.carry(m.base) // first, since the others follow it
+		}
 		for _, in := range m.instances {
 			carrier.carry(in)
 		}
@@ -95,18 +113,21 @@ func (u *Update) switchSelections() (sameFactors bool) {
 		sameFactors = sameFactors && slices.EqualFunc(old.factors, next.factors, bytes.Equal)
 		l.selection = next
 		old.release()
-		for _, g := range l.groups {
-			m.markStale(g)
-		}
+		m.markLookStale(l)
 	}
 	m.looks.reindex()
 	return sameFactors
 }
 
-func (m *Material) switchVersion(v *Version) {
-	b := &m.store.backlog
-	if old := m.version.Swap(v); old != nil {
-		b.versions = append(b.versions, old)
+func (m *Material) switchVersion(v *Version, result *Committed) {
+	s := m.store
+	old := m.version.Swap(v)
+	if s.attachGlobals(m, v) {
+		result.Unfinished = true
+	}
+	if old != nil {
+		s.detachGlobals(m, old)
+		s.backlog.versions = append(s.backlog.versions, old)
 	}
 	for _, u := range m.uniforms {
 		u.param = nil

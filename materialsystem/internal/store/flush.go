@@ -22,7 +22,7 @@ type staleGroup struct {
 }
 
 func (b *backlog) add(in *Instance) {
-	if in.queued {
+	if in.queued || in.isBase {
 		return
 	}
 	in.queued = true
@@ -58,6 +58,9 @@ func (s *Store) Flush() error {
 func (s *Store) HasFlushed() bool { return s.flushes.Load() > 0 }
 
 func (s *Store) flush() error {
+	if err := s.globals.flush(); err != nil {
+		return err
+	}
 	b := &s.backlog
 	for b.first != nil {
 		in := b.first
@@ -137,7 +140,7 @@ func (in *Instance) place(v *Version) error {
 
 func (in *Instance) uploadBuffers() error {
 	for _, c := range in.look.choices {
-		if c.data == nil || !slices.Contains(in.rewritten, c.name) {
+		if c.data == nil || c.inherited || !slices.Contains(in.rewritten, c.name) {
 			continue
 		}
 		if err := c.descriptors[0].claim.(*bufferClaim).Value.Write(0, c.data); err != nil {

@@ -80,6 +80,12 @@ func (m *Material) markStale(g *group) {
 	}
 }
 
+func (m *Material) markLookStale(l *look) {
+	for _, g := range l.groups {
+		m.markStale(g)
+	}
+}
+
 // refresh makes a group draw its look's selection with a version.
 func (s *Store) refresh(g *group, v *Version) error {
 	drawn := Drawn{Version: v}
@@ -111,6 +117,10 @@ func drawnWith(v *Version, claim *setClaim, fault error) Drawn {
 }
 
 func (s *Store) claimSet(v *Version, sel *selection, uniforms *page) (*setClaim, error) {
+	sel, err := s.withGlobals(v, sel)
+	if err != nil {
+		return nil, err
+	}
 	return s.sets.Claim(setKey{sel.key, uniforms}, func() (*descriptorSet, error) {
 		writes := sel.writes
 		if uniforms != nil {

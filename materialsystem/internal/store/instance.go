@@ -33,6 +33,8 @@ type upkeep struct {
 	// misplaced says that its slot or its group may not suit its look and version.
 	misplaced      bool
 	queued, closed bool
+	// isBase marks the one from [Material.Base].
+	isBase bool
 }
 
 // grave is shared by a material's closed instances, so that they keep little alive.
@@ -69,16 +71,26 @@ func (m *Material) Init(in *Instance) {
 		return
 	}
 	in.upkeep = &upkeep{index: len(m.instances)}
+	in.start()
+	m.instances = append(m.instances, in)
+	s.instances++
+}
+
+// start gives a new instance the material's values.
+func (in *Instance) start() {
+	m := in.material
+	if v := m.Version(); v != nil {
+		in.values = bytes.Clone(in.followed(v))
+	}
+	if m.base != nil {
+		in.setLook(m.base.look)
+		return
+	}
 	plain := m.looks.find(nil)
 	if plain == nil {
 		plain = m.looks.of(m.plainSelection())
 	}
-	if v := m.Version(); v != nil {
-		in.values = bytes.Clone(v.Linked.Uniforms)
-	}
 	in.setLook(plain)
-	m.instances = append(m.instances, in)
-	s.instances++
 }
 
 // plainSelection returns the selection of an instance that has chosen nothing.

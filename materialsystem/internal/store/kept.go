@@ -3,10 +3,12 @@ package store
 import (
 	"image"
 	"maps"
+	goreflect "reflect"
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/texture"
+	"github.com/sinter/sinter/vulkan"
 	"github.com/sinter/sinter/vulkan/state"
 )
 
@@ -51,6 +53,46 @@ func copyValue(value any) any {
 			table[key] = copyValue(inner)
 		}
 		return table
+	}
+	return value
+}
+
+// copyAny copies a value whose parameter is not known yet. The host's own
+// resources stay the host's.
+func copyAny(value any) any {
+	switch value.(type) {
+	case nil, *vulkan.Texture, *vulkan.Buffer:
+		return value
+	case image.Image, material.Texture:
+		return copyValue(value)
+	}
+	from := goreflect.ValueOf(value)
+	copyInto := func(to, from goreflect.Value) {
+		if copied := goreflect.ValueOf(copyAny(from.Interface())); copied.IsValid() && copied.Type().AssignableTo(to.Type()) {
+			to.Set(copied)
+		} else {
+			to.Set(from)
+		}
+	}
+	switch from.Kind() {
+	case goreflect.Slice:
+		list := goreflect.MakeSlice(from.Type(), from.Len(), from.Len())
+		for i := range from.Len() {
+			copyInto(list.Index(i), from.Index(i))
+		}
+		return list.Interface()
+	case goreflect.Map:
+		table := goreflect.MakeMap(from.Type())
+		for key, inner := range from.Seq2() {
+			entry := goreflect.New(from.Type().Elem()).Elem()
+			copyInto(entry, inner)
+			table.SetMapIndex(key, entry)
+		}
+		return table.Interface()
+	case goreflect.Pointer:
+		if !from.IsNil() {
+			return from.Elem().Interface()
+		}
 	}
 	return value
 }

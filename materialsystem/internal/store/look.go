@@ -29,11 +29,14 @@ type looks struct {
 // keyOf identifies some choices, up to the settings in their values. It reports
 // false if they can only be one instance's.
 func keyOf(choices []*choice) (key shared.Digest, canShare bool) {
-	if len(choices) == 0 {
+	if len(choices) == 0 || choices[len(choices)-1].inherited {
 		return key, true
 	}
 	content := make([]byte, 0, 256)
 	for _, c := range choices {
+		if c.inherited { // all the looks have the same
+			continue
+		}
 		path, isPath := c.value.(string)
 		// A buffer is the instance's own, and so may be any other value that has had no place yet.
 		if c.param == nil && !isPath || c.param != nil && c.param.Kind == material.BufferParam && c.data != nil {
@@ -55,7 +58,7 @@ func (ls *looks) find(choices []*choice) *look {
 		return nil
 	}
 	same := slices.EqualFunc(l.choices, choices, func(a, b *choice) bool {
-		return a.sameAs(b) && a.samplerOnly == b.samplerOnly && goreflect.DeepEqual(a.value, b.value)
+		return a == b || a.sameAs(b) && a.samplerOnly == b.samplerOnly && goreflect.DeepEqual(a.value, b.value)
 	})
 	if !same {
 		return nil

@@ -20,6 +20,7 @@ type Material struct {
 
 	// Store.mu guards the rest.
 	instances []*Instance
+	base      *Instance // nil until a value is set on the material
 	looks     looks
 	uniforms  []*uniform // those that have been named, by their bit in an instance
 	byName    map[string]*uniform
@@ -63,8 +64,15 @@ func (m *Material) close() {
 	for len(m.instances) > 0 {
 		m.instances[len(m.instances)-1].close()
 	}
+	if m.base != nil {
+		m.looks.leave(m.base.look)
+		m.base.bury()
+		m.base = nil
+	}
 	s := m.store
-	s.backlog.versions = append(s.backlog.versions, m.version.Swap(nil))
+	old := m.version.Swap(nil)
+	s.detachGlobals(m, old)
+	s.backlog.versions = append(s.backlog.versions, old)
 	m.closed = true
 	delete(s.materials, m)
 }
@@ -93,6 +101,9 @@ func (m *Material) lookup(name string) (*material.Param, *uniform, error) {
 		return u.param, u, nil
 	}
 	p, err := m.Version().Linked.Params.Lookup(name)
+	if err == nil {
+		err = p.Settable()
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", m.name, err)
 	}

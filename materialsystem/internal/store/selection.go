@@ -97,8 +97,7 @@ func (c chooser) fillIn(sel *selection) error {
 	return err
 }
 
-// under returns v's descriptors, in order, under an instance's choices. A later
-// choice wins, but one with no sampler or no image keeps the one that was there.
+// under returns v's descriptors, in order, under an instance's choices. A later choice wins.
 func (v *Version) under(choices []*choice) descriptors {
 	all := slices.Clone(v.own)
 	for _, c := range choices {
@@ -106,31 +105,38 @@ func (v *Version) under(choices []*choice) descriptors {
 			continue
 		}
 		for _, d := range c.descriptors {
-			i, found := all.search(d.Binding, d.Element)
-			isSamplerOnly := d.Resource == vulkan.Resource{Sampler: d.Resource.Sampler}
-			switch {
-			case !found:
-				all = slices.Insert(all, i, d)
-			case isSamplerOnly:
-				all[i].Resource.Sampler = d.Resource.Sampler
-				all[i].epoch += d.epoch
-			case d.Resource.Sampler == 0:
-				d.Resource.Sampler = all[i].Resource.Sampler
-				d.epoch += all[i].epoch
-				all[i] = d
-			default:
-				all[i] = d
-			}
+			all = all.with(d)
 		}
 	}
 	return all
 }
 
-// writesFor checks that the descriptors fill the set of c's version.
+// with lays d over sorted descriptors, in place. If it has no sampler or no image, the one that was there stays.
+func (ds descriptors) with(d descriptor) descriptors {
+	i, found := ds.search(d.Binding, d.Element)
+	isSamplerOnly := d.Resource == vulkan.Resource{Sampler: d.Resource.Sampler}
+	switch {
+	case !found:
+		return slices.Insert(ds, i, d)
+	case isSamplerOnly:
+		ds[i].Resource.Sampler = d.Resource.Sampler
+		ds[i].epoch += d.epoch
+	case d.Resource.Sampler == 0:
+		d.Resource.Sampler = ds[i].Resource.Sampler
+		d.epoch += ds[i].epoch
+		ds[i] = d
+	default:
+		ds[i] = d
+	}
+	return ds
+}
+
+// writesFor checks that the descriptors fill the set of c's version. It leaves out
+// the global textures, which are for [Store.withGlobals].
 func (c chooser) writesFor(all descriptors) ([]vulkan.Write, error) {
 	writes := make([]vulkan.Write, 0, len(all))
 	for _, b := range c.version.setLayout.Bindings() {
-		if c.store.form.holds(b) {
+		if c.store.form.holds(b) || c.version.isGlobalTexture(b.Binding) {
 			continue
 		}
 		var err error
@@ -194,5 +200,9 @@ func unfilled(p *material.Param, b vulkan.Binding, element uint32) error {
 	if b.Count > 1 {
 		name = fmt.Sprintf("%s[%d]", name, element)
 	}
-	return fmt.Errorf("%s (%v, declared at %s) has no value; set one on the instance", name, p.Type, p.Source)
+	fix := "set one on the instance"
+	if p.Global {
+		fix = "give it one with System.SetGlobal"
+	}
+	return fmt.Errorf("%s (%v, declared at %s) has no value; %s", name, p.Type, p.Source, fix)
 }

@@ -21,7 +21,7 @@ func (in *Instance) Choose(name string, value any, images Images) error {
 		return ErrChanged
 	}
 	p, err := v.Linked.Params.Lookup(name)
-	if err != nil || p.Kind == material.UniformParam {
+	if err != nil || p.Kind == material.UniformParam || p.Global {
 		return ErrChanged
 	}
 	c := chooser{store: m.store, version: v, images: images}
@@ -29,7 +29,8 @@ func (in *Instance) Choose(name string, value any, images Images) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.name, err)
 	}
-	if in.rewrite(v, chosen) {
+	chosen.inherited = in == m.baseInstance()
+	if !chosen.inherited && in.rewrite(v, chosen) {
 		return nil
 	}
 	if err := m.store.giveBuffer(chosen); err != nil {
@@ -60,7 +61,7 @@ func (in *Instance) unchoose(name string, images Images) (had bool, err error) {
 	m := in.material
 	c := chooser{store: m.store, version: m.Version(), images: images}
 	err = in.editChoices(c, func(choices []*choice) []*choice {
-		rest := without(choices, func(ch *choice) bool { return covers(name, ch.name) })
+		rest := without(choices, func(ch *choice) bool { return in.owns(ch) && covers(name, ch.name) })
 		had = len(rest) < len(choices)
 		return rest
 	})
@@ -84,6 +85,9 @@ func (in *Instance) editChoices(c chooser, edit func([]*choice) []*choice) error
 	choices := edit(before.choices)
 	if slices.Equal(choices, before.choices) {
 		return nil
+	}
+	if in.isBase {
+		return m.inherit(c, choices)
 	}
 	target := m.looks.find(choices)
 	if target == nil {
@@ -127,7 +131,7 @@ func (in *Instance) rewrite(v *Version, c *choice) bool {
 	}
 	l := in.look // which is the instance's alone, if it has a buffer
 	i := slices.IndexFunc(l.choices, func(old *choice) bool {
-		return old.name == c.name && old.placed && len(old.data) == len(c.data)
+		return old.name == c.name && !old.inherited && old.placed && len(old.data) == len(c.data)
 	})
 	if i < 0 {
 		return false

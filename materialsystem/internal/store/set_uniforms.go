@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -50,11 +51,22 @@ func (in *Instance) SetUniform(name string, value any) (Outcome, error) {
 
 // keep holds a value until the material has loaded.
 func (in *Instance) keep(name string, value any) {
-	in.setUnplaced(in.material.store.unplaced(name, value).over(in.look.choices))
+	in.setUnplaced(in.unplaced(name, value).over(in.look.choices))
+}
+
+// unplaced returns a choice of the instance's that only keeps a value.
+func (in *Instance) unplaced(name string, value any) *choice {
+	c := in.material.store.unplaced(name, value)
+	c.inherited = in.isBase
+	return c
 }
 
 // setUnplaced gives the instance choices that differ from its own only in those with no place.
 func (in *Instance) setUnplaced(choices []*choice) {
+	if in.isBase {
+		in.material.inheritUnplaced(choices)
+		return
+	}
 	in.setLook(in.material.looks.of(in.look.withChoices(choices)))
 }
 
@@ -74,18 +86,21 @@ func (in *Instance) afterWrite(u *uniform) {
 	if len(in.look.choices) > 0 {
 		in.dropUnplaced(u.name)
 	}
+	if in.isBase {
+		in.material.handDown(p)
+	}
 }
 
 // dropUnplaced forgets any older value of a uniform that was waiting for a place.
 func (in *Instance) dropUnplaced(name string) {
-	isOlder := func(c *choice) bool { return covers(name, c.name) }
+	isOlder := func(c *choice) bool { return in.owns(c) && covers(name, c.name) }
 	if slices.ContainsFunc(in.look.choices, isOlder) {
 		in.setUnplaced(without(in.look.choices, isOlder))
 	}
 }
 
 // followFactors gives each factor the value that goes with the instance's
-// textures, except in the parts that the instance has set.
+// textures, except in the parts that it or the material has set.
 func (in *Instance) followFactors() {
 	m := in.material
 	for i, unset := range in.look.factors {
@@ -97,7 +112,7 @@ func (in *Instance) followFactors() {
 		}
 		value := bytes.Clone(unset)
 		for _, u := range m.uniforms {
-			if !in.assigned.has(u.bit) || !covers(p.Name, u.name) {
+			if !in.holdsSet(u) || !covers(p.Name, u.name) {
 				continue
 			}
 			if part, err := linked.Params.Lookup(u.name); err == nil {
@@ -130,6 +145,9 @@ func (in *Instance) Get(name string) (any, error) {
 	defer s.mu.Unlock()
 	p, u, err := in.find(name)
 	switch {
+	case errors.Is(err, material.ErrGlobal):
+		p, _ = in.material.Version().Linked.Params.Lookup(name)
+		return s.globals.get(p.Name)
 	case err != nil:
 		return nil, err
 	case u != nil:
@@ -150,7 +168,7 @@ func (in *Instance) resetUniform(name string) error {
 	if u == nil {
 		return err
 	}
-	copy(in.values[p.Offset:][:p.Size], m.Version().Linked.Uniforms[p.Offset:])
+	copy(in.values[p.Offset:][:p.Size], in.followed(m.Version())[p.Offset:])
 	in.markDirty(p.Offset, p.Size)
 	for _, part := range m.uniforms {
 		if covers(name, part.name) {
@@ -158,6 +176,9 @@ func (in *Instance) resetUniform(name string) error {
 		}
 	}
 	in.followFactors()
+	if in.isBase {
+		m.handDown(p)
+	}
 	return nil
 }
 

@@ -8,6 +8,8 @@
 //   - A look is the instances that have chosen the same textures and buffers.
 //   - A group is those of a look whose uniforms are on one page. It has one set.
 //
+// Globals lie beside all that: one value for a name, whichever materials declare it.
+//
 // Setting a value only changes an instance. [Store.Flush] brings the device, and
 // what recording reads, up to date. It never reads a file or decodes an image, and
 // nor does [Store.Commit].
@@ -49,6 +51,7 @@ type Store struct {
 	materials map[*Material]struct{}
 	instances int
 	backlog   backlog
+	globals   globals
 	// overwritten is scratch: the bytes of the uniform that is being set.
 	overwritten []byte
 }
@@ -73,6 +76,7 @@ func (s *Store) Close() {
 	for m := range s.materials {
 		m.close()
 	}
+	s.globals.close()
 	_ = s.flush() // it only releases now, which cannot fail
 }
 

@@ -168,7 +168,7 @@ func factorValue(linked *material.Material, factor material.Factor, choices []*c
 		switch {
 		case !c.placed || c.samplerOnly || !covers(factor.Map.Name, c.name):
 		case slices.ContainsFunc(c.descriptors, func(d descriptor) bool { return !d.isDefault }):
-			return factor.WithMap
+			value = factor.WithMap
 		case c.name == factor.Map.Name:
 			value = factor.WithoutMap
 		}

@@ -51,6 +51,9 @@ func (u *Update) Prepare(ctx context.Context, images Images) error {
 			return err
 		}
 	}
+	if err := u.prepareGlobals(images); err != nil {
+		return err
+	}
 	selections := u.unseenSelections()
 	if len(selections) == 0 {
 		return nil
@@ -74,6 +77,13 @@ func (u *Update) Prepare(ctx context.Context, images Images) error {
 		}
 	}
 	return nil
+}
+
+func (u *Update) prepareGlobals(images Images) error {
+	s := u.Material.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.placeGlobals(u.Linked.Params, images)
 }
 
 func (u *Update) createVersion() (err error) {
@@ -193,7 +203,7 @@ func (u *Update) carrySelection(c chooser, old *selection) error {
 // for the prepared update, which committing it cannot do.
 func (u *Update) WouldLoad(name string, value any) bool {
 	p, err := u.Linked.Params.Lookup(name)
-	return err == nil && p.Kind != material.UniformParam && needsImages(p, value)
+	return err == nil && p.Kind != material.UniformParam && !p.Global && needsImages(p, value)
 }
 
 // HasMissedImages reports whether an instance has been given one since Prepare.

@@ -20,6 +20,8 @@ type Version struct {
 	// own holds the material's textures and buffers, which an instance draws unless it chooses others.
 	own   descriptors
 	plain *selection // of no choices
+	// globalTextures holds the globals that have bindings of their own.
+	globalTextures []*material.Param
 	// holders counts its owner, and the calls that are making selections of it with no lock held.
 	holders atomic.Int32
 }
@@ -78,6 +80,17 @@ func (m *Material) fill(v *Version) (err error) {
 		}
 		v.own = append(v.own, d)
 	}
+	for _, block := range v.Linked.Params.GlobalBlocks {
+		if !block.Active {
+			continue
+		}
+		d, err := s.describeGlobalBlock(&block)
+		if err != nil {
+			return err
+		}
+		v.own = append(v.own, d)
+	}
+	v.globalTextures = globalTexturesOf(v.Linked.Params)
 	slices.SortFunc(v.own, compareDescriptors)
 	return nil
 }
