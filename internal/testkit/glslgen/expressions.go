@@ -10,7 +10,7 @@ import (
 // part picks a member or an element of a struct or an array.
 func (b *body) part(v variable) variable {
 	if v.typ.elem == nil {
-		i := b.IntN(len(v.typ.fields))
+		i := pick(b.generator, b.known(v.typ)...)
 		return variable{fmt.Sprintf("%s.m%d", v.name, i), v.typ.fields[i], v.writable}
 	}
 	index := fmt.Sprint(b.IntN(v.typ.length))
@@ -29,15 +29,15 @@ func (b *body) constant(t *glslType) string {
 }
 
 // construct builds a struct or an array from what value gives for each part.
-func construct(t *glslType, value func(*glslType) string) string {
+func (b *body) construct(t *glslType, value func(*glslType) string) string {
 	var parts []string
-	for _, field := range t.fields {
-		parts = append(parts, value(field))
+	for _, i := range b.known(t) {
+		parts = append(parts, value(t.fields[i]))
 	}
 	for range t.length {
 		parts = append(parts, value(t.elem))
 	}
-	return t.name + "(" + strings.Join(parts, ", ") + ")"
+	return t.constructor(b.function.module) + "(" + strings.Join(parts, ", ") + ")"
 }
 
 func (b *body) literal(t *glslType) string {
@@ -53,7 +53,7 @@ func (b *body) literal(t *glslType) string {
 	case b.vector:
 		return fmt.Sprintf("vec4(0.5, -0.25, %.1f, %.1f)", b.Float64(), -b.Float64())
 	}
-	return construct(t, b.literal)
+	return b.construct(t, b.literal)
 }
 
 // digest returns a value of a type that depends on all that has been absorbed.
@@ -70,7 +70,7 @@ func (b *body) digest(t *glslType) string {
 	case b.vector:
 		return "vec4(blend.xyz, float(hash % 251u) / 256.0)"
 	}
-	return construct(t, b.digest)
+	return b.construct(t, b.digest)
 }
 
 // operand returns a variable or a part of one, a constant or a literal.
@@ -118,7 +118,7 @@ func (b *body) expression(t *glslType, depth int) string {
 	case depth <= 0 || b.chance(0.2):
 		return b.operand(t)
 	case forms == nil:
-		return construct(t, b.operand)
+		return b.construct(t, b.operand)
 	}
 	pieces := strings.Split(pick(b.generator, forms...), "$")
 	text := pieces[0]

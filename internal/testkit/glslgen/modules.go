@@ -13,6 +13,10 @@ type glslType struct {
 	fields []*glslType // of a struct, named m0, m1, ...
 	elem   *glslType   // of an array
 	length int
+
+	// Of an open struct:
+	versions []structVersion // by module
+	defaults []fieldDefault  // by field
 }
 
 type variable struct {
@@ -91,11 +95,12 @@ func Generate(seed uint64, size Size) *Program {
 		left := float64(size.Functions - i)
 		g.defineFunction(home, i == size.Functions-1 || int(left*size.Live) != int((left-1)*size.Live))
 	}
+	g.defineMeetings()
 	g.defineMain()
 
-	p.body = g.structs + g.whole.String()
+	p.body = g.structs + g.wholeStructs() + g.whole.String()
 	for i := range g.modules {
-		name, source := fmt.Sprintf("lib%d.glsl", i-1), p.header(nil)+g.structs
+		name, source := fmt.Sprintf("lib%d.glsl", i-1), p.header(nil)+g.structs+g.moduleStructs(i)
 		if i == 0 {
 			name = "main.comp"
 		}
@@ -131,13 +136,22 @@ func (g *generator) declareTypes() {
 	}
 	for range 2 {
 		s := &glslType{name: g.newName("Record")}
-		g.structs += "struct " + s.name + " {"
+		members := ""
 		for i := range 2 + g.IntN(2) {
 			s.fields = append(s.fields, pick(g, g.types...))
-			g.structs += fmt.Sprintf(" %s m%d;", s.fields[i].name, i)
+			members += fmt.Sprintf(" %s m%d;", s.fields[i].name, i)
 		}
-		g.structs += " };\n"
+		if g.size.OpenStructs {
+			g.openUp(s)
+		} else {
+			g.structs += "struct " + s.name + " {" + members + " };\n"
+		}
 		g.types = append(g.types, s)
+	}
+	if g.size.OpenStructs {
+		n := 2 + g.IntN(2)
+		elem := pick(g, g.openStructs()...)
+		g.types = append(g.types, &glslType{name: fmt.Sprintf("%s[%d]", elem.name, n), elem: elem, length: n})
 	}
 	g.types = append(g.types, g.integer, g.unsigned, g.float, g.vector) // these are the commonest
 }

@@ -34,6 +34,9 @@ type Size struct {
 	Constants  int     // specialisation constants
 	// NoOverloads gives each function its own name, as the standard linker needs.
 	NoOverloads bool
+	// OpenStructs gives each library its own version of the structs: with fewer
+	// members, with one more, and in another order.
+	OpenStructs bool
 }
 
 // Small compiles to about 15 KB in 2 modules.

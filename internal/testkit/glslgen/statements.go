@@ -79,6 +79,10 @@ func (b *body) leave() {
 // absorb mixes a part of a value into hash or blend.
 func (b *body) absorb(v variable) {
 	for v.typ.elem != nil || v.typ.fields != nil {
+		if v.typ.versions != nil {
+			b.absorbAll(v)
+			return
+		}
 		v = b.part(v)
 	}
 	if v.typ == b.float || v.typ == b.vector {
@@ -154,7 +158,7 @@ func (b *body) call(f *function) {
 	arguments := map[int]string{}
 	for i, p := range f.parameters {
 		if p.isOutput() || b.chance(0.2) {
-			v := b.declare(p.typ, b.expression(p.typ, 0))
+			v := b.argument(p.typ)
 			locals, arguments[i] = append(locals, v), v.name
 		}
 	}
@@ -166,6 +170,13 @@ func (b *body) call(f *function) {
 	for _, v := range locals {
 		b.absorb(v)
 	}
+}
+
+func (b *body) argument(t *glslType) variable {
+	if t.versions != nil && b.loops == 0 && b.chance(0.5) {
+		return b.declareInParts(t)
+	}
+	return b.declare(t, b.expression(t, 0))
 }
 
 func (b *body) callExpression(f *function, arguments map[int]string) string {
