@@ -186,7 +186,9 @@ func (u *Unit) indexNotes() error {
 			return err
 		}
 		u.hasNotes = true
-		u.structs.hasMark = u.structs.hasMark || n.Key == notes.Open
+		if n.Key == notes.Open {
+			u.structs.noteMark(n)
+		}
 		if err := u.indexModeNote(n); err != nil {
 			return err
 		}

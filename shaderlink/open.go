@@ -25,9 +25,40 @@ type reshape struct {
 	model structVersion
 }
 
+// marksAgree reports whether it is plain, from the marks alone, that no unit
+// needs rewriting: all that have a marked struct's name mark it and spell it alike.
+func (l *linker) marksAgree() bool {
+	var room [16]openMark
+	marks := room[:0]
+	find := func(name uint64) int {
+		return slices.IndexFunc(marks, func(m openMark) bool { return m.name == name })
+	}
+	for i := range l.instances {
+		for _, mark := range l.instances[i].source.structs.marks {
+			switch known := find(mark.name); {
+			case known < 0 && len(marks) < len(room):
+				marks = append(marks, mark)
+			case known < 0, marks[known].spelling != mark.spelling:
+				return false
+			}
+		}
+	}
+	if len(marks) == 0 {
+		return true
+	}
+	for i := range l.instances {
+		for _, name := range l.instances[i].source.unmarkedNames() {
+			if name == hashKey || find(name) >= 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // matchOpenStructs swaps the units that need it, and returns what it did.
 func (l *linker) matchOpenStructs() (done []reshape, err error) {
-	if !slices.ContainsFunc(l.instances, func(in instance) bool { return in.source.structs.hasMark }) {
+	if l.marksAgree() {
 		return nil, nil
 	}
 	var room [32]structVersion

@@ -3,10 +3,12 @@ package shaderlink
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/internal/spv/openstruct"
 	"github.com/sinter/sinter/shaderlink/internal/upgrade"
 	"github.com/sinter/sinter/spirv"
@@ -14,8 +16,11 @@ import (
 
 // unitStructs is what a unit knows about open structs.
 type unitStructs struct {
-	hasMark   bool
+	marks     []openMark
 	defaulted map[uint32]bool // the slots that have a notes.StartsAtDefaults
+
+	namesOnce sync.Once
+	unmarked  []uint64 // set under namesOnce; see unmarkedNames
 
 	once    sync.Once
 	module  *openstruct.Module // set under once, like the next two
@@ -25,12 +30,18 @@ type unitStructs struct {
 	reshaped map[reshaping]*reshapedUnit // under Unit.mu
 }
 
+// openMark is the hashes of a marked struct's name and of its whole spelling.
+type openMark struct {
+	id             spirv.ID
+	name, spelling uint64
+}
+
 // outwardStruct is a struct by which a unit may meet another.
 type outwardStruct struct {
 	openstruct.Struct
 	name              string
 	nameHash, outline uint64
-	description       xxh3.Uint128
+	description       func() xxh3.Uint128 // only a model is asked
 	isOpen            bool
 	symbols           []uint32 // slots of the imports, exports and plain globals whose types hold it
 }
@@ -47,11 +58,11 @@ type reshapedUnit struct {
 	misfits []string
 }
 
-// outwardStructs finds them on demand, since a link without any mark does not ask.
+// outwardStructs finds them on demand, since most links have no need of them.
 func (u *Unit) outwardStructs() ([]outwardStruct, error) {
 	s := &u.structs
 	s.once.Do(func() {
-		if !u.hasStructs() {
+		if len(s.marks)+len(u.unmarkedNames()) == 0 {
 			return
 		}
 		s.module, s.err = openstruct.Read(u.module)
@@ -62,8 +73,27 @@ func (u *Unit) outwardStructs() ([]outwardStruct, error) {
 	return s.outward, s.err
 }
 
-func (u *Unit) hasStructs() bool {
-	return slices.ContainsFunc(u.globals[len(u.symbols):], func(g global) bool { return spirv.Op(u.words[g.at]) == spirv.OpTypeStruct })
+func (s *unitStructs) noteMark(n notes.Note) {
+	name, _, _ := strings.Cut(n.Value, "{")
+	s.marks = append(s.marks, openMark{n.Target, maphash.String(hashSeed, name), maphash.String(hashSeed, n.Value)})
+}
+
+// unmarkedNames returns the hashes of the names of the other structs. That of a stripped one is hashKey.
+func (u *Unit) unmarkedNames() []uint64 {
+	s := &u.structs
+	s.namesOnce.Do(func() {
+		isMarked := map[spirv.ID]bool{}
+		for _, mark := range s.marks {
+			isMarked[mark.id] = true
+		}
+		for _, g := range u.globals[len(u.symbols):] {
+			def := spirv.Inst(u.words[g.at:])
+			if def.Op() == spirv.OpTypeStruct && !isMarked[def.ID(1)] {
+				s.unmarked = append(s.unmarked, maphash.String(hashSeed, u.index.Name(def.ID(1))))
+			}
+		}
+	})
+	return s.unmarked
 }
 
 func (u *Unit) findOutwardStructs(m *openstruct.Module) (list []outwardStruct) {
@@ -100,7 +130,8 @@ func newOutwardStruct(m *openstruct.Module, id spirv.ID) outwardStruct {
 	name := m.Index.Name(id)
 	return outwardStruct{
 		Struct: openstruct.Struct{Module: m, ID: id}, name: name, isOpen: m.IsOpen(id),
-		nameHash: maphash.String(hashSeed, name), outline: maphash.String(hashSeed, m.Outline(id)), description: xxh3.HashString128(m.Description(id)),
+		nameHash: maphash.String(hashSeed, name), outline: maphash.String(hashSeed, m.Outline(id)),
+		description: sync.OnceValue(func() xxh3.Uint128 { return xxh3.HashString128(m.Description(id)) }),
 	}
 }
 
@@ -108,7 +139,7 @@ func newOutwardStruct(m *openstruct.Module, id spirv.ID) outwardStruct {
 func (u *Unit) reshapedFor(id spirv.ID, model *outwardStruct) (*reshapedUnit, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	key := reshaping{id, model.description}
+	key := reshaping{id, model.description()}
 	if done := u.structs.reshaped[key]; done != nil {
 		return done, nil
 	}
