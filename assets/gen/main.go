@@ -21,6 +21,7 @@ func textures() map[string]image.Image {
 		"rock_normal.png":    paint(rock, normalOf),
 		"tread_normal.png":   paint(tread, normalOf),
 		"tread_orm.png":      paint(tread, occlusionRoughnessOf),
+		"tread_wear.png":     paint(tread, wearOf),
 		"lattice_color.png":  paint(lattice, colorOf),
 		"lattice_normal.png": paint(lattice, normalOf),
 	}

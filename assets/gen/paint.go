@@ -56,6 +56,13 @@ func normalOf(p pattern, u, v float64) mgl64.Vec4 {
 	return n.Mul(0.5).Add(mgl64.Vec3{0.5, 0.5, 0.5}).Vec4(1)
 }
 
+// wearOf is white where paint would have gone: on what stands proud, and in patches.
+func wearOf(p pattern, u, v float64) mgl64.Vec4 {
+	const fullHeight = 0.012
+	wear := smoothstep(0.6, 0.63, clouds(u, v, 4, 6, 23)+0.25*p(u, v).height/fullHeight)
+	return mgl64.Vec4{wear, wear, wear, 1}
+}
+
 func fract(x float64) float64 { return x - math.Floor(x) }
 
 func smoothstep(from, to, x float64) float64 {
