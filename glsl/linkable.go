@@ -54,6 +54,7 @@ func (u *unit) makeLinkable(m *spirv.Module, s *standIns) (*spirv.Module, error)
 	e.describeVariables()
 	e.describeLibraries()
 	e.describeOpenStructs()
+	e.describeDirections()
 	e.writeDescriptions()
 	e.writeSources()
 	if err := e.writeNotes(); err != nil {

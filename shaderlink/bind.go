@@ -138,10 +138,10 @@ func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
 	if isHook {
 		for in := l.shared; in < len(l.instances); in++ {
 			candidates := l.layerExports(room[:0], in, s.name)
-			if len(candidates) == 0 {
+			if len(candidates) == 0 || !l.isStacked(uint32(in)) {
 				continue
 			}
-			provider, fault := l.choose(r, candidates)
+			provider, fault := l.chooseOutermost(r, candidates)
 			if fault == nil {
 				found = append(found, provider)
 			} else if !l.areHelpers(r, candidates) {
@@ -156,7 +156,11 @@ func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
 			return found, faults
 		}
 	}
-	provider, fault := l.choose(r, l.inScope(r, l.sharedExports(room[:0], s), isHook))
+	candidates, isWrapping := l.wrapperCandidates(r)
+	if !isWrapping {
+		candidates = l.inScope(r, l.sharedExports(room[:0], s), isHook)
+	}
+	provider, fault := l.choose(r, candidates)
 	if fault != nil {
 		return nil, []func(){fault}
 	}

@@ -38,6 +38,10 @@ func (u *Unit) exportsAny(names []string) bool {
 // checkLayers refuses a layer that could never do anything, and a hook whose name is misspelt.
 func (l *linker) checkLayers() {
 	for i := l.shared; i < len(l.instances); i++ {
+		if !l.isStacked(uint32(i)) {
+			l.checkPartnerLayer(uint32(i))
+			continue
+		}
 		u := l.instances[i].unit
 		if u.exportsAny(l.opts.Hooks) {
 			l.checkHookNames(uint32(i))

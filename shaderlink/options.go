@@ -43,6 +43,13 @@ type Options struct {
 type Layer struct {
 	Name string // not empty, and unique within a link
 	Unit *Unit
+	// Wraps names another layer. Wherever a hook would call that one, it calls
+	// this one's function of the same name instead, which can go on to the wrapped
+	// layer's through [WrappedPrefix], or to the default through [DefaultPrefix].
+	Wraps string
+	// Helps names a layer that wraps, which alone can call this one's functions,
+	// through [HelperPrefix]. This one supplies no hook.
+	Helps string
 }
 
 // Global identifies a variable or a specialisation constant in one input.
