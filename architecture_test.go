@@ -33,6 +33,7 @@ var levels = [][]string{
 	{parts + "store"},
 	{parts + "reload"},
 	{"materialsystem", "gogen"},
+	{"forward"},
 }
 
 const parts = "materialsystem/internal/"

@@ -1,22 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/glsl"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 )
@@ -26,13 +26,18 @@ type exhibit struct {
 	file     string
 	material render.Material
 	shape    shapeKind
+	// figure, if there is one, is shown instead of the shape.
+	figure *render.Figure
 	// switched holds the layers that a key has set otherwise than the file does.
 	switched []material.Layer
 }
 
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
-func (e *exhibit) title() string { return strings.ReplaceAll(stem(e.file), "_", " ") }
+func (e *exhibit) title() string {
+	file, suffix := render.SplitMaterial(e.file)
+	return strings.ReplaceAll(stem(file)+suffix, "_", " ")
+}
 
 func (e *exhibit) drawable() bool {
 	return e.material.Material().Linked() != nil && e.material.Check() == nil
@@ -53,7 +58,14 @@ type gallery struct {
 	root     string // the folder that fsys shows, if it is one
 	shown    string // a file or a folder of fsys
 	library  *render.Library
-	exhibits []*exhibit // never empty
+	exhibits []*exhibit  // never empty
+	model    *mesh.Model // that of --mesh, or nil
+	inputs   *output.Inputs
+
+	// hasNews says that something has loaded or reloaded since follow.
+	hasNews   bool
+	figureErr error
+	warned    map[string]bool
 
 	live       bool
 	loadErr    error
@@ -66,9 +78,18 @@ type gallery struct {
 	background sync.WaitGroup
 }
 
-// openGallery starts loading the materials at a path, or the built-in ones if it is empty.
-func openGallery(renderer *render.Renderer, location string) (g *gallery, err error) {
-	g = &gallery{shown: ".", stop: func() {}}
+// openGallery starts loading what is at the options' path, or the built-in materials if that is empty.
+func openGallery(ctx context.Context, renderer *render.Renderer, o *options) (g *gallery, err error) {
+	g = &gallery{shown: ".", stop: func() {}, inputs: &o.inputs, hasNews: true, warned: map[string]bool{}}
+	g.model, err = o.ReadMesh(g.inputs)
+	if err != nil {
+		return nil, err
+	}
+	location, suffix := render.SplitMaterial(o.Path)
+	isBuiltIn := render.IsBuiltIn(location) && !isFolder(location)
+	if isBuiltIn {
+		location = "."
+	}
 	options := materialsystem.Options{OnEvent: g.note}
 	if location == "" {
 		g.fsys, err = galleryFiles()
@@ -86,23 +107,50 @@ func openGallery(renderer *render.Renderer, location string) (g *gallery, err er
 	if err != nil {
 		return nil, err
 	}
-	files, err := g.list()
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s: it holds no material: no .toml file that names a template or extends another", location)
+	g.shown += suffix
+	if isBuiltIn {
+		g.shown = o.Path
 	}
 	if g.library, err = renderer.Open(g.fsys, options); err != nil {
 		return nil, err
 	}
-	g.add(files)
-	return g, nil
+	if o.Path == "" || isFolder(o.Path) {
+		return g, g.addFolder(o.Path)
+	}
+	kind, err := render.KindOf(o.Path)
+	switch {
+	case err != nil:
+	case kind == render.LayerFile:
+		err = g.addLayer(ctx)
+	case kind == render.ModelFile:
+		err = g.addModel(ctx)
+	default:
+		g.add([]string{g.shown})
+	}
+	return g, err
 }
 
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (g *gallery) addFolder(location string) error {
+	files, err := g.list()
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		return fmt.Errorf("%s: it holds no material: no .toml file that names a template or extends another", location)
+	}
+	g.add(files)
+	return nil
+}
+
+// list returns the materials of the folder that is shown, or none if a file is.
 func (g *gallery) list() ([]string, error) {
 	if info, err := fs.Stat(g.fsys, g.shown); err != nil || !info.IsDir() {
-		return []string{g.shown}, cmp.Or(err, render.CheckFileName(filepath.Join(g.root, g.shown)))
+		return nil, err
 	}
 	return material.Find(g.fsys, g.shown)
 }
@@ -112,7 +160,7 @@ func (g *gallery) add(files []string) {
 	slices.SortStableFunc(files, func(a, b string) int { return placeOf(a) - placeOf(b) })
 	for _, file := range files {
 		if !slices.ContainsFunc(g.exhibits, func(e *exhibit) bool { return e.file == file }) {
-			g.exhibits = append(g.exhibits, &exhibit{file: file, material: g.library.LoadAsync(file), shape: shapeOf(file)})
+			g.exhibits = append(g.exhibits, g.newExhibit(file, g.library.LoadAsync(file)))
 		}
 	}
 }
@@ -121,7 +169,7 @@ func (g *gallery) add(files []string) {
 func (g *gallery) removeDeleted() {
 	for i, e := range slices.Backward(g.exhibits) {
 		if _, err := fs.Stat(g.fsys, e.file); errors.Is(err, fs.ErrNotExist) && len(g.exhibits) > 1 {
-			e.material.Material().Close()
+			e.close()
 			g.exhibits = slices.Delete(g.exhibits, i, i+1)
 		}
 	}
@@ -129,6 +177,7 @@ func (g *gallery) removeDeleted() {
 
 func (g *gallery) note(event materialsystem.Event) {
 	g.loadErr = event.Err
+	g.hasNews = true
 	if len(event.Reloaded) > 0 {
 		g.switchErr, g.lastReload = nil, ""
 	}
@@ -142,9 +191,9 @@ func (g *gallery) note(event materialsystem.Event) {
 
 // problems returns all that keeps a material from being drawn as its files say.
 func (g *gallery) problems() error {
-	all := []error{g.loadErr, g.switchErr}
-	for _, e := range g.exhibits {
-		all = append(all, e.material.Check())
+	all := []error{g.loadErr, g.switchErr, g.figureErr}
+	for _, m := range g.materials() {
+		all = append(all, m.Check())
 	}
 	return errors.Join(all...)
 }
@@ -183,6 +232,7 @@ func (g *gallery) goLive(ctx context.Context) error {
 
 // update takes in what the background has finished.
 func (g *gallery) update() {
+	g.follow(context.Background())
 	select {
 	case result := <-g.results:
 		if result != nil {
@@ -208,7 +258,13 @@ func (g *gallery) switchLayer(e *exhibit, index int) {
 	default: // with its shader, this stays valid if the file loses the layer
 		e.switched = append(e.switched, material.Layer{Name: layer.Name, Shader: layer.Shader, Disabled: true})
 	}
-	definition := material.Definition{Name: e.file, Extends: e.file, Layers: slices.Clone(e.switched)}
+	definition := *e.material.Definition
+	if definition.Extends != "" {
+		definition.Layers = slices.Clone(e.switched)
+	} else { // a lone layer, which no file stacks
+		definition.Layers = slices.Clone(definition.Layers)
+		definition.Layers[index].Disabled = len(e.switched) > 0
+	}
 	g.jobs <- func(ctx context.Context) func() {
 		err := e.material.Material().Redefine(ctx, definition)
 		return func() { g.switchErr = err }

@@ -20,7 +20,7 @@ import (
 )
 
 type options struct {
-	Path     string      `arg:"" optional:"" help:"A material file, or a folder of them, to show instead of the gallery."`
+	Path     string      `arg:"" optional:"" help:"A material, a folder of them, a lone layer, MODEL.glb or .gltf, or MODEL.glb#NAME, to show instead of the gallery."`
 	Edit     string      `placeholder:"DIR" help:"Copy the gallery's sources to DIR, keeping any file that is already there, and show them from there."`
 	Headless bool        `help:"Open no window; save the last frame as a PNG."`
 	Output   string      `short:"o" placeholder:"OUT.png" help:"Where to save it (default demo.png). Implies --headless."`
@@ -28,6 +28,10 @@ type options struct {
 	Size     render.Size `default:"1280x800" help:"The window's or the picture's size."`
 	Device   string      `placeholder:"NAME" help:"Part of a GPU's name, or its index."`
 	Debug    bool        `name:"validate" help:"Run under the Vulkan validation layer, and fail if it has anything to say."`
+
+	render.Flags `embed:""`
+	// inputs are the files that the picture must not replace.
+	inputs output.Inputs
 }
 
 func main() {
@@ -92,7 +96,7 @@ func savePicture(ctx context.Context, device *vulkan.Device, o *options) error {
 		return err
 	}
 	defer target.Close()
-	v, err := newViewer(ctx, device, target.Target(), o.Path, 1)
+	v, err := newViewer(ctx, device, target.Target(), o, 1)
 	if err != nil {
 		return err
 	}
@@ -107,11 +111,10 @@ func savePicture(ctx context.Context, device *vulkan.Device, o *options) error {
 		}
 		v.advance(time.Second / 60)
 	}
-	var inputs output.Inputs
-	for _, e := range v.gallery.exhibits {
-		e.material.AddInputs(&inputs, v.gallery.fsys)
+	for _, m := range v.gallery.materials() {
+		m.AddInputs(&o.inputs, v.gallery.fsys)
 	}
-	if err := inputs.Check(o.Output, output.PNG); err != nil {
+	if err := o.inputs.Check(o.Output, output.PNG); err != nil {
 		return err
 	}
 	if err := render.SavePNG(o.Output, target); err != nil {

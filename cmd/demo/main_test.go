@@ -132,7 +132,7 @@ func TestFailuresSayWhyAndKeepTheOutput(t *testing.T) {
 	cases := map[string][]string{
 		"palette.glsl:2:": {"-o", output, broken},
 		"absent.toml":     {"-o", output, filepath.Join(broken, "absent.toml")},
-		"not a material":  {"-o", output, filepath.Join(broken, "paint.glsl")},
+		"not a material":  {"-o", output, output},
 		"no material":     {"-o", output, t.TempDir()},
 		"WIDTHxHEIGHT":    {"-o", output, "--size", "0x9"},
 	}

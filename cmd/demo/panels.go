@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 
 	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
@@ -38,7 +39,7 @@ func (v *viewer) addPanels(scene *render.Scene, window render.Size) error {
 		w, h := float32(window.Width), float32(window.Height)
 		toClip := mgl32.Translate3D(float32(2*x+p.size.X)/w-1, float32(2*y+p.size.Y)/h-1, 0).
 			Mul4(mgl32.Scale3D(float32(p.size.X)/w, -float32(p.size.Y)/h, 0))
-		scene.Items = append(scene.Items, render.Item{Mesh: v.stage.quad, Material: p.sign, Model: toClip})
+		scene.Items = append(scene.Items, render.Item{Mesh: v.stage.quad, Material: p.sign, Model: toClip, Order: forward.Overlay})
 		return nil
 	}
 	dark, red := color.NRGBA{R: 12, G: 14, B: 18, A: 244}, color.NRGBA{R: 96, G: 18, B: 24, A: 255}

@@ -12,6 +12,7 @@ import (
 	"github.com/sinter/sinter/assets"
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/materialsystem"
 )
 
@@ -88,7 +89,10 @@ func (s *stage) arrange(scene *render.Scene, exhibits []*exhibit, yaw float32) e
 	add := func(m *mesh.Mesh, material render.Material, model mgl32.Mat4) {
 		scene.Items = append(scene.Items, render.Item{Mesh: m, Material: material, Model: model})
 	}
-	add(s.disc, s.floor, placed(0, 0, 0, reach))
+	addBackdrop := func(m *mesh.Mesh, material render.Material, model mgl32.Mat4) {
+		scene.Items = append(scene.Items, render.Item{Mesh: m, Material: material, Model: model, Order: forward.Backdrop})
+	}
+	addBackdrop(s.disc, s.floor, placed(0, 0, 0, reach))
 	for i, e := range exhibits {
 		plate, err := s.plate(e.title())
 		if err != nil {
@@ -99,7 +103,11 @@ func (s *stage) arrange(scene *render.Scene, exhibits []*exhibit, yaw float32) e
 		add(s.drum, s.plinth, foot.Mul4(placed(0, 0, 0, plinthRadius)))
 		band := foot.Mul4(mgl32.Translate3D(0, 0.02, 0)).Mul4(mgl32.HomogRotate3DY(yaw)).
 			Mul4(mgl32.Scale3D(plinthRadius*1.01, plinthHeight*0.8, plinthRadius*1.01))
-		add(s.band, plate, mgl32.Mat4(scene.Frame.ViewProjection).Mul4(band))
+		addBackdrop(s.band, plate, mgl32.Mat4(scene.Frame.ViewProjection).Mul4(band))
+		if e.figure != nil {
+			scene.Items = append(scene.Items, e.figure.Items(top.Mul4(standing(e.figure.Model.Bounds)))...)
+			continue
+		}
 		shape := s.shapes[e.shape]
 		add(shape.mesh, e.material, top.Mul4(shape.model))
 		for _, fitting := range shape.fittings {

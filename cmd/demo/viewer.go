@@ -22,6 +22,7 @@ type viewer struct {
 	gallery  *gallery
 	stage    *stage
 	panels   panels
+	isStudio bool // or else an environment alone gives light
 
 	selected         int
 	closeUp          bool
@@ -34,13 +35,22 @@ type viewer struct {
 
 // newViewer returns once every material has loaded or failed to. If none has
 // loaded, that is an error.
-func newViewer(ctx context.Context, device *vulkan.Device, target vulkan.Target, path string, textScale float32) (*viewer, error) {
-	renderer, err := render.NewStudio(device, target)
+func newViewer(ctx context.Context, device *vulkan.Device, target vulkan.Target, o *options, textScale float32) (*viewer, error) {
+	environment, err := o.ReadEnvironment(&o.inputs)
 	if err != nil {
 		return nil, err
 	}
-	v := &viewer{renderer: renderer, pitch: 0.6, distance: 1}
-	if err := v.load(ctx, path, textScale); err != nil {
+	var renderer *render.Renderer
+	if environment != nil {
+		renderer, err = render.New(device, target, environment, 1)
+	} else {
+		renderer, err = render.NewStudio(device, target)
+	}
+	if err != nil {
+		return nil, err
+	}
+	v := &viewer{renderer: renderer, isStudio: environment == nil, pitch: 0.6, distance: 1}
+	if err := v.load(ctx, o, textScale); err != nil {
 		renderer.Close()
 		return nil, err
 	}
@@ -48,11 +58,15 @@ func newViewer(ctx context.Context, device *vulkan.Device, target vulkan.Target,
 		v.pitch = 0.25 // there is no row in front to look over
 	}
 	v.camera = v.goal()
+	// Which pipelines a frame takes depends on all that is in it. Any that fails, fails again there.
+	if scene, err := v.compose(o.Size); err == nil {
+		_ = renderer.Warm(ctx, scene)
+	}
 	return v, nil
 }
 
-func (v *viewer) load(ctx context.Context, path string, textScale float32) (err error) {
-	if v.gallery, err = openGallery(v.renderer, path); err != nil {
+func (v *viewer) load(ctx context.Context, o *options, textScale float32) (err error) {
+	if v.gallery, err = openGallery(ctx, v.renderer, o); err != nil {
 		return err
 	}
 	if v.stage, err = newStage(ctx, v.renderer, textScale); err != nil {
@@ -64,6 +78,10 @@ func (v *viewer) load(ctx context.Context, path string, textScale float32) (err 
 	if !slices.ContainsFunc(v.gallery.exhibits, (*exhibit).drawable) {
 		return v.gallery.problems()
 	}
+	if err := v.gallery.library.Apply(ctx, o.Set, v.gallery.materials(), v.gallery.root); err != nil {
+		return err
+	}
+	v.gallery.follow(ctx)
 	return nil
 }
 
@@ -128,13 +146,25 @@ func (v *viewer) advance(elapsed time.Duration) {
 func (v *viewer) record(commands *vulkan.Recorder, target *vulkan.RenderTarget) error {
 	var size render.Size
 	size.Width, size.Height = target.Size()
+	scene, err := v.compose(size)
+	if err != nil {
+		return err
+	}
+	return v.renderer.Record(commands, target, scene)
+}
+
+// compose returns what a picture of some size shows now.
+func (v *viewer) compose(size render.Size) (*render.Scene, error) {
 	scene := render.StudioScene(v.camera, size)
 	scene.Frame.Time = float32(v.time.Seconds())
 	g := newGrid(len(v.gallery.exhibits))
-	// One map cannot be sharp over a large folder's floor, so there it follows the camera.
-	if near := max(3.2*v.camera.HalfHeight, 10); near < g.radius() {
+	near := max(3.2*v.camera.HalfHeight, 10)
+	switch {
+	case !v.isStudio:
+		scene.SetLights()
+	case near < g.radius(): // one map cannot be sharp over a large folder's floor, so it follows the camera
 		v.renderer.FitShadows(scene, v.camera.Target, near)
-	} else {
+	default:
 		v.renderer.FitShadows(scene, mgl32.Vec3{}, g.radius())
 	}
 
@@ -145,8 +175,5 @@ func (v *viewer) record(commands *vulkan.Recorder, target *vulkan.RenderTarget) 
 		}
 		err = errors.Join(err, v.addPanels(scene, size))
 	}
-	if err != nil {
-		return err
-	}
-	return v.renderer.Record(commands, target, scene)
+	return scene, err
 }

@@ -72,7 +72,7 @@ func showInWindow(ctx context.Context, o *options) (err error) {
 		}
 		defer swapchain.Close()
 		scale, _ := window.GetContentScale()
-		v, err := newViewer(ctx, device, swapchain.Target(), o.Path, scale)
+		v, err := newViewer(ctx, device, swapchain.Target(), o, scale)
 		if err != nil {
 			return err
 		}

@@ -20,6 +20,7 @@ import (
 
 	"github.com/sinter/sinter/assets"
 	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/shaders/scene"
@@ -154,7 +155,7 @@ func eachOnDevice(debug string, pipelines []*pipeline, visit func(p *pipeline, c
 	defer shadowMap.Close()
 
 	for _, p := range pipelines {
-		desc := vulkan.GraphicsDesc{Name: p.material, Shaders: p.shaders, State: p.pass.State, Vertex: render.VertexLayout(), Target: canvas.Target()}
+		desc := vulkan.GraphicsDesc{Name: p.material, Shaders: p.shaders, State: p.pass.State, Vertex: forward.VertexLayout(), Target: canvas.Target()}
 		if p.pass.Name == scene.DepthPass {
 			desc.Target = shadowMap.Target()
 		}

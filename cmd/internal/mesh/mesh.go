@@ -1,4 +1,5 @@
-// Package mesh makes the shapes that the demo, the preview and the tests draw.
+// Package mesh makes the shapes that the demo, the preview and the tests draw, and
+// reads the scenes of glTF files.
 // Triangles are counter-clockwise seen from outside, with y up.
 package mesh
 
@@ -7,14 +8,12 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/shaders/scene"
 )
 
-// Mesh is an indexed list of triangles.
-type Mesh struct {
-	Vertices []scene.Vertex
-	Indices  []uint32
-}
+// Mesh is an indexed list of triangles, unless a [Part] says otherwise.
+type Mesh forward.MeshDesc
 
 // patch maps the unit square onto a surface. Seen from outside, u runs to the
 // right and v downwards, as in a texture. It is also asked about places just

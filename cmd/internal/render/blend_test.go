@@ -143,7 +143,7 @@ func TestPrepassHoldsOnlyWhatHidesTheScene(t *testing.T) {
 	const prepass = `hooks = ['displace', 'interpolate', 'cutout', 'surface', 'finish']
 		libraries = ['sinter/color']
 		pass = [{ name = 'forward', vertex = 'sinter/depth.vert', fragment = 'sinter/depth.frag', overrides = [], state = { color_write = '' } },
-			{ name = 'colour', vertex = 'sinter/forward.vert', fragment = 'sinter/unlit.frag' }]`
+			{ name = 'colour', vertex = 'sinter/forward.vert', fragment = 'sinter/unlit.frag', state = { depth_compare = 'never' } }]`
 	r := newRig(t, vulkan.RGBA32F, files{
 		"prepass.toml": prepass, "wall.toml": unlit + solidLayer,
 		"alpha.toml":    solidWith("template = 'prepass'\n", "blend = 'alpha'"),

@@ -4,65 +4,123 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"path"
 	"strings"
 
+	"github.com/sinter/sinter/forward"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem"
-	"github.com/sinter/sinter/shaders/scene"
+	"github.com/sinter/sinter/materialsystem/material"
 )
 
 // Library is the materials of one file system. It closes with its renderer.
 type Library struct {
 	*materialsystem.System
-	renderer       *Renderer
-	forward, depth *materialsystem.Pass
+	renderer *Renderer
+	passes   []*materialsystem.Pass
 }
 
 // Open returns a library whose materials r can draw.
 func (r *Renderer) Open(fsys fs.FS, options materialsystem.Options) (*Library, error) {
+	options.Templates = withLinesAndPoints(options.Templates)
 	system, err := materialsystem.New(r.device, fsys, options)
 	if err != nil {
 		return nil, err
 	}
-	l := &Library{
-		System: system, renderer: r,
-		forward: system.NewPass(materialsystem.PassDesc{Name: scene.ForwardPass, Target: r.target, Vertex: VertexLayout()}),
-		depth:   system.NewPass(materialsystem.PassDesc{Name: scene.DepthPass, Target: r.shadowMap.Target(), Vertex: VertexLayout()}),
-	}
-	r.libraries, r.closers = append(r.libraries, l), append(r.closers, func() { system.Close() })
+	l := &Library{System: system, renderer: r, passes: r.forward.Attach(system)}
+	r.libraries = append(r.libraries, l)
 	return l, nil
 }
 
 // Material is an instance of one of a library's materials.
 type Material struct {
 	*materialsystem.Instance
-	library *Library
+	// Definition links the material again from its files, with what [Library.Apply] has set.
+	Definition *material.Definition
 }
 
 // Another returns a new instance of the same material.
-func (m Material) Another() Material { return Material{m.Material().NewInstance(), m.library} }
+func (m Material) Another() Material { return Material{m.Material().NewInstance(), m.Definition} }
 
-// CheckFileName refuses the path of a shader, a folder or anything else that a
-// user may give in place of a material.
-func CheckFileName(path string) error {
-	if !strings.EqualFold(filepath.Ext(path), ".toml") {
-		return fmt.Errorf("%s: it is not a material, which is a .toml file that names a template and stacks layers (see docs/materials.md)", path)
+// Kind is a kind of file that the viewer shows.
+type Kind int
+
+// The kinds.
+const (
+	MaterialFile Kind = iota // a .toml file, or MODEL.glb#NAME
+	LayerFile
+	ModelFile
+)
+
+// SplitMaterial cuts MODEL.glb#NAME in two. Any other name is all file.
+func SplitMaterial(name string) (file, suffix string) {
+	for i, c := range name {
+		if c == '#' && gltffile.IsModel(name[:i]) {
+			return name[:i], name[i:]
+		}
 	}
-	return nil
+	return name, ""
 }
 
-// Load loads a material and creates its pipelines. Goroutines may call it at once.
-func (l *Library) Load(ctx context.Context, name string) (Material, error) {
+// KindOf refuses the name of a main module, a folder or anything else that cannot be shown.
+func KindOf(name string) (Kind, error) {
+	_, suffix := SplitMaterial(name)
+	extension := strings.ToLower(path.Ext(name))
+	switch {
+	case suffix != "" || extension == ".toml":
+		return MaterialFile, nil
+	case gltffile.IsModel(name):
+		return ModelFile, nil
+	case extension == ".glsl" || extension == ".spv" || IsBuiltIn(name):
+		return LayerFile, nil
+	}
+	return 0, fmt.Errorf("%s: it is not a material (.toml), a layer (.glsl or .spv) or a model (.glb or .gltf); see docs/materials.md", name)
+}
+
+// IsBuiltIn reports whether a name is like that of a built-in layer, such as sinter/rust.
+func IsBuiltIn(name string) bool { return path.Dir(name) == "sinter" && path.Ext(name) == "" }
+
+// Link loads a material, or a lone layer on sinter/lit, and creates no pipelines.
+func (l *Library) Link(ctx context.Context, name string) (Material, error) {
+	kind, _ := KindOf(name)
+	if kind == LayerFile {
+		return l.define(ctx, material.Definition{Name: name, Template: litTemplate, Layers: []material.Layer{{Shader: name}}})
+	}
 	loaded, err := l.System.Load(ctx, name)
 	if err != nil {
 		return Material{}, err
 	}
-	m := Material{loaded.NewInstance(), l}
-	if err = m.Check(); err == nil {
-		err = l.Warm(ctx, []*materialsystem.Material{loaded}, []*materialsystem.Pass{l.forward, l.depth}, nil)
+	return checked(loaded, material.Definition{Name: name, Extends: name})
+}
+
+func (l *Library) define(ctx context.Context, definition material.Definition) (Material, error) {
+	loaded, err := l.System.Link(ctx, definition)
+	if err != nil {
+		return Material{}, err
 	}
+	return checked(loaded, definition)
+}
+
+func checked(loaded *materialsystem.Material, definition material.Definition) (Material, error) {
+	m := Material{loaded.NewInstance(), &definition}
+	err := m.Check()
 	if err != nil {
 		loaded.Close()
+		return Material{}, err
+	}
+	return m, nil
+}
+
+// Load is [Library.Link], and creates the material's pipelines for a plain mesh.
+// Goroutines may call it at once.
+func (l *Library) Load(ctx context.Context, name string) (Material, error) {
+	m, err := l.Link(ctx, name)
+	if err != nil {
+		return Material{}, err
+	}
+	err = l.Warm(ctx, []*materialsystem.Material{m.Material()}, l.passes, nil)
+	if err != nil {
+		m.Material().Close()
 		return Material{}, err
 	}
 	return m, nil
@@ -71,29 +129,33 @@ func (l *Library) Load(ctx context.Context, name string) (Material, error) {
 // LoadAsync returns a material that is not drawn until it has loaded in the
 // background. Failures arrive as events.
 func (l *Library) LoadAsync(name string) Material {
-	return Material{l.System.LoadAsync(name, nil, l.forward, l.depth).NewInstance(), l}
+	return Material{l.System.LoadAsync(name, nil, l.passes...).NewInstance(), &material.Definition{Name: name, Extends: name}}
 }
 
 // Settle waits for the library's background work, and makes it take effect.
 // It must not be called during a frame.
 func (l *Library) Settle(ctx context.Context) error {
-	if err := l.Wait(ctx); err != nil {
+	err := l.Wait(ctx)
+	if err != nil {
 		return err
 	}
 	return l.renderer.device.Submit(l.BeginFrame)
 }
 
-// Check says why this renderer cannot draw a loaded material, if it cannot.
+// Check says why the viewer cannot draw a loaded material, if it cannot.
 func (m Material) Check() error {
 	linked := m.Material().Linked()
 	if linked == nil {
 		return nil
 	}
-	if linked.Pass(scene.ForwardPass) == nil {
-		return fmt.Errorf("%s: it has no pass named %q, which is the one that this viewer draws", linked.Name, scene.ForwardPass)
+	return forward.Check(linked)
+}
+
+// Undrawn names the passes of a loaded material that the viewer leaves out.
+func (m Material) Undrawn() []error {
+	linked := m.Material().Linked()
+	if linked == nil {
+		return nil
 	}
-	if _, err := frameReaders(linked.Template); err != nil {
-		return fmt.Errorf("%s: %w; this viewer supplies only what sinter/lit takes (see docs/builtins.md)", linked.Name, err)
-	}
-	return nil
+	return forward.Undrawn(linked)
 }

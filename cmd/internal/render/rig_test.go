@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/internal/testkit/oracle"
@@ -77,7 +78,7 @@ func (r *rig) wall(material string) *render.Scene {
 	r.t.Helper()
 	return &render.Scene{
 		Frame: scene.Frame{
-			ViewProjection: render.Parallel(mgl32.Vec3{0, 0, 1}, mgl32.Vec3{}, 1),
+			ViewProjection: forward.Parallel(mgl32.Vec3{0, 0, 1}, mgl32.Vec3{}, 1),
 			CameraPosition: [3]float32{0, 0, 1000}, ToneMap: scene.ToneMapNone,
 		},
 		Items: []render.Item{{Mesh: mesh.Quad(1), Material: r.instance(material), Model: mgl32.Ident4()}},
