@@ -22,7 +22,7 @@ var levels = [][]string{
 
 	// From files to linked materials, with no device.
 	{parts + "fault"},
-	{parts + "pack", parts + "values", parts + "alphaflow", parts + "pointsize"},
+	{parts + "pack", parts + "values", parts + "alphaflow", parts + "inputflow", parts + "pointsize"},
 	{parts + "source"},
 	{parts + "toml", parts + "declare"},
 	{"materialsystem/material"},

@@ -1,6 +1,7 @@
 #version 450
 // The fragment stage of the depth pass. For an opaque material with no cut-out
 // it does nothing.
+#define SINTER_OPTIONAL_INPUTS
 #include <sinter/fragment.glsl>
 #include <sinter/basis.glsl>
 #include <sinter/state.glsl>

@@ -7,6 +7,12 @@
 #include <sinter/interpolants.glsl>
 #include <sinter/basis.glsl>
 
+// As in mesh.glsl, these names and locations are the including module's unless it asks.
+#ifdef SINTER_OPTIONAL_INPUTS
+layout(location = 6) in vec4 meshColor;  // @default 1 1 1 1 @semantic COLOR_0
+layout(location = 7) in vec2 meshUV1;    // @default 0 0     @semantic TEXCOORD_1
+#endif
+
 void moveUV(inout Surface s);
 void cutout(Surface s, inout bool cut);
 
@@ -38,6 +44,10 @@ Surface bareSurface() {
     s.normal = n;
     s.clearcoatNormal = n;
     s.uv = meshUV;
+#ifdef SINTER_OPTIONAL_INPUTS
+    s.vertexColor = meshColor;
+    s.uv1 = meshUV1;
+#endif
 
     moveUV(s);
     return s;

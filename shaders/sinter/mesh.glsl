@@ -1,5 +1,8 @@
 // The body of the vertex main modules: the engine's mesh and push constants in,
 // what interpolants.glsl lists out.
+//
+// Define SINTER_OPTIONAL_INPUTS first to have the mesh's colour, second UVs,
+// joints and weights too. Without it their names and locations are yours.
 #include <sinter/frame.glsl>
 #include <sinter/mirror.glsl>
 #include <sinter/surface.glsl>
@@ -16,6 +19,16 @@ layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
 layout(location = 2) in vec4 tangent;
 layout(location = 3) in vec2 uv;
+
+#ifdef SINTER_OPTIONAL_INPUTS
+layout(location = 4) in vec4  inColor;    // @default 1 1 1 1 @semantic COLOR_0
+layout(location = 5) in vec2  inUV1;      // @default 0 0     @semantic TEXCOORD_1
+layout(location = 6) in uvec4 inJoints;   // @default 0 0 0 0 @semantic JOINTS_0
+layout(location = 7) in vec4  inWeights;  // @default 0 0 0 0 @semantic WEIGHTS_0
+
+layout(location = 6) out vec4 meshColor;  // @semantic COLOR_0
+layout(location = 7) out vec2 meshUV1;    // @semantic TEXCOORD_1
+#endif
 
 // Equal in every pass, so that the depth pass can serve as a prepass.
 invariant gl_Position;
@@ -38,6 +51,12 @@ Vertex meshVertex() {
     v.time = frame.time;
     v.instance = gl_InstanceIndex;
     v.index = gl_VertexIndex;
+#ifdef SINTER_OPTIONAL_INPUTS
+    v.color = inColor;
+    v.uv1 = inUV1;
+    v.joints = inJoints;
+    v.weights = inWeights;
+#endif
     displace(v);
 
     gl_Position = frame.viewProjection * vec4(v.position, 1.0);
@@ -49,5 +68,9 @@ Vertex meshVertex() {
     meshUV = v.uv;
     meshPosition = position;
     meshInstance = gl_InstanceIndex;
+#ifdef SINTER_OPTIONAL_INPUTS
+    meshColor = v.color;
+    meshUV1 = v.uv1;
+#endif
     return v;
 }

@@ -1,6 +1,7 @@
 #version 450
 // The fragment stage of sinter/unlit: baseColor, with no lighting or tone mapping.
 #define SINTER_CAMERA_PASS
+#define SINTER_OPTIONAL_INPUTS
 #include <sinter/fragment.glsl>
 #include <sinter/output.glsl>
 #include <sinter/state.glsl>

@@ -20,6 +20,7 @@ const (
 	plainStorage     storage = iota
 	parameterStorage         // a uniform, a buffer, or a member of one or of a struct
 	constantStorage          // it has a constant_id
+	inputStorage
 	otherStorage
 )
 
@@ -34,7 +35,9 @@ func storageOf(qualifiers []word, layouts []string) storage {
 		return otherStorage
 	case has("uniform", "buffer"):
 		return parameterStorage
-	case has("const", "in", "out", "shared"):
+	case has("in"):
+		return inputStorage
+	case has("const", "out", "shared"):
 		return otherStorage
 	}
 	return plainStorage
@@ -52,6 +55,8 @@ func (v *Variable) places() notes.Places {
 		return notes.OnConstant
 	case v.storage == plainStorage:
 		return notes.OnGlobal
+	case v.storage == inputStorage && v.Block == "" && v.block == nil:
+		return notes.OnInput
 	case v.storage != parameterStorage || v.Block != "":
 		return 0
 	case !v.opaque:
@@ -97,6 +102,7 @@ func spellPlaces(places notes.Places) string {
 		{notes.OnTexture, "a texture that image files can fill"},
 		{notes.OnSampler, "a sampler, or a sampler2D or the like that image files can fill"},
 		{notes.OnDescriptor, "a texture, a sampler or an image"},
+		{notes.OnInput, "an input outside any block"},
 		{notes.OnModule, "the prototype of a function that the library defines"},
 		{notes.OnStruct, "a struct that is declared outside any function"},
 		{notes.OnGlobal, "a plain global, with no in, out or uniform"},

@@ -21,6 +21,8 @@ const (
 	OnGlobal
 	// OnBlockValue is a member of a block itself, and not of a struct in it.
 	OnBlockValue
+	// OnInput is an input of a stage, outside any block.
+	OnInput
 	// OnModule is any line of code: the annotation is about the whole module.
 	OnModule
 	// OnDescriptor is a texture, a sampler or an image of any type.
@@ -57,7 +59,7 @@ type Annotation struct {
 
 // Annotations lists every annotation that has a meaning.
 var Annotations = []Annotation{
-	{"@default", Value, OnValue | OnConstant | OnTexture, false},
+	{"@default", Value, OnValue | OnConstant | OnTexture | OnInput, false},
 	{"@range", Numbers, OnValue | OnConstant, false},
 	{"@min", Numbers, OnValue | OnConstant, false},
 	{"@max", Numbers, OnValue | OnConstant, false},
