@@ -51,6 +51,12 @@ func (b *bench) compareGlobals(small, large *crowd) error {
 				return errors.Join(c.system.SetGlobal(name, value(frame)), c.system.BeginFrame(r))
 			})
 		}
+		// Both start at the value, so that the first change is not spread over the timed frames.
+		for _, c := range []*crowd{small, large} {
+			if err := errors.Join(c.system.SetGlobal(name, value(0)), c.device.Submit(c.system.BeginFrame)); err != nil {
+				return err
+			}
+		}
 		return b.compare(row{what, "Go", "1,000 materials"}, setting(large), peer{"10 materials", setting(small), goal})
 	}
 	return errors.Join(

@@ -140,7 +140,7 @@ func declaresAlike(params *material.Params, p *material.Param) bool {
 // noteUnplaced records the values of a global that do not fit its newest declaration.
 func (gs *globals) noteUnplaced(g *global) {
 	for _, c := range g.choices {
-		fits := c.placed || c.unfinished
+		fits := c.unfinished || c.placed && sameKind(c.param, g.newest().param)
 		if g.newest().param.Kind == material.UniformParam {
 			block := g.newestBlock()
 			_, err := block.encode(slices.Clone(block.values), c.name, c.value)
