@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // Channel is one of an image's four.
@@ -68,6 +70,9 @@ func (img plane) isGrey() bool {
 
 // IsOpaque reports whether every texel of the largest level is known to have an alpha of 1.
 func (img Image) IsOpaque() bool {
+	if !img.isPlain() {
+		return !img.header().MayHaveAlpha
+	}
 	planes, err := img.planes()
 	return err == nil && allOpaque(planes)
 }
@@ -75,9 +80,25 @@ func (img Image) IsOpaque() bool {
 // ErrNoOpacity is for an image that is no opacity map in any usual way.
 var ErrNoOpacity = errors.New("the image is in colour and has no alpha, or is opaque all over")
 
-// OpacityChannel returns the channel in which an image of RGBA8, RGBA8SRGB or RGBA16
-// holds an opacity: alpha if that says anything, and otherwise its shade of grey.
+// OpacityChannel returns the channel in which an image holds an opacity: alpha if
+// that says anything, and otherwise its shade of grey or its only channel.
+// A compressed image is judged by its blocks' end points.
 func (img Image) OpacityChannel() (Channel, error) {
+	if err := img.checkContent(); err != nil {
+		return A, err
+	}
+	if img.Format.Channels() == 1 && img.Swizzle.IsIdentity() {
+		return R, nil
+	}
+	plain, isReadable := PlainFormat(img.Format)
+	if !isReadable && img.Format.IsCompressed() {
+		return img.compressedOpacityChannel()
+	}
+	img.Levels = img.Levels[:1]
+	img, err := img.WithFormat(rgbaFormat(plain != state.RGBA8))
+	if err != nil {
+		return A, err
+	}
 	images, err := img.planes()
 	if err != nil {
 		return A, err
@@ -100,27 +121,21 @@ func (img Image) OpacityChannel() (Channel, error) {
 	return A, nil
 }
 
-// WithAlphaFrom returns the largest level of an image of RGBA8, RGBA8SRGB or RGBA16,
-// with a channel's stored numbers as its alpha.
+// WithAlphaFrom returns an image with a channel as its alpha. RGBA8 and RGBA16 get
+// that channel's stored numbers, and other formats a Swizzle, through which a
+// colour channel of an sRGB format is read as light.
 func (img Image) WithAlphaFrom(from Channel) (Image, error) {
-	planes, err := img.planes()
-	if err != nil {
+	if err := img.checkContent(); err != nil {
 		return Image{}, err
 	}
-	if from > A {
+	switch {
+	case from > A:
 		return Image{}, fmt.Errorf("unknown channel %d", from)
+	case from == A:
+		return img, nil
 	}
-	largest := img.Levels[0]
-	if from != A {
-		largest, planes = cloneLevel(largest, planes)
-		for _, p := range planes {
-			for at := range p.count() {
-				p.setChannel(at, A, p.channel(at, from))
-			}
-		}
-	}
-	img.Levels = [][]byte{largest}
-	return img, nil
+	img.Swizzle[A] = img.Swizzle.Source(int(from))
+	return img.WithFormat(img.Format)
 }
 
 // hideInvisible gives each invisible texel the colour of the visible ones near

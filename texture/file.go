@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/sinter/sinter/vulkan/state"
 )
 
 // Header is what a file says of itself before it is decoded.
@@ -44,6 +46,8 @@ func Register(d Decoder) {
 }
 
 var builtinDecoders = []Decoder{
+	{isKTX2, readKTX2Header, decodeKTX2},
+	{isDDS, readDDSHeader, decodeDDS},
 	{isRadiance, readRadianceHeader, decodeRadiance},
 	{isGoImage, readGoHeader, decodeGoImage},
 	{isTGA, readTGAHeader, decodeTGA}, // last, since a TGA file has no signature
@@ -137,7 +141,9 @@ func (d Decoder) image(file []byte) (Image, error) {
 // header returns what an image's format says of it.
 func (img Image) header() Header {
 	img.Levels = nil
-	return Header{Image: img, MayHaveAlpha: img.Format.Channels() == 4}
+	alpha := img.Swizzle.Source(int(A))
+	opaque := alpha == state.OneComponent || alpha == state.AlphaComponent && img.Format.Channels() < 4
+	return Header{Image: img, MayHaveAlpha: !opaque}
 }
 
 func (img Image) describe() string {

@@ -23,22 +23,28 @@ const (
 	Coverage
 )
 
-// WithMipmaps returns an image of RGBA8, RGBA8SRGB or RGBA16 with at most some number
+// WithMipmaps returns an uncompressed image with at most some number
 // of levels, or with all if that is 0, made from its largest. Each texel is the mean
 // of the area or volume that it covers, and sRGB is averaged as light.
 //
 // Unless alpha is Data, invisible texels take their neighbours' colour in every level.
+// That, and Coverage, are only for RGBA8 and RGBA16; other formats are just weighted by
+// alpha, and an image with a Swizzle not even that.
 func (img Image) WithMipmaps(alpha Alpha, levels int) (Image, error) {
 	planes, err := img.planes()
 	if err != nil {
 		return Image{}, err
 	}
-	f := filter{isSRGB: img.Format == state.RGBA8SRGB, isVolume: img.Kind == state.Texture3D, alpha: alpha, mostLevels: levels}
-	if alpha != Data && allOpaque(planes) {
+	f := filter{isSRGB: img.Format.Numeric() == state.SRGB, isVolume: img.Kind == state.Texture3D, alpha: alpha, mostLevels: levels}
+	switch {
+	case alpha == Data:
+	case !img.Swizzle.IsIdentity(), img.isPlain() && allOpaque(planes):
 		f.alpha = Data
+	case !img.isPlain():
+		f.alpha = Opacity
 	}
 	largest := img.Levels[0]
-	if f.alpha != Data {
+	if f.alpha != Data && img.isPlain() {
 		largest, planes = cloneLevel(largest, planes)
 	}
 	img.Levels = [][]byte{largest}
@@ -77,7 +83,7 @@ func (f filter) chain(largest []plane) [][]plane {
 		last = f.halve(last)
 		chain = append(chain, last)
 	}
-	if f.alpha != Data {
+	if f.alpha != Data && largest[0].other == nil {
 		f.hideInvisible(chain)
 	}
 	if f.alpha == Coverage {
@@ -118,7 +124,7 @@ func (f filter) halve(level []plane) []plane {
 		return next
 	}
 	for i, img := range level {
-		if img.deep || img.Width%2+img.Height%2 > 0 {
+		if img.deep || img.other != nil || img.Width%2+img.Height%2 > 0 {
 			next = append(next, f.blend(level[i:], [3]float32{1}))
 		} else {
 			next = append(next, f.halveEven(img))
@@ -146,7 +152,7 @@ func taps(i, size int) [3]float32 {
 // blend returns the weighted sum of the first three slices, at half their width and height.
 func (f filter) blend(sources []plane, weights [3]float32) plane {
 	first := sources[0]
-	out := blank(max(first.Width/2, 1), max(first.Height/2, 1), first.deep)
+	out := first.blankOfSize(max(first.Width/2, 1), max(first.Height/2, 1))
 	t := f.tables()
 	row := make([]texel, first.Width)
 	for y := range out.Height {
@@ -191,6 +197,12 @@ func (img plane) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
 	for x := range row {
 		var r, g, b, a float32
 		switch {
+		case img.other != nil:
+			p := img.other.unpack(data[x*img.other.bytes:])
+			r, g, b, a = p[0], p[1], p[2], p[3]
+			if t != nil {
+				r, g, b = t.Linear[byte(255*r+0.5)], t.Linear[byte(255*g+0.5)], t.Linear[byte(255*b+0.5)]
+			}
 		case img.deep:
 			p := binary.LittleEndian.Uint64(data[8*x:])
 			r, g, b, a = float32(uint16(p)), float32(uint16(p>>16)), float32(uint16(p>>32)), float32(uint16(p>>48))
@@ -214,6 +226,14 @@ func (img plane) addRow(row []texel, y int, weight float32, t *srgb.Tables) {
 }
 
 func (img plane) store(at int, sum *texel, t *srgb.Tables) {
+	if img.other != nil {
+		stored := [4]float32(sum[:4])
+		for c := 0; c < 3 && t != nil; c++ {
+			stored[c] = float32(encode(stored[c], t)) / 255
+		}
+		img.other.pack(img.Data[at*img.other.bytes:], stored)
+		return
+	}
 	for c, v := range sum[:4] {
 		switch {
 		case img.deep:

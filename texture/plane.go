@@ -13,7 +13,9 @@ import (
 type plane struct {
 	Width, Height int
 	deep          bool // little-endian 16-bit channels, instead of 8-bit ones
-	Data          []byte
+	// other, if set, is a packing that stands in place of either. Such a plane can only be halved.
+	other *packing
+	Data  []byte
 }
 
 // isDeep reports whether a colour model has 16-bit channels.
@@ -22,12 +24,20 @@ func isDeep(m color.Model) bool {
 }
 
 func blank(width, height int, deep bool) plane {
-	img := plane{Width: width, Height: height, deep: deep}
+	return plane{deep: deep}.blankOfSize(width, height)
+}
+
+// blankOfSize returns a new plane that stores its texels as img does.
+func (img plane) blankOfSize(width, height int) plane {
+	img.Width, img.Height = width, height
 	img.Data = make([]byte, height*img.stride())
 	return img
 }
 
 func (img plane) stride() int {
+	if img.other != nil {
+		return img.other.bytes * img.Width
+	}
 	if img.deep {
 		return 8 * img.Width
 	}
@@ -129,18 +139,18 @@ func straightAt(src image.Image, x, y int) [4]uint16 {
 
 func narrow(channel uint16) byte { return byte((uint32(channel) + 128) / 257) }
 
-// withDepth returns img with 16-bit or 8-bit channels.
-func (img plane) withDepth(deep bool) plane {
-	if img.deep == deep {
-		return img
-	}
-	out := blank(img.Width, img.Height, deep)
-	for i := range min(len(img.Data), len(out.Data)) {
-		if deep {
-			binary.LittleEndian.PutUint16(out.Data[2*i:], 257*uint16(img.Data[i]))
-		} else {
-			out.Data[i] = narrow(binary.LittleEndian.Uint16(img.Data[2*i:]))
+// withDepth turns 8-bit channels into deep ones, or 16-bit ones into 8.
+func withDepth(data []byte, deep bool) []byte {
+	if deep {
+		out := make([]byte, 2*len(data))
+		for i, v := range data {
+			binary.LittleEndian.PutUint16(out[2*i:], 257*uint16(v))
 		}
+		return out
+	}
+	out := make([]byte, len(data)/2)
+	for i := range out {
+		out[i] = narrow(binary.LittleEndian.Uint16(data[2*i:]))
 	}
 	return out
 }

@@ -3,7 +3,7 @@
 //
 // [Decode] and [Convert] give an [Image], [Stack] joins several into an array, a
 // cube or a volume, and [Image.WithMipmaps] filters one. vulkan.Device.NewTextureOf
-// takes the result.
+// takes the result. [Register] adds a kind of file.
 //
 // Nothing here changes its input, and a result shares its input's memory wherever
 // the bytes are the same. So goroutines may share images, and must not write to them.
@@ -34,6 +34,8 @@ type Image struct {
 	// before and rounded down: all its layers in order, tightly packed. A volume's
 	// slices halve in number too. The levels may stop short of one texel.
 	Levels [][]byte
+	// Swizzle says which stored channel a shader reads as each of its own.
+	Swizzle state.Swizzle
 }
 
 // Extent returns the size of a level.
@@ -56,6 +58,8 @@ func (img Image) Check() error {
 	switch {
 	case img.Kind > state.Texture3D:
 		return fmt.Errorf("unknown kind %d", img.Kind)
+	case slices.Max(img.Swizzle[:]) > state.AlphaComponent:
+		return fmt.Errorf("unknown swizzle %d", img.Swizzle)
 	case img.Format.Block().Bytes == 0:
 		return fmt.Errorf("format %v is not a texture format that Sinter knows", img.Format)
 	case min(img.Width, img.Height, img.Layers) < 1 || max(img.Width, img.Height, img.Layers) > math.MaxInt32:
@@ -68,13 +72,20 @@ func (img Image) Check() error {
 	return img.checkLevels()
 }
 
-func (img Image) checkLevels() error {
+func (img Image) checkLevelCount(levels int) error {
 	longest := max(img.Width, img.Height)
 	if img.Kind == state.Texture3D {
 		longest = max(longest, img.Layers)
 	}
-	if most := bits.Len(uint(longest)); len(img.Levels) > most {
-		return fmt.Errorf("it has %d levels, but its size allows %d", len(img.Levels), most)
+	if most := bits.Len(uint(longest)); levels > most {
+		return fmt.Errorf("it has %d levels, but its size allows %d", levels, most)
+	}
+	return nil
+}
+
+func (img Image) checkLevels() error {
+	if err := img.checkLevelCount(len(img.Levels)); err != nil {
+		return err
 	}
 	for level, data := range img.Levels {
 		width, height, layers := img.Extent(level)
@@ -111,39 +122,6 @@ func Convert(src image.Image) (Image, error) {
 	return planeOf(src, isDeep(src.ColorModel())).image(), nil
 }
 
-// Stack makes the largest levels of some images, which are of one size, the layers of
-// a new one. Their formats and the new one are each RGBA8, RGBA8SRGB or RGBA16.
-// Only the number of bits is converted: the format says whether they are sRGB.
-func Stack(kind state.TextureKind, format state.Format, images ...Image) (Image, error) {
-	if len(images) == 0 {
-		return Image{}, errors.New("there are no images to stack")
-	}
-	out := Image{Kind: kind, Format: format, Width: images[0].Width, Height: images[0].Height}
-	var layers []plane
-	for _, img := range images {
-		planes, err := img.planes()
-		if err != nil {
-			return Image{}, err
-		}
-		if img.Width != out.Width || img.Height != out.Height {
-			return Image{}, fmt.Errorf("one image is %d by %d and another is %d by %d; make them one size", out.Width, out.Height, img.Width, img.Height)
-		}
-		layers = append(layers, planes...)
-	}
-	out.Layers = len(layers)
-	if out.Layers > MaxLayers || out.Layers*out.Width*out.Height > MaxPixels {
-		return Image{}, fmt.Errorf("%d images of %d by %d are over the limit of %d layers or %d pixels", out.Layers, out.Width, out.Height, MaxLayers, MaxPixels)
-	}
-	for i, layer := range layers {
-		layers[i] = layer.withDepth(out.isDeep())
-	}
-	out.Levels = [][]byte{join(layers)}
-	if err := out.checkRGBA(); err != nil {
-		return Image{}, err
-	}
-	return out, nil
-}
-
 func rgbaFormat(deep bool) state.Format {
 	if deep {
 		return state.RGBA16
@@ -153,12 +131,16 @@ func rgbaFormat(deep bool) state.Format {
 
 func (img Image) isDeep() bool { return img.Format == state.RGBA16 }
 
-// checkRGBA refuses an image whose texels this package cannot read one by one.
-func (img Image) checkRGBA() error {
-	switch {
-	case img.Format.WithSRGB(false) != rgbaFormat(img.isDeep()):
-		return fmt.Errorf("format %v is not RGBA8, RGBA8SRGB or RGBA16", img.Format)
-	case len(img.Levels) == 0:
+func isRGBA(format state.Format) bool {
+	return format == state.RGBA16 || format.WithSRGB(false) == state.RGBA8
+}
+
+// isPlain reports whether the image is RGBA of 8 or 16 bits, stored as shaders read it.
+func (img Image) isPlain() bool { return isRGBA(img.Format) && img.Swizzle.IsIdentity() }
+
+// checkContent is Check for an image whose texels are to be read.
+func (img Image) checkContent() error {
+	if len(img.Levels) == 0 {
 		return errNoLevels
 	}
 	return img.Check()
@@ -166,12 +148,19 @@ func (img Image) checkRGBA() error {
 
 // planes returns a view of each layer of the largest level.
 func (img Image) planes() ([]plane, error) {
-	if err := img.checkRGBA(); err != nil {
+	if err := img.checkContent(); err != nil {
 		return nil, err
+	}
+	var other *packing
+	if !isRGBA(img.Format) {
+		other = packings()[img.Format]
+		if other == nil {
+			return nil, fmt.Errorf("format %v is compressed or holds no colour, so it cannot be filtered here", img.Format)
+		}
 	}
 	planes := make([]plane, 0, img.Layers)
 	for data := range slices.Chunk(img.Levels[0], img.Format.Size(img.Width, img.Height)) {
-		planes = append(planes, plane{Width: img.Width, Height: img.Height, deep: img.isDeep(), Data: data})
+		planes = append(planes, plane{Width: img.Width, Height: img.Height, deep: img.isDeep(), other: other, Data: data})
 	}
 	return planes, nil
 }
