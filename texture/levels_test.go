@@ -48,7 +48,15 @@ func decodePlane(file []byte) (plane, error) {
 	if err != nil {
 		return plane{}, err
 	}
-	return planes[0].withDepth(false), nil
+	return atDepth(planes[0], false), nil
+}
+
+func atDepth(img plane, deep bool) plane {
+	if img.deep != deep {
+		img.deep = deep
+		img.Data = withDepth(img.Data, deep)
+	}
+	return img
 }
 
 func TestNothingChangesItsInput(t *testing.T) {
@@ -106,7 +114,7 @@ func TestEveryLevelHasItsSize(t *testing.T) {
 		f, deep := filter{isVolume: true, alpha: Alpha(i / 64 % 3)}, i >= 192
 		var images []plane
 		for range depth {
-			images = append(images, noise(width, height).withDepth(deep))
+			images = append(images, atDepth(noise(width, height), deep))
 		}
 		size, count := images[0].stride()/width, 0
 		for level, data := range f.levels(images) {

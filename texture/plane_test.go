@@ -31,7 +31,7 @@ func TestEveryKindOfImageGivesTheSameTexels(t *testing.T) {
 				t.Fatal(err)
 			}
 			decoded, err := decodePlane(file.Bytes())
-			for _, got := range []plane{planeOf(img, false), planeOf(img, true).withDepth(false), decoded} {
+			for _, got := range []plane{planeOf(img, false), atDepth(planeOf(img, true), false), decoded} {
 				if err != nil || !bytes.Equal(got.Data, want) {
 					t.Errorf("%T of %v: got %v, %v", img, c, got.Data, err)
 				}

@@ -3,6 +3,7 @@ package vulkan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/vulkan/state"
@@ -67,6 +68,19 @@ func (d *Device) needFormat(f Format, features uint32, use string) error {
 		return nil
 	}
 	return &UnsupportedError{"it", fmt.Sprintf("format %v for %s", f, use)}
+}
+
+// needCompression names the feature behind a compressed format that cannot be used.
+// Vulkan lets a device offer single formats without their feature, so it need not be enabled.
+func (d *Device) needCompression(f Format) error {
+	if !f.IsCompressed() {
+		return nil
+	}
+	isDisabled := d.own != nil && slices.Contains(d.own.disabled, f.Feature())
+	if isDisabled || d.needFormat(f, vk.FORMAT_FEATURE_SAMPLED_IMAGE_BIT, "") != nil {
+		return &UnsupportedError{fmt.Sprint("format ", f), f.Feature()}
+	}
+	return nil
 }
 
 // CanFilter reports whether textures of a format can be sampled with linear filtering.

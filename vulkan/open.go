@@ -47,6 +47,7 @@ type Message struct {
 
 // ownership is what only a device made by Open has.
 type ownership struct {
+	disabled           []string // by the Config
 	layer              validationLayer
 	listener           vk.Listener
 	messenger, surface uint64
@@ -79,7 +80,7 @@ func Open(config Config) (*Device, error) {
 		return nil, err
 	}
 	d := newDevice(vk.New(entry, *vk.SeamsOf(&config)), config.Options)
-	d.own = &ownership{}
+	d.own = &ownership{disabled: slices.Clone(config.Disable)}
 	if err := d.open(&config); err != nil {
 		d.own.destroy(d)
 		return nil, err

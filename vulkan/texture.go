@@ -39,6 +39,8 @@ type TextureDesc struct {
 	GenerateMips bool
 	// Storage lets shaders write the texture too. It must have one level.
 	Storage bool
+	// Swizzle says which stored channel shaders read as each of their own. A storage texture has none.
+	Swizzle state.Swizzle
 }
 
 // Texture is a VkImage in pooled memory with a view of all of it. Its methods
@@ -57,6 +59,7 @@ type Texture struct {
 type imageShape struct {
 	kind                 TextureKind
 	format               Format
+	swizzle              state.Swizzle
 	width, height, depth uint32
 	layers, levels       uint32
 	samples, usage       uint32
@@ -74,7 +77,7 @@ func (d *Device) NewTexture(desc TextureDesc) (*Texture, error) {
 func (d *Device) NewTextureOf(name string, img texture.Image) (*Texture, error) {
 	return d.NewTexture(TextureDesc{
 		Name: name, Kind: img.Kind, Format: img.Format,
-		Width: img.Width, Height: img.Height, Layers: img.Layers, Levels: img.Levels,
+		Width: img.Width, Height: img.Height, Layers: img.Layers, Levels: img.Levels, Swizzle: img.Swizzle,
 	})
 }
 
@@ -101,7 +104,7 @@ func (d *Device) newTexture(desc TextureDesc) (*Texture, error) {
 
 // image returns what desc says of the texels, with its defaults filled in.
 func (desc *TextureDesc) image() texture.Image {
-	img := texture.Image{Kind: desc.Kind, Format: desc.Format, Width: desc.Width, Height: desc.Height, Layers: desc.Layers, Levels: desc.Levels}
+	img := texture.Image{Kind: desc.Kind, Format: desc.Format, Width: desc.Width, Height: desc.Height, Layers: desc.Layers, Levels: desc.Levels, Swizzle: desc.Swizzle}
 	switch {
 	case img.Layers != 0:
 	case img.Kind.IsCube():
@@ -118,15 +121,21 @@ func (d *Device) textureShape(desc TextureDesc) (imageShape, error) {
 	if err != nil {
 		return imageShape{}, err
 	}
-	if img.Format.Block().Width > 1 && len(img.Levels) == 0 {
+	if img.Format.IsCompressed() && len(img.Levels) == 0 {
 		return imageShape{}, errors.New("a compressed texture needs its Levels")
 	}
-	err = d.needIf(desc.Kind == TextureCubeArray, "a cube array", "imageCubeArray")
+	if desc.Storage && !desc.Swizzle.IsIdentity() {
+		return imageShape{}, errors.New("a storage texture cannot have a Swizzle")
+	}
+	err = cmp.Or(
+		d.needIf(desc.Kind == TextureCubeArray, "a cube array", "imageCubeArray"),
+		d.needIf(d.partial() && !desc.Swizzle.IsIdentity(), "a swizzle", "imageViewFormatSwizzle"),
+		d.needCompression(desc.Format))
 	if err != nil {
 		return imageShape{}, err
 	}
 	s := imageShape{
-		kind: desc.Kind, format: desc.Format, width: uint32(desc.Width), height: uint32(desc.Height), depth: 1,
+		kind: desc.Kind, format: desc.Format, swizzle: desc.Swizzle, width: uint32(desc.Width), height: uint32(desc.Height), depth: 1,
 		layers: uint32(img.Layers), levels: max(count(desc.Levels), 1), samples: 1, usage: readableUsage,
 		layout: vk.IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL,
 	}
@@ -236,7 +245,7 @@ func (t *Texture) createViews() (err error) {
 	}
 	info.SubresourceRange.AspectMask = readAspectOf(t.format)
 	if t.hasGreyView() {
-		const red = 3 // VK_COMPONENT_SWIZZLE_R
+		const red = uint32(state.RedComponent)
 		swizzled := vk.Put(&a, *info)
 		swizzled.Components = vk.ComponentMapping{R: red, G: red, B: red, A: red}
 		t.grey, err = create(t.dev.vk.CreateImageView, swizzled)
@@ -244,6 +253,7 @@ func (t *Texture) createViews() (err error) {
 			return err
 		}
 	}
+	info.Components = vk.ComponentMapping{R: uint32(t.swizzle[0]), G: uint32(t.swizzle[1]), B: uint32(t.swizzle[2]), A: uint32(t.swizzle[3])}
 	if t.view, err = create(t.dev.vk.CreateImageView, info); err == nil {
 		t.dev.label(vk.OBJECT_TYPE_IMAGE_VIEW, t.view, t.name)
 	}
@@ -253,7 +263,7 @@ func (t *Texture) createViews() (err error) {
 func (t *Texture) hasGreyView() bool {
 	oneChannel := t.format.Channels() == 1 && aspectsOf(t.format) == vk.IMAGE_ASPECT_COLOR_BIT
 	canSwizzle := !t.dev.partial() || t.dev.Has("imageViewFormatSwizzle")
-	return oneChannel && canSwizzle && t.usage&vk.IMAGE_USAGE_SAMPLED_BIT != 0
+	return oneChannel && t.swizzle.IsIdentity() && canSwizzle && t.usage&vk.IMAGE_USAGE_SAMPLED_BIT != 0
 }
 
 func (t *Texture) destroy() {

@@ -33,8 +33,6 @@ type imageSource struct {
 	whole *Picture
 }
 
-func (s *imageSource) isDeep() bool { return s.header.Format == state.RGBA16 }
-
 func (s *imageSource) decode() (texture.Image, error) {
 	switch {
 	case s.pixels != nil:
@@ -56,7 +54,7 @@ func (s *imageSource) decode() (texture.Image, error) {
 func (s *imageSource) verify() (err error) {
 	switch {
 	case s.whole != nil:
-		_, err = s.whole.decode(state.RGBA8)
+		_, err = s.whole.decode(func(state.Format) bool { return true })
 	case s.pixels == nil && s.lent == nil:
 		_, err = s.decode()
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/materialsystem/internal/fault"
+	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/texture"
@@ -45,42 +46,51 @@ type Picture struct {
 	// content identifies the images alone.
 	content  hash
 	hasAlpha bool
-	handling alphaHandling
+	// isNormalMap is set if the shader expects 128 for zero, and some image is signed.
+	isNormalMap bool
+	handling    alphaHandling
 	// param and at say who named the images.
 	param string
 	at    fault.Place
 }
 
-// Pixels decodes the picture and filters its mipmaps, anew on each call. If deep
-// is set, linear 16-bit images keep their precision; not every device can sample those.
-// The result may share memory with the picture, so it must not be changed.
+// Pixels is [Picture.PixelsFor] a device that can filter everything, or if deep is
+// not set, everything but RGBA16.
 func (p *Picture) Pixels(deep bool) (texture.Image, error) {
-	format := state.RGBA8.WithSRGB(p.SRGB)
-	if deep && !p.SRGB && slices.ContainsFunc(p.images, (*imageSource).isDeep) {
-		format = state.RGBA16
-	}
-	img, err := p.decode(format)
-	if err != nil {
-		return texture.Image{}, err
-	}
-	levels := 0 // all
-	if !p.Mipmaps {
-		levels = 1
-	}
-	return img.WithMipmaps(p.handling.meaning, levels)
+	return p.PixelsFor(func(format state.Format) bool { return deep || format != state.RGBA16 })
 }
 
-// decode returns the largest level, with the alpha that shaders are to read.
-func (p *Picture) decode(format state.Format) (texture.Image, error) {
+// PixelsFor decodes the picture, anew on each call, and filters the mipmaps of one
+// that has none and is not compressed. An uncompressed format that a device cannot
+// filter gives way to the nearest that it can.
+// The result may share memory with the picture, so it must not be changed.
+func (p *Picture) PixelsFor(canFilter func(state.Format) bool) (texture.Image, error) {
+	img, err := p.decode(canFilter)
+	switch {
+	case err != nil:
+		return texture.Image{}, err
+	case p.makesMipmaps(img):
+		return img.WithMipmaps(p.handling.meaning, 0)
+	case len(img.Levels) == 1 && !img.Format.IsCompressed():
+		return img.WithMipmaps(p.handling.meaning, 1) // invisible texels still take their neighbours' colour
+	}
+	return img, nil
+}
+
+// decode returns the levels that the images bring, with the alpha that shaders are to read.
+func (p *Picture) decode(canFilter func(state.Format) bool) (texture.Image, error) {
 	layers := make([]texture.Image, len(p.images))
 	for i, source := range p.images {
 		layer, err := source.decode()
 		if err != nil {
 			return texture.Image{}, err
 		}
-		layers[i] = layer
+		if !p.Mipmaps {
+			layer.Levels = layer.Levels[:1]
+		}
+		layers[i] = p.interpret(layer)
 	}
-	img, err := texture.Stack(p.Kind, format, layers...)
+	img, err := texture.Stack(p.Kind, p.formatFor(layers, canFilter), layers...)
 	if err != nil {
 		return texture.Image{}, p.at.Errorf("%s: %s: %w", p.param, p.Name, err)
 	}
@@ -112,15 +122,16 @@ func (p *Picture) with(handling alphaHandling) *Picture {
 	next := *p
 	next.handling = handling
 	settings := []byte{
-		byte(p.Kind), flagByte(p.SRGB), flagByte(p.Mipmaps),
+		byte(p.Kind), flagByte(p.SRGB), flagByte(p.Mipmaps), flagByte(p.isNormalMap),
 		flagByte(handling.source.detect), byte(handling.source.channel), byte(handling.meaning),
 	}
 	next.Key = xxh3.Hash128(append(settings, p.content[:]...)).Bytes()
 	return &next
 }
 
-// newPicture checks that images can fill a type of texture.
-func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool, source alphaSource) (*Picture, error) {
+// newPicture checks that images can fill a texture.
+func newPicture(param *Param, images []*imageSource, srgb, mipmaps bool, source alphaSource) (*Picture, error) {
+	t := param.Type
 	first := images[0]
 	p := &Picture{Name: first.name, Width: first.header.Width, Height: first.header.Height, SRGB: srgb}
 	p.Kind, _ = textureKindOf(t)
@@ -131,13 +142,18 @@ func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool, sour
 		}
 	}
 	p.images = images
-	p.Layers = len(images)
+	for _, s := range images {
+		if err := checkKind(t, p.Kind, s); err != nil {
+			return nil, err
+		}
+		p.Layers += s.header.Layers
+	}
 	p.Mipmaps = mipmaps && (p.Width*p.Height > 1 || p.Kind == state.Texture3D && p.Layers > 1)
 	switch {
 	case p.Kind == state.Texture2D && p.Layers != 1:
 		return nil, fmt.Errorf("a %v takes one image, not %d; write file = \"NAME.png\"", t, p.Layers)
 	case p.Kind == state.TextureCube && p.Layers != 6, p.Kind == state.TextureCubeArray && p.Layers%6 != 0:
-		return nil, fmt.Errorf("a %v takes six images a cube, not %d; write faces = [+X, -X, +Y, -Y, +Z, -Z]", t, p.Layers)
+		return nil, fmt.Errorf("a %v takes six images a cube, not %d; give a KTX2 or DDS cube map, or write faces = [+X, -X, +Y, -Y, +Z, -Z]", t, p.Layers)
 	case p.Kind.IsCube() && p.Width != p.Height:
 		return nil, fmt.Errorf("a cube's faces are square, and %s is %d by %d", p.Name, p.Width, p.Height)
 	case p.Layers*p.Width*p.Height > texture.MaxPixels:
@@ -150,9 +166,17 @@ func newPicture(t *reflect.Type, images []*imageSource, srgb, mipmaps bool, sour
 		}
 		key = append(key, s.version[:]...)
 		p.hasAlpha = p.hasAlpha || s.header.MayHaveAlpha
+		p.isNormalMap = p.isNormalMap || s.header.Format.Numeric() == state.SNORM && param.isNormalMap()
 	}
 	p.content = xxh3.Hash128(key).Bytes()
-	return p.with(alphaHandling{source: source}), nil
+	p = p.with(alphaHandling{source: source})
+	return p, p.checkFormats()
+}
+
+// isNormalMap reports whether a texture's default is the flat normal, by any of its names.
+func (p *Param) isNormalMap() bool {
+	name, _ := p.Default.(string)
+	return slices.Equal(paths.BuiltinTexel(name), paths.BuiltinTexel("flat-normal"))
 }
 
 func flagByte(flag bool) byte {

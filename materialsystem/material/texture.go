@@ -23,6 +23,7 @@ import (
 type Texture struct {
 	// Files holds paths, or the built-in "white", "black", "transparent" or "flat-normal": one
 	// for a plain texture, and otherwise a cube's faces or an array's layers.
+	// One KTX2 or DDS file may hold them all.
 	Files []string
 	// Images stands in place of Files. With neither, the picture stays as it was.
 	Images []image.Image
@@ -199,7 +200,7 @@ func (t *Texture) setImages(value any) error {
 		}
 	}
 	if len(list) == 0 || max(len(files), len(images)) < len(list) {
-		return fmt.Errorf(`a texture cannot take %s; give the path of a PNG or JPEG, "white", "black", "transparent", "flat-normal" or a table of settings (in Go, also an image.Image or a Texture)`, values.Describe(value))
+		return fmt.Errorf(`a texture cannot take %s; give the path of an image, "white", "black", "transparent", "flat-normal" or a table of settings (in Go, also an image.Image or a Texture)`, values.Describe(value))
 	}
 	t.Files, t.Images = files, images
 	return nil
@@ -281,7 +282,7 @@ func (l *Loader) bind(p *Param, element int, s textureSetting, d *source.Deps) (
 		override(&srgb, p.settings.SRGB)
 	}
 	override(&srgb, s.SRGB)
-	picture, err := newPicture(p.Type, images, srgb, !s.NoMipmaps, alphaSourceOf(p, s.Channel))
+	picture, err := newPicture(p, images, srgb, !s.NoMipmaps, alphaSourceOf(p, s.Channel))
 	if err != nil {
 		return t, s.at.Errorf("%s: %w", p.Name, err)
 	}
