@@ -89,7 +89,7 @@ func TestImagesThatCannotBeFilteredAreRefused(t *testing.T) {
 		{Format: state.RGBA8, Width: 1, Height: 1, Layers: 1},
 		{Format: state.RGBA8, Width: 2, Height: 2, Layers: 1, Levels: [][]byte{{1}}},
 		{Format: state.RGBA16, Kind: state.Texture3D, Width: 1 << 30, Height: 1 << 30, Layers: 2, Levels: [][]byte{{}}},
-		{Format: state.R8, Width: 1, Height: 1, Layers: 1, Levels: [][]byte{{1}}},
+		{Format: state.BC4, Width: 1, Height: 1, Layers: 1, Levels: [][]byte{{7: 1}}},
 	} {
 		if _, err := img.WithMipmaps(Data, 0); err == nil {
 			t.Errorf("%+v was filtered", img)

@@ -42,15 +42,21 @@ func art(seed uint64) *image.NRGBA {
 	return img
 }
 
-func artFiles(n int) ([][]byte, error) {
+func asPNG(img image.Image) ([]byte, error) {
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	var file bytes.Buffer
+	err := encoder.Encode(&file, img)
+	return file.Bytes(), err
+}
+
+func artFiles(n int) ([][]byte, error) {
 	files := make([][]byte, n)
 	for i := range files {
-		var file bytes.Buffer
-		if err := encoder.Encode(&file, art(uint64(i))); err != nil {
+		file, err := asPNG(art(uint64(i)))
+		if err != nil {
 			return nil, err
 		}
-		files[i] = file.Bytes()
+		files[i] = file
 	}
 	return files, nil
 }
