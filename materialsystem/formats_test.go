@@ -12,7 +12,6 @@ import (
 	"github.com/sinter/sinter/internal/testkit/texfile"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/texture"
-	"github.com/sinter/sinter/vulkan"
 	"github.com/sinter/sinter/vulkan/state"
 )
 
@@ -195,7 +194,7 @@ func TestAFormatThatTheDeviceLacksNamesItsFeature(t *testing.T) {
 	r := newRig(t, samplers(files{
 		"wall.ktx2": ktx2(state.BC7, 4, 4, texfile.BC7(1, 1, 1, 1)),
 		"wall.toml": layers("image") + "params.map = 'wall.ktx2'",
-	}), func(_ testing.TB, c *vulkan.Config) { c.Disable = append(c.Disable, "textureCompressionBC") })
+	}), gputest.Without("textureCompressionBC"))
 	wantError(t, errorOf(r.Load(t.Context(), "wall")), "wall.ktx2", "BC7", "textureCompressionBC")
 	r.write(files{"phone.ktx2": ktx2(state.ASTC4x4, 4, 4, texfile.ASTC(0, 255, 0, 255))})
 	if r.device.CanFilter(state.ASTC4x4) {
