@@ -134,8 +134,9 @@ var dxgiFormats = map[uint32]ddsFormat{
 	191: {name: "R4G4B4A4_UNORM_PACK16"},
 }
 
-// NVIDIA's tools and others write ASTC under the numbers that DXGI once set aside for
-// it: four for each size of block, of which the first is typeless and the last unused.
+// ASTC has two spellings. One is the numbers that DXGI once set aside for it: four for
+// each size of block, of which the first is typeless and the last unused. The other,
+// from bgfx's tools, is "AS" and a character for each side, counted from '0'.
 func init() {
 	const firstASTC, sizes = 133, 14
 	for i := range uint32(sizes) {
@@ -143,6 +144,8 @@ func init() {
 		dxgiFormats[firstASTC+4*i] = ddsFormat{name: linear.String()}
 		dxgiFormats[firstASTC+4*i+1] = ddsFormat{name: linear.String()}
 		dxgiFormats[firstASTC+4*i+2] = ddsFormat{name: linear.WithSRGB(true).String()}
+		block := linear.Block()
+		fourCCFormats[fmt.Sprintf("AS%c%c", '0'+block.Width, '0'+block.Height)] = ddsFormat{name: linear.String()}
 	}
 }
 

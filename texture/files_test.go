@@ -103,6 +103,7 @@ func soundFiles() map[string]soundFile {
 		"DDS volume": {dds{Width: 2, Height: 1, Depth: 2, Levels: 2, DXGI: 61, Data: []byte("abcde")}.Bytes(), flat(state.R8, 2, 1, "abcd", "e").as(state.Texture3D, 2)},
 		"DDS cube": {dds{Width: 1, Height: 1, Cube: true, FourCC: "\x6f", Data: []byte("aabbccddeeff")}.Bytes(),
 			flat(state.R16F, 1, 1, "aabbccddeeff").as(state.TextureCube, 6)},
+		"DDS ASTC":      {dds{Width: 12, Height: 10, FourCC: "AS<:", Data: []byte(block)}.Bytes(), flat(181, 12, 10, block)},
 		"DDS DXT5nm":    {dds{Width: 4, Height: 4, FourCC: "DXT5", Flags: ddsNormalMap, Data: []byte(block)}.Bytes(), flat(state.BC3, 4, 4, block).swizzled("ag01")},
 		"DDS BGRA":      {masked(ddsRGB|ddsHasAlpha, 32, "abcd", 0xff0000, 0xff00, 0xff, 0xff000000), flat(state.BGRA8, 1, 1, "abcd")},
 		"DDS BGRX":      {masked(ddsRGB, 32, "abc\x00", 0xff0000, 0xff00, 0xff, 0xff000000), flat(state.RGBA8, 1, 1, "cba\xff")},

@@ -20,7 +20,7 @@ func (s *Store) claimTexture(p *material.Picture) (*textureClaim, error) {
 	return s.textures.Claim(p.Key, func() (*vulkan.Texture, error) {
 		s.decoders <- struct{}{}
 		defer func() { <-s.decoders }()
-		pixels, err := p.Pixels(s.device.CanFilter(vulkan.RGBA16))
+		pixels, err := p.PixelsFor(s.device.CanFilter)
 		if err != nil {
 			return nil, err
 		}
