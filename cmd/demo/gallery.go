@@ -61,6 +61,7 @@ type gallery struct {
 	exhibits []*exhibit  // never empty
 	model    *mesh.Model // that of --mesh, or nil
 	inputs   *output.Inputs
+	rain     rain
 
 	// hasNews says that something has loaded or reloaded since follow.
 	hasNews   bool
@@ -250,6 +251,10 @@ func (g *gallery) switchLayer(e *exhibit, index int) {
 		return
 	}
 	layer := layers[index]
+	if g.rain.stacks && layer.Name == rainLayer { // it has a key of its own
+		g.switchRain()
+		return
+	}
 	switch i := slices.IndexFunc(e.switched, func(l material.Layer) bool { return l.Name == layer.Name }); {
 	case i >= 0:
 		e.switched = slices.Delete(e.switched, i, i+1)
@@ -258,15 +263,27 @@ func (g *gallery) switchLayer(e *exhibit, index int) {
 	default: // with its shader, this stays valid if the file loses the layer
 		e.switched = append(e.switched, material.Layer{Name: layer.Name, Shader: layer.Shader, Disabled: true})
 	}
-	definition := *e.material.Definition
-	if definition.Extends != "" {
-		definition.Layers = slices.Clone(e.switched)
-	} else { // a lone layer, which no file stacks
+	g.redefine(e.material, e.definitionOf(e.material))
+}
+
+// definitionOf returns one of the exhibit's materials with the layers that keys have switched.
+func (e *exhibit) definitionOf(m render.Material) material.Definition {
+	definition := *m.Definition
+	switch {
+	case m.Instance != e.material.Instance:
+	case definition.Extends != "":
+		definition.Layers = slices.Concat(e.switched, definition.Layers)
+	default: // a lone layer, which no file stacks
 		definition.Layers = slices.Clone(definition.Layers)
-		definition.Layers[index].Disabled = len(e.switched) > 0
+		definition.Layers[0].Disabled = len(e.switched) > 0
 	}
+	return definition
+}
+
+// redefine links in the background. There must be room for the job.
+func (g *gallery) redefine(m render.Material, definition material.Definition) {
 	g.jobs <- func(ctx context.Context) func() {
-		err := e.material.Material().Redefine(ctx, definition)
+		err := m.Material().Redefine(ctx, definition)
 		return func() { g.switchErr = err }
 	}
 }

@@ -27,6 +27,7 @@ type options struct {
 	Frames   int         `placeholder:"N" help:"Exit after N frames."`
 	Size     render.Size `default:"1280x800" help:"The window's or the picture's size."`
 	Device   string      `placeholder:"NAME" help:"Part of a GPU's name, or its index."`
+	Rain     bool        `help:"Wet every material through one global; --set rain=0.5 gives less."`
 	Debug    bool        `name:"validate" help:"Run under the Vulkan validation layer, and fail if it has anything to say."`
 
 	render.Flags `embed:""`

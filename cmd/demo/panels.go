@@ -26,7 +26,7 @@ type panels struct{ layers, keys, problems panel }
 const panelMargin = 12
 
 const keyHelp = `← →  select   ↑ ↓   near, far   1-9   layers   Tab shape
-drag orbit    wheel zoom        Space pause    F1  text   Esc quit`
+drag orbit    wheel zoom        Space pause    F1  text   Esc quit   R rain`
 
 func (v *viewer) addPanels(scene *render.Scene, window render.Size) error {
 	room := image.Pt(window.Width-2*panelMargin, window.Height-2*panelMargin)

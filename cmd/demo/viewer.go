@@ -78,6 +78,9 @@ func (v *viewer) load(ctx context.Context, o *options, textScale float32) (err e
 	if !slices.ContainsFunc(v.gallery.exhibits, (*exhibit).drawable) {
 		return v.gallery.problems()
 	}
+	if err := v.gallery.startRain(ctx, o); err != nil {
+		return err
+	}
 	if err := v.gallery.library.Apply(ctx, o.Set, v.gallery.materials(), v.gallery.root); err != nil {
 		return err
 	}
@@ -134,6 +137,7 @@ func (v *viewer) goal() render.Orbit {
 // advance moves on to the next frame.
 func (v *viewer) advance(elapsed time.Duration) {
 	v.gallery.update()
+	v.gallery.advanceRain(elapsed)
 	v.selected = min(v.selected, len(v.gallery.exhibits)-1)
 	if !v.paused {
 		// Shaders take the time as a float32, which grows too coarse after some hours.

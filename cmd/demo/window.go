@@ -158,6 +158,10 @@ func listen(window *glfw.Window, v *viewer) {
 			v.paused = !v.paused
 		case glfw.KeyTab:
 			v.selection().nextShape()
+		case glfw.KeyR:
+			if action == glfw.Press {
+				v.gallery.switchRain()
+			}
 		case glfw.KeyF1:
 			v.hideText = !v.hideText
 		default:

@@ -111,3 +111,15 @@ func TestAMaterialThatStartsBrokenAppearsOnceMended(t *testing.T) {
 	w.waitFor("the error to go", func() bool { return !w.showsError() })
 	w.quit("Escape")
 }
+
+func TestAKeyStartsAndStopsTheRain(t *testing.T) {
+	folder := redBall(t)
+	save(t, folder, "paint.glsl", "#version 450\n#include <sinter/surface.glsl>\nvoid surface(inout Surface s) { s.baseColor = vec3(1, 0, 0); s.roughness = 1.0; }")
+	w := newDisplay(t).open("--size", "240x180", folder)
+	w.waitToSee(red)
+	w.do("key", "F1", "r")
+	w.waitToSee(color.RGBA{R: 237, A: 255}) // 0.85, in sRGB
+	w.do("key", "r")
+	w.waitToSee(red)
+	w.quit("Escape")
+}
