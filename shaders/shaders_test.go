@@ -114,7 +114,7 @@ func TestDepthPassChangesOnlyWithItsOwnHooks(t *testing.T) {
 		t.Error("the two templates' depth passes differ")
 	}
 	for _, layer := range append(builtIn(t, "Layer"), "tide_line") {
-		want := slices.Contains([]string{"sinter/cutout", "sinter/dissolve", "sinter/flipbook", "sinter/morph", "sinter/parallax", "sinter/skin", "sinter/water", "sinter/wind"}, layer)
+		want := slices.Contains([]string{"sinter/cutout", "sinter/dissolve", "sinter/gltf", "sinter/flipbook", "sinter/morph", "sinter/parallax", "sinter/skin", "sinter/water", "sinter/wind"}, layer)
 		if changed := depthCode("sinter/lit", layer) != bare; changed != want {
 			t.Errorf("%s changes the depth pass: got %v, want %v", layer, changed, want)
 		}
@@ -125,6 +125,9 @@ func TestManualMatchesTheShaders(t *testing.T) {
 	text := manual(t)
 	loader := material.NewLoader(fstest.MapFS{}, material.Options{})
 	for _, layer := range builtIn(t, "Layer") {
+		if layer == "sinter/gltf" {
+			continue // it has a page of its own, which package gltf tests
+		}
 		name := strings.TrimPrefix(layer, "sinter/")
 		row := regexp.MustCompile("(?m)^\\| `" + name + "` \\|[^|]*\\| `([^|]*)` \\|$").FindStringSubmatch(text)
 		if row == nil {

@@ -13,7 +13,7 @@ import (
 type checkCommand struct {
 	projectFlags `embed:""`
 	inputFlags   `embed:""`
-	Paths        []string `arg:"" name:"path" help:"Materials, templates, shaders, folders of them, or packs."`
+	Paths        []string `arg:"" name:"path" help:"Materials, glTF models, templates, shaders, folders of them, or packs."`
 }
 
 func (*checkCommand) Help() string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/gogen"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem/material"
 )
@@ -44,7 +45,7 @@ func (c *genCommand) Run(*console) error {
 			continue
 		}
 		seen[filepath.Clean(path)] = true
-		if strings.EqualFold(filepath.Ext(path), ".toml") {
+		if strings.EqualFold(filepath.Ext(path), ".toml") || gltffile.IsInModel(path) {
 			m, err := c.material(path)
 			file.Materials, faults = append(file.Materials, m), append(faults, err)
 		} else {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/cmd/internal/report"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -15,7 +16,7 @@ type reflectCommand struct {
 	Set   []string `placeholder:"NAME_OR_ID=VALUE" help:"Reflect a module with a specialisation constant at this value. Repeat it for each."`
 	Entry string   `placeholder:"NAME" help:"Show only the entry point of this name."`
 	Stage string   `placeholder:"STAGE" help:"Show only the entry point of this stage, such as fragment."`
-	File  string   `arg:"" help:"A module, linked or not, GLSL, or a material's .toml."`
+	File  string   `arg:"" help:"A module, linked or not, GLSL, a material's .toml, or MODEL.glb#NAME."`
 
 	Project projectFlags `embed:""`
 	Input   inputFlags   `embed:""`
@@ -30,7 +31,7 @@ func (*reflectCommand) Help() string {
 }
 
 func (c *reflectCommand) Run(con *console) error {
-	if strings.EqualFold(filepath.Ext(c.File), ".toml") {
+	if strings.EqualFold(filepath.Ext(c.File), ".toml") || gltffile.IsInModel(c.File) {
 		if len(c.Set) > 0 || c.Entry != "" || c.Stage != "" {
 			return errors.New(c.File + ": --set, --entry and --stage are for modules, and this is a material")
 		}

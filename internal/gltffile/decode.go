@@ -19,6 +19,7 @@ import (
 // for an index as glTF requires, and stops before a small file has made a huge document.
 type decoder struct {
 	tokens *json.Decoder
+	text   []byte
 	base   int // where the JSON starts in the file
 	path   []step
 	room   int // in bytes of document
@@ -51,7 +52,7 @@ func spellPath(steps []step) string {
 
 // decode reads the JSON that starts at an offset in the file.
 func (f *File) decode(text []byte, offset int) error {
-	d := decoder{tokens: json.NewDecoder(bytes.NewReader(text)), base: offset, room: maxDocumentBytes, furthest: map[string]*reference{}}
+	d := decoder{tokens: json.NewDecoder(bytes.NewReader(text)), text: text, base: offset, room: maxDocumentBytes, furthest: map[string]*reference{}}
 	d.tokens.UseNumber()
 	err := d.value(reflect.ValueOf(&f.Document).Elem(), field{isNeeded: true})
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -108,7 +109,9 @@ func (d *decoder) value(v reflect.Value, rules field) error {
 		}
 	case string:
 		if v.Type() == uriType {
-			v.Set(reflect.ValueOf(newURI(token, d.base+int(start), d.base+int(d.tokens.InputOffset()))))
+			end := int(d.tokens.InputOffset())
+			written := bytes.TrimLeft(d.text[start:end], ": \t\r\n")
+			v.Set(reflect.ValueOf(newURI(token, written, d.base+end-len(written))))
 			return nil
 		}
 		if v.Kind() == reflect.String {

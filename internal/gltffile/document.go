@@ -1,5 +1,7 @@
 package gltffile
 
+import "slices"
+
 // The types here mirror the JSON, with the specification's defaults filled in.
 // shape.go explains their tags. An index is in range, or is [None] if it is optional.
 
@@ -89,6 +91,16 @@ type Primitive struct {
 		Draco    *struct{}                    `key:"KHR_draco_mesh_compression"`
 		Variants struct{ Mappings []Mapping } `key:"KHR_materials_variants"`
 	}
+}
+
+// MaterialIn returns the primitive's material in a variant, which may be [None].
+func (p *Primitive) MaterialIn(variant int) int {
+	for _, mapping := range p.Extensions.Variants.Mappings {
+		if slices.Contains(mapping.Variants, variant) {
+			return mapping.Material
+		}
+	}
+	return p.Material
 }
 
 // The modes of a [Primitive].

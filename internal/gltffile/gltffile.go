@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
@@ -21,17 +20,13 @@ const (
 	maxDocumentBytes = 256 << 20
 )
 
-// IsModel reports whether a name, in any letter case, is that of a .gltf or .glb file.
-func IsModel(name string) bool {
-	extension := path.Ext(name)
-	return strings.EqualFold(extension, ".gltf") || strings.EqualFold(extension, ".glb")
-}
-
 // File is a parsed model. It never changes.
 type File struct {
 	Document
 	// Name is its path in the file system.
 	Name string
+	// text is the JSON.
+	text Span
 	// chunk is a .glb's binary chunk, if it has one.
 	chunk *Span
 }
@@ -85,6 +80,7 @@ func Parse(name string, data []byte) (*File, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return nil, f.Errorf("", "it is not glTF: it has neither a .glb's header nor a JSON object in UTF-8")
 	}
+	f.text = Span{File: name, Offset: offset, Length: len(text)}
 	err := f.decode(text, offset)
 	// glTF 1 has another shape, so its version says more than its first fault.
 	if version := f.Asset.Version; version != "" && version != "2" && !strings.HasPrefix(version, "2.") {

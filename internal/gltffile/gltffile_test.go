@@ -2,7 +2,6 @@ package gltffile
 
 import (
 	"encoding/base64"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"testing"
@@ -11,13 +10,7 @@ import (
 
 func document(body string) string { return `{"asset":{"version":"2.0"},` + body + `}` }
 
-func glb(text string, chunk []byte) []byte {
-	text += strings.Repeat(" ", -len(text)&3)
-	out := binary.LittleEndian.AppendUint32([]byte("glTF\x02\x00\x00\x00"), uint32(28+len(text)+len(chunk)))
-	out = append(binary.LittleEndian.AppendUint32(out, uint32(len(text))), "JSON"+text...)
-	out = append(binary.LittleEndian.AppendUint32(out, uint32(len(chunk))), "BIN\x00"...)
-	return append(out, chunk...)
-}
+func glb(text string, chunk []byte) []byte { return GLB([]byte(text), chunk) }
 
 const accessors = `"bufferViews":[{"buffer":0.0,"byteLength":8,"byteStride":4},{"buffer":0,"byteOffset":8,"byteLength":4}],
 "accessors":[{"bufferView":0,"componentType":5120,"normalized":true,"count":2,"type":"VEC2"},

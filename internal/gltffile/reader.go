@@ -12,12 +12,12 @@ type Reader struct {
 	*File
 	read    func(name string) ([]byte, error)
 	files   map[string][]byte
-	decoded map[URI][]byte
+	decoded map[Span][]byte
 }
 
 // NewReader returns a reader that gets files, the model among them, by their paths from the root.
 func NewReader(f *File, read func(name string) ([]byte, error)) *Reader {
-	return &Reader{File: f, read: read, files: map[string][]byte{}, decoded: map[URI][]byte{}}
+	return &Reader{File: f, read: read, files: map[string][]byte{}, decoded: map[Span][]byte{}}
 }
 
 // Open reads and parses a model, and nothing else yet.
@@ -52,76 +52,47 @@ func (r *Reader) file(name, at string) ([]byte, error) {
 	return data, nil
 }
 
-func (r *Reader) follow(u URI, at string) ([]byte, error) {
-	if u.IsFile() {
-		name, err := r.Path(u, at)
+func (r *Reader) bytes(e Extent) ([]byte, error) {
+	data, isKnown := r.decoded[e.Span]
+	if !isKnown {
+		file, err := r.file(e.File, e.At)
 		if err != nil {
 			return nil, err
 		}
-		return r.file(name, at)
+		data, err = r.decodeSpan(e, e.Cut(file))
+		if err != nil {
+			return nil, err
+		}
+		r.decoded[e.Span] = data
 	}
-	data, isKnown := r.decoded[u]
-	if isKnown {
-		return data, nil
-	}
-	model, err := r.file(r.Name, at)
-	if err != nil {
-		return nil, err
-	}
-	data, err = u.data(model)
-	if err != nil {
-		return nil, r.Errorf(at, "%w", err)
-	}
-	r.decoded[u] = data
-	return data, nil
-}
-
-func (r *Reader) buffer(index int) ([]byte, error) {
-	at := At("buffers", index)
-	u := r.Buffers[index].URI
-	if u.IsFile() || u.IsData() {
-		return r.follow(u, at+".uri")
-	}
-	if index != 0 || r.chunk == nil {
-		return nil, r.Errorf(at, "it has no uri, and is not a .glb's binary chunk")
-	}
-	model, err := r.file(r.Name, at)
-	if err != nil {
-		return nil, err
-	}
-	return r.cut(model, r.chunk.Offset, r.chunk.Length, at)
-}
-
-func (f *File) cut(data []byte, offset, length int, at string) ([]byte, error) {
-	if offset > len(data) || length > len(data)-offset {
-		return nil, f.Errorf(at, "it takes %d bytes from byte %d, and there are only %d", length, offset, len(data))
-	}
-	return data[offset : offset+length : offset+length], nil
+	return r.pick(e, data)
 }
 
 // View returns the bytes of a buffer view.
 func (r *Reader) View(index int) ([]byte, error) {
-	view := &r.BufferViews[index]
-	at := At("bufferViews", index)
-	isCompressed := view.Extensions.Meshopt != nil || view.Extensions.KHRMeshopt != nil
-	if isCompressed && r.Buffers[view.Buffer].URI == (URI{}) && view.Buffer != 0 {
-		return nil, r.Errorf(at, "it is compressed with meshopt (EXT_meshopt_compression), which is not decoded")
-	}
-	data, err := r.buffer(view.Buffer)
+	e, err := r.viewExtent(index)
 	if err != nil {
 		return nil, err
 	}
-	return r.cut(data, view.ByteOffset, view.ByteLength, at)
+	if e.coding != bareBase64 {
+		return r.bytes(e)
+	}
+	// Views may overlap, so the buffer is decoded once for them all.
+	view := &r.BufferViews[index]
+	whole, err := r.bufferExtent(view.Buffer)
+	if err != nil {
+		return nil, err
+	}
+	whole.skip = view.ByteOffset
+	whole.length = view.ByteLength
+	return r.bytes(whole)
 }
 
 // Image returns the file of an image, undecoded.
 func (r *Reader) Image(index int) ([]byte, error) {
-	image := &r.Images[index]
-	switch {
-	case image.URI.IsFile() || image.URI.IsData():
-		return r.follow(image.URI, At("images", index)+".uri")
-	case image.BufferView != None:
-		return r.View(image.BufferView)
+	e, err := r.ImageExtent(index)
+	if err != nil {
+		return nil, err
 	}
-	return nil, r.Errorf(At("images", index), "it has neither a uri nor a bufferView")
+	return r.bytes(e)
 }

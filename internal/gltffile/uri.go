@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"path"
@@ -17,19 +16,32 @@ import (
 // URI names a file or holds data. Of data it keeps only the place in the model,
 // so that a document stays small.
 type URI struct {
-	text       string
-	start, end int // of a data URI's JSON string, with the colon before it
+	text string
+	// start and end are those of a data URI's bytes in the model, which have a coding.
+	start, end int
+	coding     coding
 }
 
 var uriType = reflect.TypeFor[URI]()
 
-func newURI(text string, start, end int) URI {
+// newURI returns a URI whose JSON string was written at an offset in the model.
+func newURI(text string, written []byte, offset int) URI {
 	const prefix = "data:"
-	if len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix) {
-		return URI{start: start, end: end}
+	if len(text) < len(prefix) || !strings.EqualFold(text[:len(prefix)], prefix) {
+		return URI{text: text}
 	}
-	return URI{text: text}
+	header, payload, _ := strings.Cut(text, ",")
+	end := offset + len(written)
+	if !isBase64(header) || bytes.ContainsRune(written, '\\') || strings.Contains(payload, "%") {
+		return URI{start: offset, end: end, coding: quotedURI}
+	}
+	start := end - len(`"`) - len(payload)
+	return URI{start: start, end: start + len(strings.TrimRight(payload, "=")), coding: bareBase64}
 }
+
+func isBase64(header string) bool { return strings.HasSuffix(strings.ToLower(header), ";base64") }
+
+func (u URI) isGiven() bool { return u != URI{} }
 
 // IsData reports whether the URI holds its data.
 func (u URI) IsData() bool { return u.end > 0 }
@@ -58,30 +70,20 @@ func (f *File) Path(u URI, at string) (string, error) {
 	return name, nil
 }
 
-// data decodes a data URI, given the model's bytes.
-func (u URI) data(model []byte) ([]byte, error) {
-	if u.end > len(model) {
-		return nil, errors.New("the file has changed since it was parsed")
-	}
+// decodeURI returns the data of a URI in a JSON string.
+func decodeURI(quoted []byte) ([]byte, error) {
 	var text string
-	err := json.Unmarshal(bytes.TrimLeft(model[u.start:u.end], ": \t\r\n"), &text)
+	err := json.Unmarshal(quoted, &text)
 	if err != nil {
 		return nil, err
 	}
 	header, payload, hasPayload := strings.Cut(text, ",")
 	if !hasPayload {
-		return nil, errors.New("the data URI has no comma")
+		return nil, errors.New("it has no comma")
 	}
 	payload, err = url.PathUnescape(payload)
-	if err != nil {
-		return nil, fmt.Errorf("the data URI is damaged: %w", err)
+	if err != nil || !isBase64(header) {
+		return []byte(payload), err
 	}
-	if !strings.HasSuffix(strings.ToLower(header), ";base64") {
-		return []byte(payload), nil
-	}
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(payload, "=\r\n"))
-	if err != nil {
-		return nil, fmt.Errorf("the data URI is damaged: %w", err)
-	}
-	return data, nil
+	return base64.RawStdEncoding.DecodeString(strings.TrimRight(payload, "=\r\n"))
 }

@@ -178,6 +178,7 @@ func (b *builder) contents(l *Loader, found *listing) (pack.Files, error) {
 			files[name] = f.Bytes
 		}
 	}
+	p.Add(l.stripModels(files))
 	return files, p.Err()
 }
 

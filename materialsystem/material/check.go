@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/sinter/sinter/internal/confine"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
@@ -76,6 +77,8 @@ func (l *Loader) classify(names []string) *listing {
 			if l.options.Compiler == nil || !paths.IsSource(glsl) || l.files.Read(glsl, nil).Err != nil {
 				s.shaders = append(s.shaders, name)
 			}
+		case gltffile.IsModel(name):
+			s.materials = append(s.materials, l.modelMaterials(name)...)
 		case paths.IsImage(name):
 			s.images = append(s.images, name)
 		}
@@ -98,8 +101,8 @@ func Find(fsys fs.FS, dir string) ([]string, error) {
 type Checked struct{ Materials, Templates, Shaders int }
 
 // Check looks for faults in files, and in all the files under folders. It
-// compiles shaders, loads templates, links every pass of every material and
-// decodes their images.
+// compiles shaders, loads templates, links every pass of every material, those
+// of glTF files too, and decodes their images.
 func (l *Loader) Check(ctx context.Context, places ...string) (Checked, error) {
 	var (
 		p   fault.List
@@ -107,6 +110,11 @@ func (l *Loader) Check(ctx context.Context, places ...string) (Checked, error) {
 	)
 	for _, name := range places {
 		name = paths.Clean(name)
+		_, _, isReference := gltffile.Cut(name)
+		if isReference {
+			all.materials = append(all.materials, name)
+			continue
+		}
 		names, err := listFiles(l.files.Home(name), name)
 		if err != nil {
 			p.Add(l.named(fault.Place{}, &source.ReadError{Name: name, Err: err}))

@@ -1,6 +1,7 @@
 package material
 
 import (
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/toml"
 )
@@ -16,6 +17,9 @@ type document struct {
 // document returns a parsed file, or an error if it is unreadable or not TOML.
 func (l *Loader) document(name string, d *source.Deps) (*document, error) {
 	return l.documents.Get(l.ctx, name, d, func(d *source.Deps) (*document, error) {
+		if gltffile.IsInModel(name) {
+			return l.modelDocument(name, d)
+		}
 		text, err := l.files.Read(name, d).Bytes()
 		if err != nil {
 			return nil, err

@@ -70,7 +70,10 @@ func (l *Loader) image(name string, d *source.Deps) (*imageSource, error) {
 			s.builtin = true
 			return s, nil
 		}
-		f := l.files.Read(paths.Clean(name), d)
+		f, err := l.imageFile(paths.Clean(name), d)
+		if err != nil {
+			return nil, err
+		}
 		data, err := f.Bytes()
 		if err != nil {
 			return nil, err

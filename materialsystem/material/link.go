@@ -10,7 +10,6 @@ import (
 
 	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
-	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/materialsystem/internal/toml"
 	"github.com/sinter/sinter/materialsystem/internal/values"
@@ -23,9 +22,10 @@ type request struct {
 	definition *Definition
 }
 
-// Load links the material in a file. The name may leave out ".toml".
+// Load links the material in a file. The name may leave out ".toml". A glTF
+// file's material follows a #, by name or index, as in "helmet.glb#Visor".
 func (l *Loader) Load(ctx context.Context, name string) (*Material, error) {
-	return l.link(ctx, request{file: paths.TOML(name)}, nil)
+	return l.link(ctx, request{file: materialName(name)}, nil)
 }
 
 // Link links a material made in Go. A reload follows its shaders, its images and
@@ -125,7 +125,7 @@ func (k *linking) resolve(r request) {
 		chain = append(chain, d)
 		at = d.at("extends", "")
 		if d.Extends != "" {
-			name = paths.TOML(d.Extends)
+			name = materialName(d.Extends)
 		}
 	}
 	for name != "" {
@@ -146,7 +146,7 @@ func (k *linking) resolve(r request) {
 		at = d.at("extends", "")
 		name = ""
 		if d.Extends != "" {
-			name = paths.TOML(d.Extends)
+			name = materialName(d.Extends)
 		}
 	}
 	k.def = new(Definition)
@@ -296,6 +296,7 @@ func (k *linking) foldConstants() {
 			}
 		}
 		overrides, at := k.constantsOf(p, latest)
+		overrides = k.withEnabled(overrides, p)
 		overrides = k.withState(overrides, p)
 		if len(overrides) == 0 {
 			continue

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sinter/sinter/internal/gltfmat"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/source"
 	"github.com/sinter/sinter/reflect"
@@ -65,6 +66,7 @@ type snapshot struct {
 	*lineage
 	files     *source.Snapshot
 	documents source.Memo[*document]
+	models    source.Memo[*gltfmat.Model]
 	images    source.Memo[*imageSource]
 	shaders   source.Memo[*shader]
 	templates source.Memo[*Template]
@@ -77,6 +79,7 @@ type lineage struct {
 	totals  totals
 
 	documentPool source.Pool[*document]
+	modelPool    source.Pool[*gltfmat.Model]
 	imagePool    source.Pool[*imageSource]
 	shaderPool   source.Pool[*shader]
 	templatePool source.Pool[*Template]
@@ -100,6 +103,7 @@ func NewLoader(fsys fs.FS, options Options) *Loader {
 	s := &snapshot{files: files}
 	s.lineage = source.Shared(files, func() *lineage { return newLineage(options) })
 	s.documents.Start(files, &s.documentPool)
+	s.models.Start(files, &s.modelPool)
 	s.images.Start(files, &s.imagePool)
 	s.shaders.Start(files, &s.shaderPool)
 	s.templates.Start(files, &s.templatePool)
@@ -136,6 +140,7 @@ func (l *Loader) Update(changes ...Change) *Loader {
 	}
 	next := NewLoader(l.files.Update(own), l.options)
 	next.documents.Inherit(&l.documents)
+	next.models.Inherit(&l.models)
 	next.images.Inherit(&l.images)
 	next.shaders.Inherit(&l.shaders)
 	next.templates.Inherit(&l.templates)

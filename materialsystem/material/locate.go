@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 )
@@ -20,6 +21,14 @@ import (
 // A file's is the parent of its folder, so that "../shared/x.glsl" works, or the
 // working directory if that is further up.
 func Locate(path, root string) (dir, name string, err error) {
+	model, part, isReference := gltffile.Cut(path)
+	if isReference {
+		dir, name, err = Locate(model, root)
+		if err != nil {
+			return "", "", err
+		}
+		return dir, name + "#" + part, nil
+	}
 	target, err := realPath(path)
 	if err != nil {
 		return "", "", err

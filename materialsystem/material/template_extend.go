@@ -160,7 +160,7 @@ func (l *Loader) isTemplate(doc *document, d *source.Deps) bool {
 		if l.isRegistered(doc.template.Extends) {
 			return true
 		}
-		base, err := l.document(paths.TOML(doc.template.Extends), d)
+		base, err := l.document(materialName(doc.template.Extends), d)
 		if err != nil {
 			break
 		}

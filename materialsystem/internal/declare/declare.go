@@ -309,6 +309,7 @@ func (d *declarer) constant(m *spirv.Module, c reflect.Constant) Param {
 	remarks := d.remarks[subject{c.ID, -1}]
 	p := d.param(c.Name, ConstantParam, d.wholeSlot(c.Name, d.Reflection.Type(m.Def(c.ID).Type()), remarks), remarks)
 	p.ConstantID = c.ConstantID
+	p.EnabledBy = d.enablers(c, remarks)
 	if !isSettable(p.Slot) {
 		d.Addf(fault.PlaceOf(p.Source, d.file), "the constant %s has a type that a material cannot set", c.Name)
 		return p

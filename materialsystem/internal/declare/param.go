@@ -40,6 +40,8 @@ type Param struct {
 	Initial []byte
 	// FactorOf names the texture that it multiplies.
 	FactorOf string
+	// EnabledBy names the parameters that make a constant true by being set.
+	EnabledBy []string
 	// IsGlobal says that it is marked @global.
 	IsGlobal bool
 }

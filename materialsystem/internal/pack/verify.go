@@ -13,6 +13,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/sinter/sinter/internal/confine"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/spirv"
@@ -147,7 +148,7 @@ func (v *Verifier) guard(name string, f fs.File) fs.File {
 	switch {
 	case path.Base(name) == ManifestName:
 		return statFile{f, func(info fs.FileInfo) fs.FileInfo { return overlaidManifest{info} }}
-	case paths.IsImage(name) || paths.HasExtension(name, ".toml"):
+	case paths.IsImage(name) || gltffile.IsModel(name) || paths.HasExtension(name, ".toml"):
 		return f
 	}
 	return &verifiedFile{File: f, name: name, verifier: v}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 )
@@ -33,9 +34,13 @@ type File struct {
 	Err     error // a *ReadError
 
 	via []string // the symbolic links on the way, and their target
-	// A File either keeps its data, or has a reader from which to get it again.
-	data   []byte
-	reader *pack.Verifier
+	// A File either keeps its data, or has a reader or an extract from which to get it again.
+	data    []byte
+	reader  *pack.Verifier
+	extract func() ([]byte, error)
+	// size and blocks, the hashes of its pieces, let [File.Range] check what it reads.
+	size   int
+	blocks []uint64
 	// record is what a [Live] knows of the path, which it keeps for as long as any File does.
 	record *record
 	// compiled is the last compile of the file that succeeded. compiles.mu guards it.
@@ -52,7 +57,7 @@ var ErrChanged = errors.New("it has changed since it was loaded; load it again, 
 // Bytes returns the content, which the caller must not modify. If that was not
 // kept, it is read again, and must be the same.
 func (f *File) Bytes() ([]byte, error) {
-	if f.reader == nil {
+	if f.reader == nil && f.extract == nil {
 		return f.data, f.Err
 	}
 	f.mu.Lock()
@@ -60,7 +65,7 @@ func (f *File) Bytes() ([]byte, error) {
 	if data := f.recent.Value(); data != nil {
 		return *data, nil
 	}
-	data, _, err := f.reader.ReadFile(f.Name, limitOf(f.Name))
+	data, err := f.readAgain()
 	if err == nil && versionOf(data) != f.Version {
 		err = ErrChanged
 	}
@@ -69,6 +74,14 @@ func (f *File) Bytes() ([]byte, error) {
 	}
 	f.recent = weak.Make(&data)
 	return data, nil
+}
+
+func (f *File) readAgain() ([]byte, error) {
+	if f.extract != nil {
+		return f.extract()
+	}
+	data, _, err := f.reader.ReadFile(f.Name, limitOf(f.Name))
+	return data, err
 }
 
 // offer lets Bytes use data for as long as the result is reachable.
@@ -101,8 +114,9 @@ func handedFile(name string, data []byte) *File {
 	return &File{Name: name, Version: versionOf(data), data: data}
 }
 
-// readFile reads a file now. If lean is set and the file is bulky, the File does
-// not keep its bytes, and they are returned for the caller to offer to it.
+// readFile reads a file now. If lean is set and the file is bulky, or if it is a
+// bulky model, the File does not keep its bytes, and they are returned for the
+// caller to offer to it.
 func readFile(reader *pack.Verifier, name string, lean bool) (f *File, unkept []byte) {
 	if paths.IsAbsolute(name) {
 		return failedFile(name, errors.New("it is an absolute path; write it relative to the file that names it")), nil
@@ -111,7 +125,10 @@ func readFile(reader *pack.Verifier, name string, lean bool) (f *File, unkept []
 	switch {
 	case err != nil:
 		f = failedFile(name, err)
-	case lean && (paths.IsImage(name) || len(data) > bulkyBytes):
+	case len(data) > bulkyBytes && !paths.IsImage(name) && (lean || gltffile.IsModel(name)):
+		f = &File{Name: name, Version: versionOf(data), reader: reader, size: len(data), blocks: hashBlocks(data)}
+		unkept = data
+	case lean && paths.IsImage(name):
 		f = &File{Name: name, Version: versionOf(data), reader: reader}
 		unkept = data
 	default:

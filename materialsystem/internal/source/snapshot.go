@@ -15,6 +15,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -103,20 +104,33 @@ func (s *Snapshot) NewDeps() Deps {
 
 // Read returns a file as the snapshot first saw it, and adds it to d.
 func (s *Snapshot) Read(name string, d *Deps) *File {
+	f, _ := s.read(name, d)
+	return f
+}
+
+// ReadBytes is [Snapshot.Read] and [File.Bytes], with no gap in which bytes that are not kept could be collected.
+func (s *Snapshot) ReadBytes(name string, d *Deps) ([]byte, error) {
+	f, pin := s.read(name, d)
+	defer runtime.KeepAlive(pin)
+	return f.Bytes()
+}
+
+func (s *Snapshot) read(name string, d *Deps) (f *File, pin *[]byte) {
 	if paths.IsBuiltin(name) && s.ownership(d) == noFolder {
-		return s.readEmbedded(name) // which never changes, so d has no need of it
+		return s.readEmbedded(name), nil // which never changes, so d has no need of it
 	}
 	seen := s.files.claim(name)
-	seen.once.Do(func() { s.look(name, seen) })
-	f := seen.file.Load()
+	seen.once.Do(func() { pin = s.look(name, seen) })
+	f = seen.file.Load()
 	d.addFile(f)
-	return f
+	return f, pin
 }
 
 // Open implements fs.FS.
 func (s *Snapshot) Open(name string) (fs.File, error) { return s.Read(name, nil).open() }
 
-func (s *Snapshot) look(name string, seen *sighting) {
+// look may return what keeps alive the bytes that it has read.
+func (s *Snapshot) look(name string, seen *sighting) *[]byte {
 	data, isHanded := s.handed[name]
 	switch {
 	case isHanded && name != paths.Builtins:
@@ -129,9 +143,10 @@ func (s *Snapshot) look(name string, seen *sighting) {
 		seen.file.Store(s.readOwnership(handsBuiltin(s.handed)))
 	default:
 		f, unkept := readFile(s.reader(name), name, s.lean)
-		f.offer(unkept)
 		seen.file.Store(f)
+		return f.offer(unkept)
 	}
+	return nil
 }
 
 // Unpin lets go of the images' bytes, for a snapshot that is kept only so that its paths stay watched.
