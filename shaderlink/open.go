@@ -181,6 +181,10 @@ func (l *linker) groupVersions(versions []structVersion) {
 			if isSought && (!l.isLayer(v.in) || slices.Contains(l.opts.Hooks, s.name)) {
 				join(i, importer)
 			}
+			wrapper, isHelping := sought[l.helperHash(v.in, s)]
+			if isHelping {
+				join(i, wrapper)
+			}
 		}
 	}
 }

@@ -40,8 +40,14 @@ type Layer struct {
 	Params map[string]any
 	// Disabled leaves the layer out of the link.
 	Disabled bool
+	// Opacity, from 0 to 1, times Mask is how much of the layer's change is kept.
+	// If both are nil, no blend is linked, and instances have no opacity to set.
+	Opacity *float64
+	Mask    *Mask
 
 	origins toml.Origins
+	// superseded holds the names in Params that a later Opacity or Mask has replaced.
+	superseded map[string]bool
 }
 
 // TemplateDefinition is a template as Go values: what a template file says,
@@ -104,6 +110,8 @@ func (d *Definition) clone() Definition {
 	c.Params, c.State = overrideValues(nil, d.Params), Overrides{}.with(d.State)
 	for i := range c.Layers {
 		c.Layers[i].Params = overrideValues(nil, c.Layers[i].Params)
+		c.Layers[i].Opacity = clonePointer(c.Layers[i].Opacity)
+		c.Layers[i].Mask = c.Layers[i].Mask.clone()
 	}
 	return c
 }
@@ -206,13 +214,14 @@ func (d *Definition) extendParams(child *Definition, layers map[string]int) {
 
 func (l *Layer) extend(child *Layer) {
 	if shader := paths.Clean(child.Shader); shader != "" && shader != l.Shader {
-		*l = Layer{Name: l.Name, Shader: shader}
+		*l = Layer{Name: l.Name, Shader: shader, Opacity: l.Opacity, Mask: l.Mask}
 	}
 	// A file that changes a layer's values need not repeat that it is off.
 	_, fromFile := child.origins[toml.Origin{}]
 	if _, says := child.origins[toml.Origin{Key: "enabled"}]; says || !fromFile || child.Disabled {
 		l.Disabled = child.Disabled
 	}
+	l.extendBlend(child)
 	l.Params = overrideValues(l.Params, child.Params)
 	if l.origins == nil {
 		l.origins = child.origins

@@ -50,7 +50,10 @@ func definitionOf(name string, file *toml.MaterialFile) *Definition {
 		Params: file.Params, State: Overrides(file.State), SkipPasses: file.SkipPasses, origins: file.Origins,
 	}
 	for _, l := range file.Layers {
-		d.Layers = append(d.Layers, Layer{Name: l.Name, Shader: l.Shader, Params: l.Params, Disabled: l.Disabled, origins: l.Origins})
+		d.Layers = append(d.Layers, Layer{
+			Name: l.Name, Shader: l.Shader, Params: l.Params, Disabled: l.Disabled,
+			Opacity: l.Opacity, Mask: maskOf(l.Mask), origins: l.Origins,
+		})
 	}
 	return d
 }
@@ -97,7 +100,7 @@ func (m *Material) Recipe() string {
 	file := toml.MaterialFile{Template: d.Template, Libraries: d.Libraries, SkipPasses: d.SkipPasses, State: toml.State(d.State)}
 	for _, l := range d.Layers {
 		if !l.Disabled {
-			file.Layers = append(file.Layers, toml.LayerTable{Name: l.Name, Shader: l.Shader})
+			file.Layers = append(file.Layers, toml.LayerTable{Name: l.Name, Shader: l.Shader, Opacity: l.Opacity, Mask: l.Mask.recipe()})
 		}
 	}
 	file.Params = map[string]any{}

@@ -124,7 +124,9 @@ func blameBuiltIn(stages []linkedStage, e *reflect.InterfaceError) error {
 	return e
 }
 
-func (r role) String() string { return [...]string{"main module", "library", "layer"}[r] }
+func (r role) String() string {
+	return [...]string{"main module", "library", "layer", "mask", "layer"}[r]
+}
 
 // hooksOf lists, in brackets, the hooks that a main module calls.
 func (b *programBuilder) hooksOf(main *placedPart) string {

@@ -54,6 +54,7 @@ func (b *programBuilder) layOut(parts []part) {
 	}
 	b.placeVaryings(nil)
 	b.aliasGlobals()
+	b.aliasBlendParams()
 	b.params.BlockSize = len(b.defaults)
 	b.l.form.resize(b.bindings, len(b.defaults))
 }

@@ -3,7 +3,9 @@ package material
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/materialsystem/internal/declare"
+	"github.com/sinter/sinter/spirv"
 )
 
 // addNamedLibraries adds the libraries that the parts name with @library. One is
@@ -32,6 +34,26 @@ func (k *linking) addNamedLibraries() {
 	k.parts = slices.Insert(k.parts, firstLayer, added...)
 }
 
+// prototypes returns what a shader may import, whatever its constants are. With
+// their defaults, a call may have been folded away.
+func (s *shader) prototypes() []string {
+	m := s.source
+	if s.unit.Module() == m {
+		return s.imports
+	}
+	var names []string
+	for _, in := range m.Insts(m.Section(spirv.SectionAnnotations)) {
+		if !spv.Decorates(in, spirv.DecorationLinkageAttributes) {
+			continue
+		}
+		name, next := in.Text(3)
+		if spirv.LinkageType(in.Word(next)) == spirv.LinkageTypeImport {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func partAt(i int, first, second []part) part {
 	if i < len(first) {
 		return first[i]
@@ -45,7 +67,8 @@ func (k *linking) namedLibrary(user *shader, named declare.Library, added []part
 		defines := func(p part) bool { return p.role == libraryRole && p.exports[function] }
 		return !slices.ContainsFunc(k.parts, defines) && !slices.ContainsFunc(added, defines)
 	}
-	if !slices.ContainsFunc(user.imports, isMissing) {
+	prototypes := user.prototypes()
+	if !slices.ContainsFunc(prototypes, isMissing) {
 		return nil
 	}
 	library := k.shader(named.Path, scopeOf(named.Path), named.At)
@@ -53,7 +76,7 @@ func (k *linking) namedLibrary(user *shader, named declare.Library, added []part
 		k.lostLibrary = true
 		return nil
 	}
-	if !slices.ContainsFunc(user.imports, func(function string) bool { return library.exports[function] && isMissing(function) }) {
+	if !slices.ContainsFunc(prototypes, func(function string) bool { return library.exports[function] && isMissing(function) }) {
 		return nil
 	}
 	return library

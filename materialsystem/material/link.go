@@ -43,6 +43,8 @@ const (
 	mainRole role = iota
 	libraryRole
 	layerRole
+	maskRole    // the shader of a layer's mask
+	wrapperRole // what blends a layer
 )
 
 // part is a module in a material. A shader stacked twice is two parts.
@@ -52,6 +54,8 @@ type part struct {
 	scope      string // what its parameters' names start with
 	ofTemplate bool
 	pass       int // of a main module that has @state constants
+	// blended is the layer, if it has an opacity or a mask.
+	blended *Layer
 }
 
 // linking is the making of one material. It goes on past faults as far as it can.
@@ -92,8 +96,10 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 
 	// Fold into each part what the constants and the render state decide.
 	k.gatherValues()
+	k.gatherBlendValues()
 	k.sizePoints()
 	k.foldConstants()
+	k.addWrappers()
 	if k.isTooLarge() {
 		return nil, k.Err()
 	}
@@ -205,7 +211,7 @@ func (k *linking) loadParts(ctx context.Context) {
 	for i := range d.Layers {
 		if layer := &d.Layers[i]; !layer.Disabled {
 			if s := k.shader(layer.Shader, layer.Name, d.layerAt(layer, "shader", "")); s != nil {
-				k.parts = append(k.parts, part{shader: s, role: layerRole, scope: layer.Name})
+				k.addLayer(layer, s)
 			}
 		}
 	}
@@ -220,11 +226,16 @@ func (k *linking) shader(name, scope string, at fault.Place) *shader {
 	} else if k.Err() == nil {
 		k.Addf(at, "a library's path is empty")
 	}
+	k.lose(scope)
+	return nil
+}
+
+// lose notes that a scope lacks a module, so that its values cannot be checked.
+func (k *linking) lose(scope string) {
 	if k.lost == nil {
 		k.lost = map[string]bool{}
 	}
 	k.lost[scope] = true
-	return nil
 }
 
 // checkLibraries refuses a layer that is listed as a library, where it would do

@@ -59,6 +59,9 @@ func (b *programBuilder) reachable(main int) []*placedPart {
 	}
 	seen := map[string]bool{}
 	for next := 0; next < len(queue); next++ {
+		if after := queue[next] + 1; after < len(b.parts) && b.parts[after].servesLayer() {
+			taken[after], queue = true, append(queue, after)
+		}
 		for _, name := range b.parts[queue[next]].imports {
 			if seen[name] {
 				continue
@@ -166,13 +169,6 @@ func (b *programBuilder) unaffected(outline hash, parts []*placedPart) *Stage {
 	return nil
 }
 
-func (p *placedPart) layer() string {
-	if p.role == layerRole {
-		return p.scope
-	}
-	return ""
-}
-
 func (p *placedPart) global(id spirv.ID) shaderlink.Global {
 	return shaderlink.Global{Unit: p.unit, Layer: p.layer(), ID: id}
 }
@@ -186,8 +182,8 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 	libraries := make([]*shaderlink.Unit, 0, len(parts))
 	for _, p := range parts {
 		switch p.role {
-		case layerRole:
-			options.Layers = append(options.Layers, shaderlink.Layer{Name: p.scope, Unit: p.unit})
+		case layerRole, maskRole, wrapperRole:
+			options.Layers = append(options.Layers, p.linkerLayer())
 		case libraryRole:
 			libraries = append(libraries, p.unit)
 		}
@@ -261,7 +257,10 @@ func (s *Stage) account(result *shaderlink.Result, parts []*placedPart) {
 	}
 	s.Calls = make([]Call, 0, len(result.Calls))
 	for _, c := range result.Calls {
-		s.Calls = append(s.Calls, Call{c.Symbol, c.Importer.Module().Name(), parts[contributor(c.Provider, c.Layer)].name, c.Layer})
+		call, isWritten := Call{c.Symbol, c.Importer.Module().Name(), parts[contributor(c.Provider, c.Layer)].name, c.Layer}.asWritten()
+		if isWritten {
+			s.Calls = append(s.Calls, call)
+		}
 	}
 	for _, unit := range result.Duplicates {
 		contributor(unit, "")

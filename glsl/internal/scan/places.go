@@ -85,6 +85,8 @@ func (v *Variable) memberPlaces() notes.Places {
 	}
 	if v.block != nil {
 		places |= notes.OnBlockValue
+	} else if places&notes.OnColor != 0 && strings.Contains(v.typeName, "vec") {
+		places |= notes.OnVector
 	}
 	return places
 }
@@ -97,6 +99,7 @@ func spellPlaces(places notes.Places) string {
 	}{
 		{notes.OnValue, "a member of a uniform block, a buffer block or a struct"},
 		{notes.OnColor, "a float or vector member of a block or a struct"},
+		{notes.OnVector, "a member of a struct that is a vector of floats"},
 		{notes.OnBlockValue, "a member of a uniform block itself"},
 		{notes.OnConstant, "a constant with a constant_id"},
 		{notes.OnTexture, "a texture that image files can fill"},

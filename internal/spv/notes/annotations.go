@@ -11,6 +11,8 @@ const (
 	OnValue Places = 1 << iota
 	// OnColor is a member that holds floats or vectors of them.
 	OnColor
+	// OnVector is a member of a struct that holds vectors of floats.
+	OnVector
 	// OnConstant is a constant with a constant_id.
 	OnConstant
 	// OnTexture is a texture that an image file can fill.
@@ -64,6 +66,7 @@ var Annotations = []Annotation{
 	{"@min", Numbers, OnValue | OnConstant, false},
 	{"@max", Numbers, OnValue | OnConstant, false},
 	{"@color", Flag, OnColor | OnTexture, false},
+	{Direction, Flag, OnVector, false},
 	{"@varying", Flag, OnGlobal, false},
 	{"@library", Word, OnModule, false},
 	{Open, Flag, OnStruct, false},

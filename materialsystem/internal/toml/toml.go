@@ -49,6 +49,8 @@ type LayerTable struct {
 	Common
 	Name, Shader string
 	Disabled     bool
+	Opacity      *float64
+	Mask         *MaskTable
 }
 
 // TemplateFile is what a template file says.
@@ -91,6 +93,8 @@ var layerKeys = append(keys[LayerTable]{
 	key("name", textValue, func(t *LayerTable) *string { return &t.Name }),
 	key("shader", pathValue, func(t *LayerTable) *string { return &t.Shader }),
 	key("enabled", disabledValue, func(t *LayerTable) *bool { return &t.Disabled }),
+	key("opacity", opacityValue, func(t *LayerTable) **float64 { return &t.Opacity }),
+	key("mask", maskValue, func(t *LayerTable) **MaskTable { return &t.Mask }),
 }, within(valueKeys, func(t *LayerTable) *Common { return &t.Common })...)
 
 var templateKeys = append(keys[TemplateFile]{
@@ -229,7 +233,7 @@ func (r *reader) layer(table *tomltree.Node) LayerTable {
 			return ""
 		}
 		return cmp.Or(misplaced(key, "layer", "template", "extends", "libraries", "skip_passes", "state"),
-			fmt.Sprintf("unknown key %q in a layer, which takes name, shader, params, constants and enabled; for a parameter, write params = { %[1]s = ... }", key))
+			fmt.Sprintf("unknown key %q in a layer, which takes name, shader, params, constants, opacity, mask and enabled; for a parameter, write params = { %[1]s = ... }", key))
 	})
 	return l
 }

@@ -13,7 +13,7 @@ import gotoml "github.com/pelletier/go-toml/v2"
 type table = map[string]any
 
 // Text returns the file, for the root folder. It writes Params as constants, and
-// of each layer only the name and the shader.
+// of each layer only what decides code.
 func (m *MaterialFile) Text() string {
 	file := table{"version": pack.FormatVersion, "template": m.Template}
 	if len(m.Libraries) > 0 {
@@ -24,7 +24,13 @@ func (m *MaterialFile) Text() string {
 	}
 	var layers []table
 	for _, l := range m.Layers {
-		layers = append(layers, table{"name": l.Name, "shader": l.Shader})
+		layer := table{"name": l.Name, "shader": l.Shader}
+		if l.Mask != nil {
+			layer["mask"] = l.Mask.table()
+		} else if l.Opacity != nil {
+			layer["opacity"] = 1
+		}
+		layers = append(layers, layer)
 	}
 	if len(layers) > 0 {
 		file["layer"] = layers
