@@ -22,6 +22,9 @@ func (e *editor) describeOpenStructs() {
 	if len(marked) == 0 {
 		return
 	}
+	if e.source.IsLenient {
+		e.note(e.edit.Add().Void(), notes.Lenient, "")
+	}
 	first := len(e.notes)
 	described := map[spirv.ID]bool{}
 	for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {

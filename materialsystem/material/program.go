@@ -109,7 +109,7 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 
 // builtinHooks are the hooks of the built-in templates. A layer may define one
 // that its own template lacks.
-var builtinHooks = []string{"displace", "interpolate", "cutout", "surface", "directLight", "ambientLight", "finish"}
+var builtinHooks = []string{"displace", "interpolate", "moveUV", "cutout", "surface", "directLight", "adjustLight", "ambientLight", "finish"}
 
 // checkHookNames looks for misspelt hooks. No one link can: a layer goes only
 // into the stages that call a hook which it has spelt rightly.

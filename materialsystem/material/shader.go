@@ -101,7 +101,22 @@ func (l *Loader) module(name string, d *source.Deps) (*spirv.Module, error) {
 			return nil, fault.Place{File: name}.Errorf("there is no compiler and no %s.spv; set Options.Compiler, or load a pack from `sinter build`", name)
 		}
 	}
-	return l.files.Compile(l.ctx, l.compile, file, d)
+	module, err := l.files.Compile(l.ctx, l.compile, file, d)
+	if err != nil && l.ctx.Err() == nil && isStockLighting(name, data) {
+		return l.module(name+".spv", d)
+	}
+	return module, err
+}
+
+// isStockLighting reports the built-in sinter/brdf, unchanged. It does not compile
+// against a user's sinter/surface.glsl from version 1, but its module links with
+// any Surface. A real fault in that header shows in the main modules.
+func isStockLighting(name string, source []byte) bool {
+	if name != "sinter/brdf.glsl" {
+		return false
+	}
+	stock, err := fs.ReadFile(shaders.FS, name)
+	return err == nil && bytes.Equal(source, stock)
 }
 
 func (l *lineage) compile(fsys fs.FS, name string) (*spirv.Module, error) {

@@ -25,9 +25,3 @@ func (b *templateBuilder) addCompanionHooks() {
 		}
 	}
 }
-
-func init() {
-	for _, c := range companionHooks {
-		builtinHooks = append(builtinHooks, c.hook)
-	}
-}

@@ -92,7 +92,7 @@ Film filmOf(Surface s) {
 }
 
 vec3 dielectricFresnel(Surface s, float grazing) {
-    return clamp(s.specular, 0.0, 1.0) * mix(sinterDielectricF0(s), vec3(1.0), grazing);
+    return sinterSpecular(s) * mix(sinterDielectricF0(s), vec3(1.0), grazing);
 }
 
 // transmittedDirect is what a white surface lets through of a light behind it.
@@ -129,6 +129,8 @@ vec3 baseDirect(Surface s, vec3 l, vec3 h) {
     return specular * mix(dielectric, metal, s.metallic) + (1.0 - s.metallic) * entering * matte * s.baseColor;
 }
 
+// Where a template's Surface lacks the extensions' members, this file reads their defaults.
+// @lenient
 vec3 pbrDirect(Surface s, Light light) {
     vec3 l = light.direction;
     vec3 h = halfway(s.view, l);
@@ -169,7 +171,7 @@ vec3 baseAmbient(Surface s) {
     vec2 albedo = ggxAlbedo(min(abs(dot(s.normal, s.view)), 1.0), s.roughness);
     vec3 base = min(s.baseColor, 1.0);
     vec3 f0 = sinterDielectricF0(s);
-    float specular = clamp(s.specular, 0.0, 1.0);
+    float specular = sinterSpecular(s);
 
     // The shares of the light that is reflected once, that bounces more, and that enters.
     vec3 metalOnce = base * (albedo.x - albedo.y) + albedo.y;

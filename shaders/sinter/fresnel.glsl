@@ -18,7 +18,20 @@ float sinterHeadOn(float from, float to) {
 
 // sinterDielectricF0 is what the non-metal reflects head on, before Surface.specular scales it.
 vec3 sinterDielectricF0(Surface s) {
+#ifdef SINTER_SURFACE_HAS_EXTENSIONS
     return clamp(sinterHeadOn(1.0, max(s.ior, 0.0)) * s.specularColor, 0.0, 1.0);
+#else
+    return vec3(0.04);
+#endif
+}
+
+// sinterSpecular is Surface.specular, from 0 to 1.
+float sinterSpecular(Surface s) {
+#ifdef SINTER_SURFACE_HAS_EXTENSIONS
+    return clamp(s.specular, 0.0, 1.0);
+#else
+    return 1.0;
+#endif
 }
 
 // sinterCoatShare is the share of light that the clear coat takes from what is under it.

@@ -95,7 +95,7 @@ vec3 glassLight(Surface s, float shadow) {
     // Neither a metal nor a black dielectric has diffuse light. Asking about
     // those keeps a layer's own lighting model working.
     Surface glass = s;
-    glass.baseColor = s.metallic > 0.0 ? mix(sinterDielectricF0(s) * s.specular, s.baseColor, s.metallic) : vec3(0.0);
+    glass.baseColor = s.metallic > 0.0 ? mix(sinterDielectricF0(s) * sinterSpecular(s), s.baseColor, s.metallic) : vec3(0.0);
     glass.metallic = s.metallic > 0.0 ? 1.0 : 0.0;
     vec3 color = leavingLight(glass, shadow);
 

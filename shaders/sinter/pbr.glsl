@@ -2,6 +2,7 @@
 // Layer: a glTF metallic-roughness material. Each value is multiplied by its
 // map. It replaces what is under it, so it goes first.
 #include <sinter/surface.glsl>
+#include <sinter/cover.glsl>
 #include <sinter/unit.glsl>
 #include <sinter/normal_map.glsl>
 
@@ -26,6 +27,7 @@ void surface(inout Surface s) {
     vec2 uv = s.uv * uvScale + uvOffset;
     vec4 base = texture(baseColorMap, uv);
     vec4 finish = texture(metallicRoughnessMap, uv);
+    coverExtensions(s, 1.0);
     s.baseColor = baseColor * base.rgb;
     s.alpha = alpha * base.a;
     s.roughness = roughness * finish.g;

@@ -2,6 +2,7 @@
 // Layer: snow on whatever faces the sky, the bumps of lower layers included.
 // Needs sinter/noise.
 #include <sinter/surface.glsl>
+#include <sinter/cover.glsl>
 #include <sinter/normal_map.glsl>
 
 uniform Params {
@@ -26,6 +27,7 @@ void surface(inout Surface s) {
     s.occlusion = mix(s.occlusion, 1.0, cover);
     s.clearcoat *= 1.0 - cover;
     s.emissive *= 1.0 - cover;
+    coverExtensions(s, cover);
     // Deep snow buries the bumps under it, and has a rounded rim of its own.
     float deep = smoothstep(0.0, 0.3, depth);
     float height = (0.06 * deep + 0.09 * drift * cover) / max(scale, 1e-3);

@@ -2,6 +2,7 @@
 // Layer: one colour and finish all over. It is sinter/pbr without the five
 // texture lookups, and like it goes first.
 #include <sinter/surface.glsl>
+#include <sinter/cover.glsl>
 
 uniform Params {
     vec3  baseColor;  // @default 1 1 1 @color
@@ -17,4 +18,5 @@ void surface(inout Surface s) {
     s.emissive = emissive;
     s.metallic = metallic;
     s.roughness = roughness;
+    coverExtensions(s, 1.0);
 }

@@ -14,6 +14,9 @@
 #ifndef SINTER_SURFACE_GLSL
 #define SINTER_SURFACE_GLSL
 
+// An engine's copy of this file from version 1 lacks this macro, and the members for glTF.
+#define SINTER_SURFACE_HAS_EXTENSIONS
+
 // @open
 struct Vertex {
     // For layers to change. Positions and directions are in world space.

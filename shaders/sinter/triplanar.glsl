@@ -3,6 +3,7 @@
 // texture coordinates. With slope below 180 it covers only ground that is level
 // enough, such as grass over rock.
 #include <sinter/surface.glsl>
+#include <sinter/cover.glsl>
 #include <sinter/unit.glsl>
 #include <sinter/normal_map.glsl>
 
@@ -38,5 +39,6 @@ void surface(inout Surface s) {
     s.baseColor = mix(s.baseColor, baseColor * color, cover);
     s.metallic = mix(s.metallic, metallic, cover);
     s.roughness = mix(s.roughness, roughness, cover);
+    coverExtensions(s, cover);
     s.normal = sinterUnit(mix(s.normal, n + tilt - n * dot(n, tilt), cover), n);
 }

@@ -22,3 +22,6 @@ func (s *Source) takeLibraries(c *Comment) *Comment {
 	}
 	return &rest
 }
+
+// saysLenient reports the other annotation that is about the whole module.
+func (a Annotation) saysLenient() bool { return a.Key == "@lenient" && a.leads && a.Value == "" }

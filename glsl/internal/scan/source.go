@@ -22,6 +22,8 @@ type Source struct {
 	Stages []Stage
 	// Libraries has each @library, after [Source.Annotate].
 	Libraries []Annotation
+	// IsLenient is set if a comment says @lenient, after [Source.Annotate].
+	IsLenient bool
 	// Extensions holds the extensions that are turned on.
 	Extensions map[string]bool
 	// Unfinished is set if the text does not end as a declaration does.

@@ -6,6 +6,10 @@ import "strings"
 // is the struct as a signature spells it, so that a stripped module keeps the names.
 const Open Key = "@open"
 
+// Lenient is on the void type of a module that does without the members that an
+// open struct turns out to lack.
+const Lenient Key = "@lenient"
+
 // StartsAtDefaults is on a Private variable whose source gives it no initial
 // value. The one that it has holds only the defaults of open structs.
 const StartsAtDefaults Key = "starts-at-defaults"

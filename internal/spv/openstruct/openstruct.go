@@ -16,6 +16,7 @@ type Module struct {
 	*spirv.Module
 	Index *spv.Index
 
+	isLenient   bool
 	isOpen      map[spirv.ID]bool
 	memberNotes map[spirv.ID][]notes.Note // by struct
 }
@@ -38,6 +39,8 @@ func Read(m *spirv.Module) (*Module, error) {
 	read := &Module{Module: named, Index: index, isOpen: map[spirv.ID]bool{}, memberNotes: map[spirv.ID][]notes.Note{}}
 	for _, n := range all {
 		switch {
+		case n.Key == notes.Lenient:
+			read.isLenient = true
 		case m.Def(n.Target).Op() != spirv.OpTypeStruct:
 		case n.Member >= 0:
 			read.memberNotes[n.Target] = append(read.memberNotes[n.Target], n)

@@ -50,6 +50,9 @@ type reshaper struct {
 
 	lost    map[spirv.ID]string // by constant: a member whose value it has lost
 	touched map[Touch]bool
+
+	ownDefaults []spirv.ID // by old member, once a lenient module needs one
+	entryBlock  int        // the offset of the first label of the function being written
 }
 
 // Reshape gives one of a module's structs the members of a model, in the model's
@@ -284,7 +287,7 @@ func (r *reshaper) construct(at int, in spirv.Inst, lose func(member string)) {
 		switch {
 		case r.moved[old] != lacking:
 			operands[r.moved[old]] = value
-		case !r.isDefault(r.id, old, value):
+		case !r.isLenient && !r.isDefault(r.id, old, value):
 			lose(r.members[old].Name)
 		}
 	}

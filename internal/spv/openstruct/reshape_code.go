@@ -8,11 +8,14 @@ import (
 func (r *reshaper) writeFunction(span spirv.Span) {
 	function := r.At(span.Start).Result()
 	compared := r.findComparisons(span)
+	r.entryBlock = 0
 	for at, in := range r.Insts(span) {
 		if in.Op() != spirv.OpExtInst { // debug information may name any constant
 			r.touch(function, r.firstLost(at, in))
 		}
 		switch op := in.Op(); {
+		case op == spirv.OpLabel && r.entryBlock == 0:
+			r.entryBlock = at
 		case op == spirv.OpCompositeConstruct && in.Type() == r.id:
 			r.construct(at, in, func(member string) { r.touch(function, member) })
 		case compared[at]:
@@ -48,6 +51,7 @@ func (r *reshaper) renumber(at int, in spirv.Inst, typ spirv.ID, word int) (lost
 			typ = def.ID(2 + member)
 			continue
 		case member >= len(r.moved) || r.moved[member] == member:
+		case r.moved[member] == lacking && r.standIn(at, in, word, member):
 		case r.moved[member] == lacking:
 			r.edit.Replace(at).Define(in.Result(), spirv.OpUndef, in.Type())
 			return r.members[member].Name
