@@ -136,7 +136,9 @@ func TestManualMatchesTheShaders(t *testing.T) {
 		}
 		var params []string
 		for _, p := range link(t, loader, "sinter/lit", layer).Params.List {
-			params = append(params, strings.TrimPrefix(p.Name, name+"."))
+			if !p.Global {
+				params = append(params, strings.TrimPrefix(p.Name, name+"."))
+			}
 		}
 		if listed := strings.Split(row[1], "`, `"); !slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(params))) {
 			t.Errorf("%s: the manual lists %v, but it has %v", layer, listed, params)

@@ -15,6 +15,7 @@ import (
 func textures() map[string]image.Image {
 	return map[string]image.Image{
 		"bricks_color.png":   paint(bricks, colorOf),
+		"bricks_height.png":  paint(bricks, heightOf),
 		"bricks_normal.png":  paint(bricks, normalOf),
 		"bricks_orm.png":     paint(bricks, occlusionRoughnessOf),
 		"rock_color.png":     paint(rock, colorOf),

@@ -49,6 +49,13 @@ func occlusionRoughnessOf(p pattern, u, v float64) mgl64.Vec4 {
 	return mgl64.Vec4{s.occlusion, s.roughness, 1, 1}
 }
 
+// heightOf is white at the top of the highest brick.
+func heightOf(p pattern, u, v float64) mgl64.Vec4 {
+	const highest = 0.021
+	level := p(u, v).height / highest
+	return mgl64.Vec4{level, level, level, 1}
+}
+
 // normalOf has green towards the top of the texture, as in glTF.
 func normalOf(p pattern, u, v float64) mgl64.Vec4 {
 	const h = 0.75 / textureSize

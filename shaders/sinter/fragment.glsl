@@ -3,6 +3,10 @@
 #include <sinter/frame.glsl>
 #include <sinter/surface.glsl>
 
+#ifndef SINTER_SURFACE_HAS_EXTENSIONS
+#undef SINTER_OPTIONAL_INPUTS  // the structs have no members for them
+#endif
+
 #define INTERPOLANT in
 #include <sinter/interpolants.glsl>
 #include <sinter/basis.glsl>
@@ -47,6 +51,16 @@ Surface bareSurface() {
 #ifdef SINTER_OPTIONAL_INPUTS
     s.vertexColor = meshColor;
     s.uv1 = meshUV1;
+#endif
+#ifndef SINTER_SURFACE_HAS_EXTENSIONS  // nor, then, any @default
+    s.baseColor = vec3(1.0);
+    s.alpha = 1.0;
+    s.metallic = 0.0;
+    s.roughness = 0.5;
+    s.occlusion = 1.0;
+    s.emissive = vec3(0.0);
+    s.clearcoat = 0.0;
+    s.clearcoatRoughness = 0.0;
 #endif
 
     moveUV(s);

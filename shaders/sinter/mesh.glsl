@@ -8,6 +8,10 @@
 #include <sinter/surface.glsl>
 #include <sinter/unit.glsl>
 
+#ifndef SINTER_SURFACE_HAS_EXTENSIONS
+#undef SINTER_OPTIONAL_INPUTS  // the structs have no members for them
+#endif
+
 #define INTERPOLANT out
 #include <sinter/interpolants.glsl>
 
@@ -38,12 +42,14 @@ void displace(inout Vertex v);
 Vertex meshVertex() {
     mat3 m = mat3(object.model);
     // The cofactors turn normals as the inverse transpose does, up to scale and sign.
-    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    float mirrored = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
+    // Two of their three columns share a cross product.
+    vec3 third = cross(m[0], m[1]);
+    vec3 turned = cross(m[2], m[0] * normal.y - m[1] * normal.x) + third * normal.z;
+    float mirrored = dot(m[2], third) < 0.0 ? -1.0 : 1.0;
 
     Vertex v;
     v.position = (object.model * vec4(position, 1.0)).xyz;
-    v.normal = sinterUnit(cofactors * normal, vec3(0.0)) * mirrored;
+    v.normal = sinterUnit(turned, vec3(0.0)) * mirrored;
     v.tangent = vec4(sinterUnit(m * tangent.xyz, vec3(0.0)), tangent.w < 0.0 ? -mirrored : mirrored);
     v.uv = uv;
     v.localPosition = position;
@@ -62,9 +68,9 @@ Vertex meshVertex() {
     gl_Position = frame.viewProjection * vec4(v.position, 1.0);
     worldPosition = v.position;
     // A NaN from a layer would spread over every triangle at this vertex.
-    worldNormal = sinterUnit(v.normal, vec3(0.0));
+    worldNormal = sinterFinite(v.normal);
     float mark = mirrored < 0.0 ? 1.0 + SINTER_MIRROR_MARK : 1.0;
-    worldTangent = vec4(sinterUnit(v.tangent.xyz, vec3(0.0)), v.tangent.w < 0.0 ? -mark : mark);
+    worldTangent = vec4(sinterFinite(v.tangent.xyz), v.tangent.w < 0.0 ? -mark : mark);
     meshUV = v.uv;
     meshPosition = position;
     meshInstance = gl_InstanceIndex;

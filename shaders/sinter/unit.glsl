@@ -9,4 +9,9 @@ vec3 sinterUnit(vec3 v, vec3 fallback) {
     return mix(fallback, v * inversesqrt(squared), bvec3(usable));  // a choice, with no branch
 }
 
+// sinterFinite returns a direction, or zero if it is NaN or too long to normalise.
+vec3 sinterFinite(vec3 v) {
+    return mix(vec3(0.0), v, bvec3(dot(v, v) < 1e30));
+}
+
 #endif

@@ -112,7 +112,8 @@ func TestTemplatesFromVersion1DrawAsTheBuiltInOneDoes(t *testing.T) {
 			"engine.toml": template("lit.frag", "sinter/depth.frag"), "fragment.glsl": old("fragment.glsl"),
 			"lit.frag": strings.Replace(old("lit.frag"), "<sinter/fragment.glsl>", `"fragment.glsl"`, 1),
 		},
-		"a compiled main module": {"engine.toml": template("lit.frag.spv", "sinter/depth.frag"), "lit.frag.spv": old("lit.frag.spv")},
+		"a compiled main module":  {"engine.toml": template("lit.frag.spv", "sinter/depth.frag"), "lit.frag.spv": old("lit.frag.spv")},
+		"a replaced surface.glsl": {"engine.toml": "extends = 'sinter/lit'", "sinter/surface.glsl": old("surface.glsl")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := draw(t, sources)
