@@ -37,16 +37,20 @@ func Matter(m *spirv.Module, variables []spirv.ID) Set {
 			all |= 1 << i
 		}
 	}
-	for range maxRounds {
-		if !t.changed || t.matter == all {
-			return t.matter
+	functions := m.Functions()
+	unseen := len(functions) // how many are still to be followed since the last change
+	for step := 0; unseen > 0 && t.matter != all; step++ {
+		if step == maxRounds*len(functions) {
+			return all
 		}
 		t.changed = false
-		for _, function := range m.Functions() {
-			t.function(function)
+		t.function(functions[step%len(functions)])
+		unseen--
+		if t.changed {
+			unseen = len(functions)
 		}
 	}
-	return all
+	return t.matter
 }
 
 type tracer struct {
@@ -57,6 +61,7 @@ type tracer struct {
 	// members holds what the members of some struct types may hold. They are few.
 	members []structure
 	matter  Set
+	// changed says that code which has been followed may carry more than it did.
 	changed bool
 }
 
@@ -81,6 +86,7 @@ func (t *tracer) function(span spirv.Span) {
 	words := m.Words()
 	function := spirv.ID(words[span.Start+2])
 	next := m.FindID(span, t.carried)
+	hasPhi := false // which alone can use a result before it is made
 	for at := span.Start; at < span.End; {
 		in := spirv.Inst(words[at : at+int(words[at]>>16)])
 		end := at + len(in)
@@ -90,13 +96,16 @@ func (t *tracer) function(span spirv.Span) {
 			result = t.readMembers(in)
 		case spirv.OpFunctionCall:
 			result = t.call(in)
+		case spirv.OpPhi:
+			hasPhi = true
 		}
 		if next != 0 && next < end {
 			result |= t.run(function, at, in)
 			next = -1
 		}
-		if result != 0 {
-			t.add(in.Result(), result)
+		if result != 0 && result&^t.of(in.Result()) != 0 {
+			t.carried[in.Result()] |= uint32(result)
+			t.changed = t.changed || hasPhi
 			next = -1
 		}
 		if next < 0 {
