@@ -1,5 +1,6 @@
 #version 450
 // The mesh as the layers displace it, pushed out along its normals.
+#define SINTER_OPTIONAL_INPUTS  // so that the outline follows a skin
 #include <sinter/mesh.glsl>
 
 uniform Params {
