@@ -3,6 +3,7 @@
 // The fragment stage of sinter/lit: it gathers the frame's lights and hands
 // each to the lighting model.
 #define SINTER_CAMERA_PASS
+#define SINTER_OPTIONAL_INPUTS
 #include <sinter/fragment.glsl>
 #include <sinter/fresnel.glsl>
 #include <sinter/lighting.glsl>
