@@ -17,6 +17,8 @@ const (
 	pool
 	tuft
 	banner
+	lens
+	cove
 	shapeKinds
 )
 
@@ -31,9 +33,9 @@ type arrangement struct {
 // Any other goes on a ball, after them.
 func arranged() []arrangement {
 	return []arrangement{
-		{"flag", banner}, {"snowy_bricks", box}, {"mossy_rock", ball}, {"gold", knot}, {"grass", tuft},
-		{"marble", box}, {"toon", knot}, {"car_paint", ball}, {"dissolve", ball}, {"wet_wood", ball},
-		{"rusty_steel", ball}, {"lava", ball}, {"water", pool}, {"filigree", ball}, {"hologram", knot},
+		{"flag", banner}, {"snowy_bricks", box}, {"mossy_rock", ball}, {"gold", knot}, {"parallax_bricks", box}, {"worn_paint", ball}, {"grass", tuft},
+		{"marble", box}, {"toon", knot}, {"car_paint", ball}, {"dissolve", ball}, {"wet_wood", ball}, {"outlined", knot}, {"lava", ball},
+		{"rusty_steel", ball}, {"water", pool}, {"glass", lens}, {"shore", cove}, {"filigree", ball}, {"hologram", knot},
 	}
 }
 
@@ -56,10 +58,11 @@ type part struct {
 	model mgl32.Mat4
 }
 
-// shape is what wears a material, with the fittings that hold it.
+// shape is what wears a material, with the fittings that hold it, and the
+// sand and the checks that show through it.
 type shape struct {
 	part
-	fittings []part
+	fittings, sand, checks []part
 }
 
 const ballRadius = 0.76
@@ -70,6 +73,9 @@ func placed(x, y, z, size float32) mgl32.Mat4 {
 
 func newShapes() [shapeKinds]shape {
 	sphere := mesh.Sphere()
+	cube := mesh.Box()
+	water := part{mesh.Disc(96, 40), placed(0, 0.42, 0, 0.84)}
+	bowl := []part{{mesh.Bowl(), placed(0, 0, 0, 0.9)}}
 	flat := mesh.Quad(32)
 	for i := range flat.Vertices {
 		p := &flat.Vertices[i].Position
@@ -77,16 +83,21 @@ func newShapes() [shapeKinds]shape {
 	}
 	return [...]shape{
 		ball: {part: part{sphere, placed(0, ballRadius, 0, ballRadius).Mul4(mgl32.HomogRotate3DX(-0.25))}},
-		box:  {part: part{mesh.Box(), placed(0, 0.55, 0, 0.55).Mul4(mgl32.HomogRotate3DY(math.Pi / 5))}},
+		box:  {part: part{cube, placed(0, 0.55, 0, 0.55).Mul4(mgl32.HomogRotate3DY(math.Pi / 5))}},
 		knot: {part: part{mesh.Knot(), placed(0, 0.7, 0, 0.88).Mul4(mgl32.HomogRotate3DX(-0.3))}},
 		tuft: {part: part{mesh.Tuft(), placed(0, 0, 0, 1.35)}},
-		pool: {
-			part{mesh.Disc(96, 40), placed(0, 0.42, 0, 0.84)},
-			[]part{{mesh.Bowl(), placed(0, 0, 0, 0.9)}},
+		pool: {part: water, fittings: bowl},
+		cove: {part: water, fittings: bowl, sand: []part{{mesh.Shore(), placed(0, 0, 0, 0.9)}}},
+		lens: {
+			part: part{sphere, placed(0, 0.62, 0.1, 0.6)},
+			checks: []part{
+				{mesh.Disc(56, 1), placed(0, 0.01, 0, 0.74)},
+				{cube, mgl32.Translate3D(0, 0.5, -0.56).Mul4(mgl32.Scale3D(0.52, 0.5, 0.02))},
+			},
 		},
 		banner: {
-			part{flat, placed(-0.55, 1.05, 0.1, 1.4)},
-			[]part{
+			part: part{flat, placed(-0.55, 1.05, 0.1, 1.4)},
+			fittings: []part{
 				{mesh.Plinth(55, 0.5), placed(-0.57, 0, 0.1, 0.028)},
 				{sphere, placed(-0.57, 1.57, 0.1, 0.055)},
 			},

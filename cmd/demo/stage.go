@@ -26,7 +26,8 @@ const (
 type grid struct{ count, columns, rows int }
 
 func newGrid(count int) grid {
-	columns := min(count, int(math.Ceil(math.Sqrt(1.6*float64(count)))))
+	rows := int(math.Round(math.Sqrt(float64(count) / 1.8)))
+	columns := (count + rows - 1) / rows
 	return grid{count, columns, (count + columns - 1) / columns}
 }
 
@@ -44,7 +45,7 @@ func (g grid) radius() float32 { return g.place(0).Len() + 2 }
 // stage is everything around the exhibits. Its materials have a library of their
 // own, so no edit to an exhibit can break what shows the error.
 type stage struct {
-	floor, plinth, fitting, sign render.Material
+	floor, plinth, fitting, sand, checks, sign render.Material
 
 	shapes                         [shapeKinds]shape
 	disc, drum, marker, band, quad *mesh.Mesh
@@ -68,9 +69,12 @@ func newStage(ctx context.Context, renderer *render.Renderer, textScale float32)
 		band: mesh.Band(0.3), quad: mesh.Quad(1),
 	}
 	var loads errgroup.Group
-	for file, m := range map[string]*render.Material{"floor.toml": &s.floor, "plinth.toml": &s.plinth, "fitting.toml": &s.fitting, "sign.toml": &s.sign} {
+	for file, m := range map[string]*render.Material{
+		"floor.toml": &s.floor, "plinth.toml": &s.plinth, "fitting.toml": &s.fitting,
+		"sand.toml": &s.sand, "checks.toml": &s.checks, "sign.toml": &s.sign,
+	} {
 		loads.Go(func() (err error) {
-			*m, err = library.Load(ctx, file)
+			*m, err = library.Link(ctx, file)
 			return err
 		})
 	}
@@ -110,9 +114,14 @@ func (s *stage) arrange(scene *render.Scene, exhibits []*exhibit, yaw float32) e
 		}
 		shape := s.shapes[e.shape]
 		add(shape.mesh, e.material, top.Mul4(shape.model))
-		for _, fitting := range shape.fittings {
-			add(fitting.mesh, s.fitting, top.Mul4(fitting.model))
+		addAll := func(parts []part, material render.Material) {
+			for _, p := range parts {
+				add(p.mesh, material, top.Mul4(p.model))
+			}
 		}
+		addAll(shape.fittings, s.fitting)
+		addAll(shape.sand, s.sand)
+		addAll(shape.checks, s.checks)
 	}
 	return nil
 }

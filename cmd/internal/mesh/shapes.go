@@ -106,6 +106,17 @@ func Bowl() *Mesh {
 	})
 }
 
+// Shore lines a [Bowl] with ground, which rises to an island above the lip.
+func Shore() *Mesh {
+	return new(Mesh).add(56, 24, mgl32.Vec2{1, 1}, func(u, v float32) mgl32.Vec3 {
+		p := around(u, 0.95*v, 0)
+		away := p.Sub(mgl32.Vec3{-0.25, 0, -0.25}).LenSqr()
+		island := 0.62 * float32(math.Exp(float64(-4.5*away)))
+		p[1] = 0.46 + (island-0.42)*(1-v*v*v*v)
+		return p
+	})
+}
+
 // Tuft is blades of grass, up to 1 tall, that grow from around the origin. They
 // have one side, and v runs from tip to root.
 func Tuft() *Mesh {
