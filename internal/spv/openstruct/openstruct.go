@@ -136,16 +136,16 @@ func (m *Module) StructsIn(typ spirv.ID) (structs []spirv.ID) {
 }
 
 // holders returns, by id, whether a type is one of some structs or has one as a part.
-func holders(m *spirv.Module, structs map[spirv.ID]bool) []bool {
-	holds := make([]bool, m.Bound())
+func holders(m *spirv.Module, structs map[spirv.ID]bool) map[spirv.ID]bool {
+	holds := map[spirv.ID]bool{}
 	for _, in := range m.Insts(m.Section(spirv.SectionGlobals)) {
 		switch in.Op() {
 		case spirv.OpTypeArray:
-			holds[in[1]] = holds[in[2]]
+			holds[in.Result()] = holds[in.ID(2)]
 		case spirv.OpTypeStruct:
-			holds[in[1]] = structs[in.Result()]
+			holds[in.Result()] = structs[in.Result()]
 			for _, member := range in[2:] {
-				holds[in[1]] = holds[in[1]] || holds[member]
+				holds[in.Result()] = holds[in.Result()] || holds[spirv.ID(member)]
 			}
 		}
 	}

@@ -40,8 +40,8 @@ type reshaper struct {
 	edit    *spv.Editor
 	id      spirv.ID
 	model   Struct
-	members []spv.Member // as the module has them
-	holds   []bool       // by type: it has the struct as a part
+	members []spv.Member      // as the module has them
+	holds   map[spirv.ID]bool // by type: it has the struct as a part
 
 	moved  []int                 // by old member: its new number, or lacking
 	origin []int                 // by new member: its old number, or lacking
