@@ -77,7 +77,10 @@ func (s *stand) replaying(dir string, entries int, use func(side) error) error {
 	return use(selfTimed(func() (time.Duration, error) {
 		start := time.Now()
 		preload, err := system.Replay(ctx, list, nil)
-		defer preload.Close()
-		return time.Since(start), err
+		took := time.Since(start)
+		if preload != nil {
+			preload.Close()
+		}
+		return took, err
 	}))
 }
