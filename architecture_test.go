@@ -16,13 +16,13 @@ const module = "github.com/sinter/sinter/"
 var levels = [][]string{
 	{"spirv", "shaders", "shaders/scene", "vulkan/state", "assets", "gogen/cpu"},
 	{"internal/spv"},
-	{"reflect", "glsl", "texture", "shaderlink/internal/upgrade"},
+	{"reflect", "glsl", "dxbc", "texture", "shaderlink/internal/upgrade"},
 	{"shaderlink/internal/specialize"},
 	{"shaderlink", "vulkan"},
 
 	// From files to linked materials, with no device.
 	{parts + "fault"},
-	{parts + "pack", parts + "values", parts + "alphaflow", parts + "inputflow", parts + "pointsize"},
+	{parts + "pack", parts + "values", parts + "alphaflow", parts + "semantics", parts + "inputflow", parts + "pointsize"},
 	{parts + "source"},
 	{parts + "toml", parts + "declare"},
 	{"materialsystem/material"},
@@ -73,7 +73,7 @@ func TestImportsPointDownward(t *testing.T) {
 			continue
 		}
 		for _, dep := range deps {
-			if levelOf(dep) >= level || strings.Contains(dep, "glfw") || dep == "./glsl" || dep == "testing" {
+			if levelOf(dep) >= level || strings.Contains(dep, "glfw") || dep == "./glsl" || dep == "./dxbc" || dep == "testing" {
 				t.Errorf("%s depends on %s", pkg, dep)
 			}
 		}
@@ -87,7 +87,7 @@ func TestOnlyTheDemoNeedsAWindowSystem(t *testing.T) {
 }
 
 func TestGPUFreePackagesNeedNoCgo(t *testing.T) {
-	pure := []string{"./spirv", "./reflect", "./shaderlink", "./texture", "./vulkan/state", "./materialsystem/material", "./gogen/...", "./shaders/..."}
+	pure := []string{"./spirv", "./dxbc", "./reflect", "./shaderlink", "./texture", "./vulkan/state", "./materialsystem/material", "./gogen/...", "./shaders/..."}
 	if withCgo := goList(t, append([]string{"-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}"}, pure...)...); len(withCgo) > 0 {
 		t.Errorf("cgo is reached through %v", withCgo)
 	}

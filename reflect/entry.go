@@ -41,6 +41,9 @@ func (r *reflector) entryPoints() error {
 		if err := r.markOptionals(entries); err != nil {
 			return err
 		}
+		if err := r.markSemantics(entries); err != nil {
+			return err
+		}
 	}
 	for i := range entries {
 		if err := r.findUse(&entries[i]); err != nil {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sinter/sinter/cmd/internal/spirvval"
+	"github.com/sinter/sinter/dxbc"
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem/material"
@@ -65,7 +66,7 @@ func (f *inputFlags) compiler() (*glsl.Compiler, error) {
 	return f.shared, f.loadErr
 }
 
-// load returns the module in a SPIR-V file, or compiles a GLSL one. A file is
+// load returns the module in a SPIR-V or a DXBC file, or compiles a GLSL one. A file is
 // SPIR-V if its name ends in .spv or its content starts as SPIR-V does. A path
 // such as sinter/noise.glsl names a built-in module if there is no such file.
 func (f *inputFlags) load(path string) (*spirv.Module, error) {
@@ -77,6 +78,10 @@ func (f *inputFlags) load(path string) (*spirv.Module, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if dxbc.HasMagic(data) {
+		f.inputs.AddPath(path)
+		return f.translate(path, data)
 	}
 	if !isSource {
 		return f.parse(path, data)
@@ -109,12 +114,25 @@ func (f *inputFlags) parse(path string, data []byte) (*spirv.Module, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.beginValidation(path, m)
+	return m, nil
+}
+
+// translate returns the module of a DXBC file. That too came compiled, and may be unsound.
+func (f *inputFlags) translate(path string, data []byte) (*spirv.Module, error) {
+	m, err := dxbc.Translate(path, data, dxbc.Options{})
+	if err == nil {
+		f.beginValidation(path, m)
+	}
+	return m, err
+}
+
+func (f *inputFlags) beginValidation(path string, m *spirv.Module) {
 	if !f.NoValidate {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.validations = append(f.validations, validation{path, spirvval.BeginCompiled(m)})
 	}
-	return m, nil
 }
 
 // packOf is enclosingPack for a file. Inputs mostly share a folder, which it

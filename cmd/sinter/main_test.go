@@ -48,6 +48,7 @@ func TestScripts(t *testing.T) {
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SINTER_CACHE", verdicts)
+			env.Setenv("DXBC", filepath.Join(oracle.Testdata(t), "..", "dxbc", "testdata"))
 			env.Setenv("TESTDATA", oracle.Testdata(t))
 			if cache, err := os.UserCacheDir(); err == nil {
 				env.Setenv("XDG_CACHE_HOME", cache) // where libshaderc may be

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/cmd/internal/spirvval"
+	"github.com/sinter/sinter/dxbc"
 	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
@@ -28,12 +29,13 @@ type baseFlag struct {
 // project is the files under one root.
 type project struct {
 	// root is the folder as messages should show it.
-	root    string
-	widen   string // how the user chooses another root
-	files   fs.FS
-	base    fs.FS // or nil
-	options material.Options
-	closers []*material.Pack
+	root     string
+	widen    string // how the user chooses another root
+	files    fs.FS
+	base     fs.FS // or nil
+	options  material.Options
+	compiler *inputFlags // what the options compile GLSL with
+	closers  []*material.Pack
 }
 
 // open returns the project that holds a file, a folder, a zipped pack or a file
@@ -76,7 +78,8 @@ func (f *baseFlag) project(root string, input *inputFlags) (_ *project, err erro
 		p.close()
 		return nil, err
 	}
-	p.options.Compiler = lazyCompiler{compiler}
+	p.compiler = compiler
+	p.options.Compiler = dxbc.Compiler{Source: lazyCompiler{compiler}}
 	if !input.NoValidate {
 		validator := new(spirvval.Validator)
 		p.options.ValidateCompiled = validator.Compiled

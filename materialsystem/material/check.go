@@ -67,7 +67,7 @@ func (l *Loader) classify(names []string) *listing {
 			}
 		case paths.IsSource(name):
 			text, err := l.files.Read(name, nil).Bytes()
-			if err != nil || versionLine.Match(text) {
+			if err != nil || versionLine.Match(text) || l.isDirect3D(name) {
 				s.shaders = append(s.shaders, name)
 			} else {
 				s.headers = append(s.headers, name)
@@ -127,7 +127,7 @@ func (l *Loader) Check(ctx context.Context, places ...string) (Checked, error) {
 			p.Addf(fault.Place{File: name}, "there is no material, template or shader in this folder")
 		case paths.HasExtension(name, ".toml"):
 			found.materials = []string{name}
-		case paths.IsSource(name) || paths.HasExtension(name, ".spv"):
+		case paths.IsSource(name) || paths.HasExtension(name, ".spv") || l.isDirect3D(name):
 			found.shaders = []string{name}
 		default:
 			p.Addf(fault.Place{File: name}, "not a material, a template or a shader")

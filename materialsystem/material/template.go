@@ -121,7 +121,7 @@ func (b *templateBuilder) build() {
 	}
 	b.shown = shownPass(b.passes)
 	for _, name := range def.Libraries {
-		b.module(name, libraryRole, def.origins.Of("libraries", name, b.home))
+		b.module(b.shader(name, def.origins.Of("libraries", name, b.home)), libraryRole)
 	}
 	b.values = assignmentsOf(nil, "", overrideValues(nil, def.Params), def.origins, b.home)
 	if b.Err() == nil {
@@ -129,14 +129,22 @@ func (b *templateBuilder) build() {
 	}
 }
 
-// module returns a module's position in modules, or -1 if it cannot be loaded.
-func (b *templateBuilder) module(name string, r role, at fault.Place) int {
+// shader returns nil if a module cannot be loaded.
+func (b *templateBuilder) shader(name string, at fault.Place) *shader {
 	if name == "" {
 		b.Addf(at, "a module's path is empty")
-		return -1
+		return nil
 	}
 	s, err := b.l.shader(name, b.deps)
 	if b.Add(b.l.named(at, err)) {
+		return nil
+	}
+	return s
+}
+
+// module returns a shader's position in modules, or -1 for nil.
+func (b *templateBuilder) module(s *shader, r role) int {
+	if s == nil {
 		return -1
 	}
 	added := part{shader: s, role: r, scope: scopeOf(s.name), ofTemplate: true}
@@ -175,7 +183,7 @@ func (b *templateBuilder) addPass(def *PassDefinition) {
 			b.Addf(at, "pass %q can have only one %s module", def.Name, toml.StageKey(main.Stage))
 		}
 		all |= main.Stage
-		if i := b.module(main.Shader, mainRole, at); i >= 0 {
+		if i := b.module(b.mainShader(def, main, at), mainRole); i >= 0 {
 			pass.stages = append(pass.stages, templateStage{main.Stage, i})
 			b.checkMain(b.modules[i].shader, main.Stage, at)
 			pass.writesColor = pass.writesColor || b.modules[i].writesColor()

@@ -47,6 +47,8 @@ const (
 	// Library is on the void type, once for each @library: the path as written,
 	// in Go's quotes, and then "FILE:LINE" of the comment.
 	Library Key = "library"
+	// Semantic is on each input and output of a shader from Direct3D, but for built-ins: "TEXCOORD0".
+	Semantic Key = "semantic"
 	// Source is "FILE:LINE" of a function, variable, constant or block member.
 	Source Key = "source"
 )

@@ -65,10 +65,10 @@ func IsImage(name string) bool {
 	return HasExtension(name, ".png", ".jpg", ".jpeg", ".ktx2", ".dds", ".hdr", ".tga", ".webp", ".tif", ".tiff", ".bmp")
 }
 
-// IsSource reports whether a name is that of a GLSL file.
+// IsSource reports whether a name is that of a file for a compiler: GLSL, or DXBC.
 func IsSource(name string) bool {
 	return HasExtension(name, ".glsl", ".vert", ".tesc", ".tese", ".geom", ".frag", ".comp", ".task", ".mesh",
-		".rgen", ".rmiss", ".rchit", ".rahit", ".rint", ".rcall")
+		".rgen", ".rmiss", ".rchit", ".rahit", ".rint", ".rcall", ".dxbc")
 }
 
 // BuiltinImages lists the names that stand for images of one texel, and are no paths.

@@ -1,0 +1,33 @@
+package dxbc
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/sinter/sinter/spirv"
+)
+
+// Compiler lets materials and templates name DXBC files: give it as the Compiler of
+// a System's or a Loader's options. A pack holds the translations, so a game that
+// ships one needs no Compiler.
+type Compiler struct {
+	Options Options
+	// Source, if set, compiles every file that is not DXBC. A *glsl.Compiler is one.
+	Source interface {
+		Compile(fsys fs.FS, name string) (*spirv.Module, error)
+	}
+}
+
+// Compile translates a file if it is DXBC, whatever its name, and otherwise compiles it.
+func (c Compiler) Compile(fsys fs.FS, name string) (*spirv.Module, error) {
+	data, err := fs.ReadFile(fsys, name)
+	switch {
+	case err == nil && HasMagic(data):
+		return Translate(name, data, c.Options)
+	case c.Source != nil:
+		return c.Source.Compile(fsys, name)
+	case err != nil:
+		return nil, err
+	}
+	return nil, fmt.Errorf("%s: not a DXBC container; to compile GLSL too, set dxbc.Compiler.Source", name)
+}
