@@ -25,3 +25,16 @@ func Example() {
 	fmt.Println(sky.Format, sky.Layers, len(sky.Levels))
 	// Output: R8G8B8A8_SRGB 6 7
 }
+
+// transcodeToBC7 stands for the host's binding of a Basis Universal transcoder.
+var transcodeToBC7 func(file []byte) (width, height int, levels [][]byte, err error)
+
+func ExampleRegister() {
+	texture.Register(texture.Decoder{
+		Matches: texture.IsBasis,
+		Decode: func(file []byte) (texture.Image, error) {
+			width, height, levels, err := transcodeToBC7(file) // the host's
+			return texture.Image{Format: state.BC7, Width: width, Height: height, Layers: 1, Levels: levels}, err
+		},
+	})
+}

@@ -304,6 +304,23 @@ func TestEveryPackingKeepsItsValues(t *testing.T) {
 	}
 }
 
+func TestMipmapsOfOtherFormats(t *testing.T) {
+	for _, c := range []struct {
+		img   Image
+		alpha Alpha
+		want  string
+	}{
+		{flat(state.RGBA32F, 2, 2, floats(8, 0, 0, 1, 0, 4, 0, 1, 0, 0, 1e6, 1, 0, 0, 0, 0)), Data, floats(2, 1, 250000, 0.75)},
+		{flat(state.RGBA32F, 2, 1, floats(8, 0, 0, 1, 0, 4, 0, 0)), Opacity, floats(8, 0, 0, 0.5)},
+		{flat(state.R8.WithSRGB(true), 2, 1, "\x00\xff"), Data, "\xbc"},
+	} {
+		got, err := c.img.WithMipmaps(c.alpha, 0)
+		if err != nil || string(got.Levels[1]) != c.want {
+			t.Errorf("%v: got %v, %v", c.img.Format, got.Levels, err)
+		}
+	}
+}
+
 func TestOpacityOfCompressedImages(t *testing.T) {
 	hole := texfile.Words(0, 3)
 	for i, c := range []struct {

@@ -3,6 +3,7 @@ package texture
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/sinter/sinter/internal/srgb"
@@ -124,10 +125,14 @@ func (f filter) halve(level []plane) []plane {
 		return next
 	}
 	for i, img := range level {
-		if img.deep || img.other != nil || img.Width%2+img.Height%2 > 0 {
-			next = append(next, f.blend(level[i:], [3]float32{1}))
-		} else {
+		isEven := img.Width%2 == 0 && img.Height%2 == 0
+		switch {
+		case isEven && !img.deep && img.other == nil:
 			next = append(next, f.halveEven(img))
+		case isEven && img.other == packings()[state.RGBA32F] && f.alpha == Data:
+			next = append(next, halveEvenFloats(img))
+		default:
+			next = append(next, f.blend(level[i:], [3]float32{1}))
 		}
 	}
 	return next
@@ -250,6 +255,38 @@ func encode(light float32, t *srgb.Tables) byte {
 	return t.Encoded[min(uint32(light*0xffff+0.5), 0xffff)]
 }
 
+// halveEvenFloats is blend for the usual HDR image: RGBA32F, with an even width and height.
+func halveEvenFloats(img plane) plane {
+	out := img.blankOfSize(img.Width/2, img.Height/2)
+	quarter := func(pair *[32]byte, at int) float32 {
+		return 0.25 * math.Float32frombits(binary.LittleEndian.Uint32(pair[at:]))
+	}
+	for y := range out.Height {
+		upper := img.Data[2*y*img.stride():]
+		lower := upper[img.stride():]
+		row := out.Data[y*out.stride():]
+		for x := range out.Width {
+			p, q, mean := (*[32]byte)(upper[32*x:]), (*[32]byte)(lower[32*x:]), (*[16]byte)(row[16*x:])
+			for at := 0; at <= 12; at += 4 {
+				binary.LittleEndian.PutUint32(mean[at:], math.Float32bits(quarter(p, at)+quarter(p, at+16)+quarter(q, at)+quarter(q, at+16)))
+			}
+		}
+	}
+	return out
+}
+
+// meanOfFour averages two pairs of texels, with two channels at a time in each half of a word.
+func meanOfFour(p, q *[8]byte) (mean [4]byte) {
+	const everyOther, half = 0x00ff00ff00ff00ff, 0x00020002
+	upper, lower := binary.LittleEndian.Uint64(p[:]), binary.LittleEndian.Uint64(q[:])
+	redBlue := upper&everyOther + lower&everyOther
+	greenAlpha := upper>>8&everyOther + lower>>8&everyOther
+	redBlue = (redBlue + redBlue>>32 + half) >> 2 & everyOther
+	greenAlpha = (greenAlpha + greenAlpha>>32 + half) >> 2 & everyOther
+	binary.LittleEndian.PutUint32(mean[:], uint32(redBlue|greenAlpha<<8))
+	return mean
+}
+
 // halveEven is blend for the usual image: 8-bit, with an even width and height.
 func (f filter) halveEven(img plane) plane {
 	out := blank(img.Width/2, img.Height/2, false)
@@ -264,13 +301,18 @@ func (f filter) halveEven(img plane) plane {
 			p := (*[8]byte)(upper[8*x:])
 			q := (*[8]byte)(lower[8*x:])
 			mean := (*[4]byte)(row[4*x:])
+			*mean = meanOfFour(p, q)
 			alpha := uint32(p[3]) + uint32(p[7]) + uint32(q[3]) + uint32(q[7])
-			mean[3] = byte((alpha + 2) / 4)
-			w := [4]float32{0.25, 0.25, 0.25, 0.25}
-			if f.alpha != Data && alpha > 0 {
-				share := 1 / float32(alpha)
-				w = [4]float32{share * float32(p[3]), share * float32(p[7]), share * float32(q[3]), share * float32(q[7])}
+			if f.alpha == Data || p[3] == p[7] && p[3] == q[3] && p[3] == q[7] { // all weigh the same
+				if t != nil {
+					mean[0] = encode(0.25*(t.Linear[p[0]]+t.Linear[p[4]]+t.Linear[q[0]]+t.Linear[q[4]]), t)
+					mean[1] = encode(0.25*(t.Linear[p[1]]+t.Linear[p[5]]+t.Linear[q[1]]+t.Linear[q[5]]), t)
+					mean[2] = encode(0.25*(t.Linear[p[2]]+t.Linear[p[6]]+t.Linear[q[2]]+t.Linear[q[6]]), t)
+				}
+				continue
 			}
+			share := 1 / float32(alpha)
+			w := [4]float32{share * float32(p[3]), share * float32(p[7]), share * float32(q[3]), share * float32(q[7])}
 			for c := range 3 {
 				if t != nil {
 					mean[c] = encode(w[0]*t.Linear[p[c]]+w[1]*t.Linear[p[4+c]]+w[2]*t.Linear[q[c]]+w[3]*t.Linear[q[4+c]], t)
