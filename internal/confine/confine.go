@@ -114,7 +114,8 @@ func ReadFile(fsys fs.FS, name string, limit int64) (data []byte, via []string, 
 	}
 	var content bytes.Buffer
 	if info.Size() <= limit {
-		content.Grow(int(max(info.Size(), 0)) + bytes.MinRead)
+		// Unlike Grow, make does not clear memory that is new from the system.
+		content = *bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
 		_, err = content.ReadFrom(io.LimitReader(f, limit+1))
 	}
 	if max(info.Size(), int64(content.Len())) > limit {

@@ -92,7 +92,7 @@ func (v *valueSet) set(params *Params, a assignment) error {
 	case p.Kind == ConstantParam:
 		return nil // already folded
 	}
-	if p.factorOf != "" {
+	if p.factorOf != nil {
 		v.needMapped(params)
 		_ = p.Encode(v.mapped, a.written()) // any fault is reported below
 	}

@@ -17,11 +17,8 @@ type Factor struct {
 // applyFactors gives a material its factors, once it has its other values.
 func (m *Material) applyFactors(v *valueSet) {
 	for _, p := range m.Params.List {
-		if p.factorOf == "" {
-			continue
-		}
-		texture := m.Params.byName[p.factorOf]
-		if texture == nil || !texture.Active {
+		texture := m.Params.mapOf(p)
+		if texture == nil {
 			continue
 		}
 		v.needMapped(m.Params)
@@ -34,6 +31,17 @@ func (m *Material) applyFactors(v *valueSet) {
 	}
 }
 
+// mapOf returns the first of a factor's textures that the material uses, or nil.
+func (params *Params) mapOf(p *Param) *Param {
+	for _, name := range p.factorOf {
+		texture := params.byName[name]
+		if texture != nil && texture.Active {
+			return texture
+		}
+	}
+	return nil
+}
+
 // needMapped makes a block of defaults in which every factor is 1.
 func (v *valueSet) needMapped(params *Params) {
 	if v.mapped != nil {
@@ -41,7 +49,7 @@ func (v *valueSet) needMapped(params *Params) {
 	}
 	v.mapped = bytes.Clone(v.defaults)
 	for _, p := range params.List {
-		if p.factorOf != "" {
+		if p.factorOf != nil {
 			_ = p.slot.EncodeText(v.mapped, "1") // its declaration was checked
 		}
 	}

@@ -1,6 +1,8 @@
 package material
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/reflect"
@@ -155,8 +157,9 @@ func (b *programBuilder) adopt(scope string, declared []Param) []Param {
 	for i := range params {
 		p := &params[i]
 		p.Name = scope + "." + p.Name
-		if p.factorOf != "" {
-			p.factorOf = scope + "." + p.factorOf
+		p.factorOf = slices.Clone(p.factorOf)
+		for j, name := range p.factorOf {
+			p.factorOf[j] = scope + "." + name
 		}
 		switch other := b.params.byName[p.Name]; {
 		case other == nil:

@@ -83,7 +83,7 @@ type Param struct {
 	settings *Texture      // the defaults of a texture or a sampler, if annotations give any
 	block    *reflect.Type // a buffer's
 	initial  []byte        // a buffer's defaults
-	factorOf string        // the name of the texture that it multiplies
+	factorOf []string      // the names of the textures that it may multiply
 	inBuffer bool          // it is part of a buffer's block
 	// declaration spells what the declarations of a global must agree on.
 	declaration string

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 
@@ -229,8 +230,8 @@ func (d *declarer) defaultImage(r remarks) string {
 	if paths.BuiltinTexel(name) != nil {
 		return name
 	}
-	if !paths.IsImage(name) {
-		d.Addf(d.placeOf(r), "@default %s is neither a PNG or JPEG file nor a built-in image%s", name, spell.Choices(name, paths.BuiltinImages()))
+	if path.Ext(name) == "" { // any extension may be that of a registered format
+		d.Addf(d.placeOf(r), "@default %s is neither an image file nor a built-in image%s", name, spell.Choices(name, paths.BuiltinImages()))
 	}
 	if r.isGlobal() { // so that a header gives the same file to shaders in any folder
 		return paths.RelativeTo(d.placeOf(r).File, name)

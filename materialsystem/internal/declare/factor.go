@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/spell"
+	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/reflect"
 )
@@ -19,8 +20,10 @@ func (d *declarer) checkFactors() {
 	}
 	for _, r := range d.Resources {
 		for _, p := range r.Params {
-			if p.FactorOf != "" && !textures[p.FactorOf] {
-				d.Addf(fault.PlaceOf(p.Source, d.file), "%s: @factor names no texture of this shader: %q%s", p.Name, p.FactorOf, spell.Choices(p.FactorOf, slices.Sorted(maps.Keys(textures))))
+			for _, name := range p.FactorOf {
+				if !textures[name] {
+					d.Addf(fault.PlaceOf(p.Source, d.file), "%s: @factor names no texture of this shader: %q%s", p.Name, name, spell.Choices(name, slices.Sorted(maps.Keys(textures))))
+				}
 			}
 		}
 	}
@@ -34,7 +37,7 @@ func (d *declarer) readFactor(p *Param, block *Resource, r remarks) {
 	case name == "" || block.Descriptor != reflect.UniformBuffer:
 		d.Addf(d.placeOf(r), "%s: @factor is for a member of a uniform block, and names the texture that it multiplies", p.Name)
 	default:
-		p.FactorOf = name
+		p.FactorOf = notes.Words(name)
 		atStart := p.Slot
 		atStart.Offset = 0
 		if err := atStart.EncodeText(make([]byte, atStart.End()), "1"); err != nil {

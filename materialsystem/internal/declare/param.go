@@ -38,8 +38,8 @@ type Param struct {
 	// Block and Initial are a buffer's type and defaults.
 	Block   *reflect.Type
 	Initial []byte
-	// FactorOf names the texture that it multiplies.
-	FactorOf string
+	// FactorOf names textures. It multiplies the first of them that the material uses.
+	FactorOf []string
 	// EnabledBy names the parameters that make a constant true by being set.
 	EnabledBy []string
 	// IsGlobal says that it is marked @global.

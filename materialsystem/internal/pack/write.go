@@ -80,8 +80,9 @@ func archive(ctx context.Context, to io.Writer, files Files) error {
 	w := zip.NewWriter(to)
 	err := files.each(ctx, func(name string, data []byte) error {
 		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
-		if paths.IsImage(name) {
-			header.Method = zip.Store // already compressed
+		// These are compressed already, or are meant to be read as they are.
+		if paths.HasExtension(name, ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".dds") {
+			header.Method = zip.Store
 		}
 		header.SetMode(0o644)
 		entry, err := w.CreateHeader(header)
