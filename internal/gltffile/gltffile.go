@@ -17,7 +17,7 @@ import (
 const (
 	// MaxFileBytes limits a model, and each file that it refers to.
 	MaxFileBytes     = 256 << 20
-	maxDocumentBytes = 256 << 20
+	maxDocumentBytes = 128 << 20
 )
 
 // File is a parsed model. It never changes.
