@@ -9,7 +9,6 @@ import (
 
 // Material is what a definition with one layer needs. The caller owns it.
 type Material struct {
-	Template string
 	// Params holds the layer's values, with paths from the root. Setting a
 	// feature's values is what turns its code on.
 	Params map[string]any
@@ -48,7 +47,7 @@ func unit(value float32) float32 { return min(max(value, 0), 1) }
 
 func (c *converter) convert(m *gltffile.Material) Material {
 	c.params = map[string]any{}
-	converted := Material{Template: "sinter/lit", Params: c.params}
+	converted := Material{Params: c.params}
 	switch m.AlphaMode {
 	case "MASK":
 		c.params["alphaCutoff"] = max(m.AlphaCutoff, 0)
@@ -61,7 +60,7 @@ func (c *converter) convert(m *gltffile.Material) Material {
 
 	c.baseColor(m)
 	if m.Extensions.Unlit != nil {
-		converted.Template = "sinter/unlit"
+		c.params["unlit"] = true
 		return converted
 	}
 	c.finish(m)

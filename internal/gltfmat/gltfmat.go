@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// Template is every glTF material's.
+	Template = "sinter/lit"
 	// LayerName starts the names of every glTF material's parameters.
 	LayerName = "gltf"
 	// Shader is that layer's.

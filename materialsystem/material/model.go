@@ -89,7 +89,7 @@ func (l *Loader) modelDocument(name string, d *source.Deps) (*document, error) {
 	}
 	layer := Layer{Name: gltfmat.LayerName, Shader: gltfmat.Shader, Params: converted.Params, origins: origins}
 	state := Overrides{Blend: converted.Blend, Cull: converted.Cull}
-	return &document{material: &Definition{Name: name, Template: converted.Template, Layers: []Layer{layer}, State: state}}, nil
+	return &document{material: &Definition{Name: name, Template: gltfmat.Template, Layers: []Layer{layer}, State: state}}, nil
 }
 
 // modelMaterials returns the names of a glTF file's materials, or of the default

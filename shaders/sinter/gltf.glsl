@@ -123,46 +123,47 @@ layout(constant_id = 8) const bool useDispersion = false;    // @enabled_by disp
 layout(constant_id = 9) const bool useIridescence = false;   // @enabled_by iridescence*
 layout(constant_id = 10) const bool useAnisotropy = false;   // @enabled_by anisotropy*
 layout(constant_id = 11) const bool useVertexColor = true;
+layout(constant_id = 12) const bool unlit = false;
 // For a mesh without tangents, whose normal map is on the second UV set.
-layout(constant_id = 12) const bool tangentsFromUV1 = false;
+layout(constant_id = 13) const bool tangentsFromUV1 = false;
 
-layout(constant_id = 13) const bool useBaseColorMap = false;             // @enabled_by baseColorMap
-layout(constant_id = 14) const bool useMetallicRoughnessMap = false;     // @enabled_by metallicRoughnessMap
-layout(constant_id = 15) const bool useNormalMap = false;                // @enabled_by normalMap
-layout(constant_id = 16) const bool useOcclusionMap = false;             // @enabled_by occlusionMap
-layout(constant_id = 17) const bool useEmissiveMap = false;              // @enabled_by emissiveMap
-layout(constant_id = 18) const bool useSpecularMap = false;              // @enabled_by specularMap
-layout(constant_id = 19) const bool useSpecularColorMap = false;         // @enabled_by specularColorMap
-layout(constant_id = 20) const bool useSpecularGlossinessMap = false;    // @enabled_by specularGlossinessMap
-layout(constant_id = 21) const bool useClearcoatMap = false;             // @enabled_by clearcoatMap
-layout(constant_id = 22) const bool useClearcoatRoughnessMap = false;    // @enabled_by clearcoatRoughnessMap
-layout(constant_id = 23) const bool useClearcoatNormalMap = false;       // @enabled_by clearcoatNormalMap
-layout(constant_id = 24) const bool useSheenColorMap = false;            // @enabled_by sheenColorMap
-layout(constant_id = 25) const bool useSheenRoughnessMap = false;        // @enabled_by sheenRoughnessMap
-layout(constant_id = 26) const bool useTransmissionMap = false;          // @enabled_by transmissionMap
-layout(constant_id = 27) const bool useThicknessMap = false;             // @enabled_by thicknessMap
-layout(constant_id = 28) const bool useIridescenceMap = false;           // @enabled_by iridescenceMap
-layout(constant_id = 29) const bool useIridescenceThicknessMap = false;  // @enabled_by iridescenceThicknessMap
-layout(constant_id = 30) const bool useAnisotropyMap = false;            // @enabled_by anisotropyMap
+layout(constant_id = 14) const bool useBaseColorMap = false;             // @enabled_by baseColorMap
+layout(constant_id = 15) const bool useMetallicRoughnessMap = false;     // @enabled_by metallicRoughnessMap
+layout(constant_id = 16) const bool useNormalMap = false;                // @enabled_by normalMap
+layout(constant_id = 17) const bool useOcclusionMap = false;             // @enabled_by occlusionMap
+layout(constant_id = 18) const bool useEmissiveMap = false;              // @enabled_by emissiveMap
+layout(constant_id = 19) const bool useSpecularMap = false;              // @enabled_by specularMap
+layout(constant_id = 20) const bool useSpecularColorMap = false;         // @enabled_by specularColorMap
+layout(constant_id = 21) const bool useSpecularGlossinessMap = false;    // @enabled_by specularGlossinessMap
+layout(constant_id = 22) const bool useClearcoatMap = false;             // @enabled_by clearcoatMap
+layout(constant_id = 23) const bool useClearcoatRoughnessMap = false;    // @enabled_by clearcoatRoughnessMap
+layout(constant_id = 24) const bool useClearcoatNormalMap = false;       // @enabled_by clearcoatNormalMap
+layout(constant_id = 25) const bool useSheenColorMap = false;            // @enabled_by sheenColorMap
+layout(constant_id = 26) const bool useSheenRoughnessMap = false;        // @enabled_by sheenRoughnessMap
+layout(constant_id = 27) const bool useTransmissionMap = false;          // @enabled_by transmissionMap
+layout(constant_id = 28) const bool useThicknessMap = false;             // @enabled_by thicknessMap
+layout(constant_id = 29) const bool useIridescenceMap = false;           // @enabled_by iridescenceMap
+layout(constant_id = 30) const bool useIridescenceThicknessMap = false;  // @enabled_by iridescenceThicknessMap
+layout(constant_id = 31) const bool useAnisotropyMap = false;            // @enabled_by anisotropyMap
 
-layout(constant_id = 31) const int baseColorUVSet = 0;             // @range 0 1
-layout(constant_id = 32) const int metallicRoughnessUVSet = 0;     // @range 0 1
-layout(constant_id = 33) const int normalUVSet = 0;                // @range 0 1
-layout(constant_id = 34) const int occlusionUVSet = 0;             // @range 0 1
-layout(constant_id = 35) const int emissiveUVSet = 0;              // @range 0 1
-layout(constant_id = 36) const int specularUVSet = 0;              // @range 0 1
-layout(constant_id = 37) const int specularColorUVSet = 0;         // @range 0 1
-layout(constant_id = 38) const int specularGlossinessUVSet = 0;    // @range 0 1
-layout(constant_id = 39) const int clearcoatUVSet = 0;             // @range 0 1
-layout(constant_id = 40) const int clearcoatRoughnessUVSet = 0;    // @range 0 1
-layout(constant_id = 41) const int clearcoatNormalUVSet = 0;       // @range 0 1
-layout(constant_id = 42) const int sheenColorUVSet = 0;            // @range 0 1
-layout(constant_id = 43) const int sheenRoughnessUVSet = 0;        // @range 0 1
-layout(constant_id = 44) const int transmissionUVSet = 0;          // @range 0 1
-layout(constant_id = 45) const int thicknessUVSet = 0;             // @range 0 1
-layout(constant_id = 46) const int iridescenceUVSet = 0;           // @range 0 1
-layout(constant_id = 47) const int iridescenceThicknessUVSet = 0;  // @range 0 1
-layout(constant_id = 48) const int anisotropyUVSet = 0;            // @range 0 1
+layout(constant_id = 32) const int baseColorUVSet = 0;             // @range 0 1
+layout(constant_id = 33) const int metallicRoughnessUVSet = 0;     // @range 0 1
+layout(constant_id = 34) const int normalUVSet = 0;                // @range 0 1
+layout(constant_id = 35) const int occlusionUVSet = 0;             // @range 0 1
+layout(constant_id = 36) const int emissiveUVSet = 0;              // @range 0 1
+layout(constant_id = 37) const int specularUVSet = 0;              // @range 0 1
+layout(constant_id = 38) const int specularColorUVSet = 0;         // @range 0 1
+layout(constant_id = 39) const int specularGlossinessUVSet = 0;    // @range 0 1
+layout(constant_id = 40) const int clearcoatUVSet = 0;             // @range 0 1
+layout(constant_id = 41) const int clearcoatRoughnessUVSet = 0;    // @range 0 1
+layout(constant_id = 42) const int clearcoatNormalUVSet = 0;       // @range 0 1
+layout(constant_id = 43) const int sheenColorUVSet = 0;            // @range 0 1
+layout(constant_id = 44) const int sheenRoughnessUVSet = 0;        // @range 0 1
+layout(constant_id = 45) const int transmissionUVSet = 0;          // @range 0 1
+layout(constant_id = 46) const int thicknessUVSet = 0;             // @range 0 1
+layout(constant_id = 47) const int iridescenceUVSet = 0;           // @range 0 1
+layout(constant_id = 48) const int iridescenceThicknessUVSet = 0;  // @range 0 1
+layout(constant_id = 49) const int anisotropyUVSet = 0;            // @range 0 1
 
 // worldScale is how long a unit of the mesh is in the world, across the surface.
 float worldScale;  // @varying
@@ -238,9 +239,9 @@ void surface(inout Surface s) {
     }
     s.baseColor = baseColor * base.rgb;
     s.alpha = alpha * base.a;
-    vec4 finish = TEXEL(useMetallicRoughnessMap, metallicRoughness);
-    s.roughness = roughness * finish.g;
-    s.metallic = metallic * finish.b;
+    vec4 metal = TEXEL(useMetallicRoughnessMap, metallicRoughness);
+    s.roughness = roughness * metal.g;
+    s.metallic = metallic * metal.b;
     s.occlusion = useOcclusionMap ? mix(1.0, texture(occlusionMap, UV(occlusion)).r, occlusionStrength) : 1.0;
     s.emissive = emissive * emissiveStrength * TEXEL(useEmissiveMap, emissive).rgb;
     mat3 axes = tangentFrame(s);
@@ -288,5 +289,13 @@ void surface(inout Surface s) {
     }
     if (useTransmission) {
         s.transmission = transmission * TEXEL(useTransmissionMap, transmission).r;
+    }
+}
+
+// Unlike sinter/unlit, this leaves the colour to be exposed and tone mapped with
+// the rest of the model, as in Khronos's renderer. A driver drops the unused lighting.
+void finish(Surface s, inout vec3 color) {
+    if (unlit) {
+        color = s.baseColor;
     }
 }
