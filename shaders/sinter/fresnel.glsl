@@ -36,7 +36,7 @@ float sinterSpecular(Surface s) {
 
 // sinterCoatShare is the share of light that the clear coat takes from what is under it.
 float sinterCoatShare(Surface s) {
-    return s.clearcoat * mix(0.04, 1.0, sinterGrazing(abs(dot(s.clearcoatNormal, s.view))));
+    return s.clearcoat * mix(0.04, 1.0, sinterGrazing(max(dot(s.clearcoatNormal, s.view), 0.0)));
 }
 
 #endif

@@ -8,6 +8,7 @@
 #include <sinter/angle.glsl>
 #include <sinter/normal_map.glsl>
 #include <sinter/opacity.glsl>
+#include <sinter/scene.glsl>
 #include <sinter/unit.glsl>
 
 // @group Base
@@ -289,6 +290,7 @@ void surface(inout Surface s) {
     }
     if (useTransmission) {
         s.transmission = transmission * TEXEL(useTransmissionMap, transmission).r;
+        s.transmitted = refractedScene(s);
     }
 }
 
