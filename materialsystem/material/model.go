@@ -19,7 +19,11 @@ import (
 
 // materialName returns the clean name of a material file, whose extension may be left out, or of a model's material.
 func materialName(name string) string {
-	if gltffile.IsInModel(name) {
+	model, part, isReference := gltffile.Cut(name)
+	switch {
+	case isReference:
+		return paths.Clean(model) + "#" + part
+	case gltffile.IsModel(name):
 		return paths.Clean(name)
 	}
 	return paths.TOML(name)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
 	"github.com/sinter/sinter/materialsystem/internal/paths"
@@ -66,6 +67,10 @@ func (r *reader) path(n *tomltree.Node) string {
 		r.refuse(n, "the path is empty")
 	case strings.ContainsAny(text, "\b\t\n\f\r\x1b"):
 		r.refuse(n, `the path %q holds a control character; between double quotes, write / for \`, text)
+	}
+	model, part, isReference := gltffile.Cut(text)
+	if isReference {
+		return paths.RelativeTo(r.file, model) + "#" + part
 	}
 	return paths.RelativeTo(r.file, text)
 }
