@@ -76,7 +76,7 @@ func withoutDerivatives(t *testing.T, m *spirv.Module) *spirv.Module {
 	return m
 }
 
-// builtInTrials calls every function of every built-in library and layer.
+// builtInTrials calls every function of the built-in libraries and layers.
 func builtInTrials(t *testing.T) (trials []trial) {
 	record, err := os.ReadFile("testdata/agree/record.glsl")
 	if err != nil {
@@ -84,6 +84,9 @@ func builtInTrials(t *testing.T) (trials []trial) {
 	}
 	names, _ := fs.Glob(shaders.FS, "sinter/*.glsl.spv")
 	for _, name := range names {
+		if name == "sinter/skin.glsl.spv" || name == "sinter/morph.glsl.spv" {
+			continue // they read a mesh's storage buffers, which a trial does not have
+		}
 		libraries := []*spirv.Module{withoutDerivatives(t, builtIn(t, name))}
 		for _, other := range []string{"sinter/noise.glsl.spv", "sinter/environment.glsl.spv"} {
 			if other != name {
@@ -112,7 +115,7 @@ func callEveryExport(t *testing.T, library *spirv.Module) string {
 	}
 	values := map[string]string{
 		"float": "unit()", "int": "3", "uint": "anyUint()", "bool": "false", "mat4": "mat4(unit())", "mat3": "mat3(unit())",
-		"vec2": "abs(any3().xy)", "vec3": "normalize(abs(any3()))", "vec4": "abs(any4())",
+		"vec2": "abs(any3().xy)", "vec3": "normalize(abs(any3()))", "vec4": "abs(any4())", "uvec4": "uvec4(0, 1, 2, 3)",
 	}
 	var declarations, calls strings.Builder
 	for _, export := range prepare(t, library).Exports() {

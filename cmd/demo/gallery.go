@@ -15,6 +15,7 @@ import (
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/cmd/internal/spirvval"
+	"github.com/sinter/sinter/dxbc"
 	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem"
@@ -100,7 +101,7 @@ func openGallery(ctx context.Context, renderer *render.Renderer, o *options) (g 
 		options.ValidateCompiled = validator.Compiled
 		options.Validate = validator.Linked
 		if compiler, err := glsl.New(glsl.Options{}); err == nil {
-			options.Compiler = compiler
+			options.Compiler = dxbc.Compiler{Source: compiler}
 		} else {
 			fmt.Fprintln(os.Stderr, "only compiled modules can be loaded:", err)
 		}

@@ -23,10 +23,11 @@ void moveUV(inout Surface s) {
     vec2 dx = dFdx(top);
     vec2 dy = dFdy(top);
 
-    float stride = 1.0 / float(steps);
+    int count = clamp(steps, 1, 256);  // bytes from a host are not checked, and could hang the GPU
+    float stride = 1.0 / float(count);
     float sunk = 0.0;
     float above = 1.0 - textureGrad(heightMap, top, dx, dy).r;
-    for (int i = 1; i <= steps && above > 0.0; i++) {
+    for (int i = 1; i <= count && above > 0.0; i++) {
         float next = float(i) * stride;
         float nextAbove = 1.0 - textureGrad(heightMap, top + crossed * uvScale * next, dx, dy).r - next;
         // Between two samples the relief is taken as straight.
