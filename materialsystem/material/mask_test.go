@@ -225,7 +225,7 @@ func TestBadMasksAreExplained(t *testing.T) {
 func TestAVertexColourMaskAsksForTheAttribute(t *testing.T) {
 	takesColor := func(mask string) bool {
 		f := maskFiles("")
-		f["m.toml"] = "template = 'sinter/unlit'\n[[layer]]\nshader = 'sinter/solid'\nmask = " + mask
+		f["m.toml"] = "template = 'sinter/lit'\n[[layer]]\nshader = 'sinter/solid'\nmask = " + mask
 		m := loadValid(t, f)
 		return slices.ContainsFunc(m.Passes[0].Inputs, func(v reflect.Variable) bool { return v.Location == 4 })
 	}
