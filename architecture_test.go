@@ -28,7 +28,7 @@ var levels = [][]string{
 	{"materialsystem/material"},
 
 	// From linked materials to the device.
-	{parts + "snapshot", parts + "shared"},
+	{"gltf", parts + "snapshot", parts + "shared"},
 	{parts + "pipelines"},
 	{parts + "store"},
 	{parts + "reload"},
@@ -87,7 +87,7 @@ func TestOnlyTheDemoNeedsAWindowSystem(t *testing.T) {
 }
 
 func TestGPUFreePackagesNeedNoCgo(t *testing.T) {
-	pure := []string{"./spirv", "./dxbc", "./reflect", "./shaderlink", "./texture", "./vulkan/state", "./materialsystem/material", "./gogen/...", "./shaders/..."}
+	pure := []string{"./spirv", "./dxbc", "./reflect", "./shaderlink", "./texture", "./gltf", "./vulkan/state", "./materialsystem/material", "./gogen/...", "./shaders/..."}
 	if withCgo := goList(t, append([]string{"-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}"}, pure...)...); len(withCgo) > 0 {
 		t.Errorf("cgo is reached through %v", withCgo)
 	}

@@ -109,12 +109,12 @@ func (l *Loader) Check(ctx context.Context, places ...string) (Checked, error) {
 		all listing
 	)
 	for _, name := range places {
-		name = paths.Clean(name)
 		_, _, isReference := gltffile.Cut(name)
 		if isReference {
 			all.materials = append(all.materials, name)
 			continue
 		}
+		name = paths.Clean(name)
 		names, err := listFiles(l.files.Home(name), name)
 		if err != nil {
 			p.Add(l.named(fault.Place{}, &source.ReadError{Name: name, Err: err}))

@@ -105,6 +105,8 @@ func (a Annotation) hasForm(form notes.Form) bool {
 		return a.Value == "" || a.Value == "true" || a.Value == "false"
 	case notes.Word:
 		return len(words) == 1
+	case notes.Names:
+		return len(words) > 0
 	case notes.Numbers:
 		return areNumbers
 	}

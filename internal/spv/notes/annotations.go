@@ -47,6 +47,8 @@ const (
 	Numbers
 	// Value is a word or numbers.
 	Value
+	// Names is one or more words.
+	Names
 )
 
 // Annotation is an "@key" that materials act on. The compiler refuses one that
@@ -71,6 +73,7 @@ var Annotations = []Annotation{
 	{"@library", Word, OnModule, false},
 	{Open, Flag, OnStruct, false},
 	{"@state", Word, OnConstant, false},
+	{EnabledBy, Names, OnConstant, false},
 	{"@factor", Word, OnBlockValue, false},
 	{"@global", Flag, OnBlockValue | OnDescriptor, false},
 	{"@opacity", Flag, OnTexture, false},
@@ -87,6 +90,9 @@ var Annotations = []Annotation{
 	{"@wrap_w", Word, OnSampler, true},
 	{"@anisotropy", Numbers, OnSampler, true},
 }
+
+// EnabledBy is on a bool constant, and names the parameters that make it true by being set.
+const EnabledBy Key = "@enabled_by"
 
 // Known returns the annotation with a key, or nil.
 func Known(key Key) *Annotation {

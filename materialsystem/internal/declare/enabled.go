@@ -12,7 +12,7 @@ import (
 
 // enablers returns the parameters that a constant's @enabled_by names, in which * is any text.
 func (d *declarer) enablers(c reflect.Constant, r remarks) (names []string) {
-	text, isEnabled := r.notes["@enabled_by"]
+	text, isEnabled := r.notes[notes.EnabledBy]
 	if !isEnabled {
 		return nil
 	}
