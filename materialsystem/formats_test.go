@@ -5,11 +5,14 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/internal/testkit/texfile"
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/texture"
 	"github.com/sinter/sinter/vulkan/state"
@@ -223,4 +226,23 @@ func TestACompressedImageReloadsIntoAnotherFormat(t *testing.T) {
 	r.expect(defined, blue, set, blue)
 	wantError(t, r.edit(files{"a.ktx2": ktx2(state.BC1, 8, 8, texfile.BC1(0))}).Err, "a.ktx2", "level 0 has 8 bytes")
 	r.expect(defined, blue, set, blue)
+}
+
+func TestAPackHoldsImagesOfAnyFormatAndName(t *testing.T) {
+	r := newRig(t, files{
+		"a.ktx2": ktx2(state.BC1, 4, 4, texfile.BC1(0xf800)), "a.toml": layers("image") + "params.map = 'a.ktx2'",
+		"b.tex": string(texfile.DDS{Width: 4, Height: 4, FourCC: "DXT1", Data: texfile.BC1(0x001f)}.Bytes()), "b.toml": layers("image") + "params.map = 'b.tex'",
+	})
+	compiler, err := sharedCompiler()
+	check(t, err)
+	var options material.BuildOptions
+	options.Compiler = compiler
+	out := filepath.Join(t.TempDir(), "game.zip")
+	check(t, errorOf(material.Build(t.Context(), os.DirFS(r.dir), out, options)))
+	data, err := os.ReadFile(out)
+	check(t, err)
+	pack, err := material.ReadPack(data)
+	check(t, err)
+	r.open(pack, materialsystem.Options{})
+	r.expect(r.instance("a"), red, r.instance("b"), blue)
 }
