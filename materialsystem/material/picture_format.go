@@ -83,6 +83,7 @@ func (p *Picture) formatFor(images []texture.Image, canFilter func(state.Format)
 	case isSRGB && (own.Numeric() != state.SRGB || p.handling.source != alphaSource{}):
 	case own.IsCompressed(): // and a device that lacks it says so
 		return own
+	case isSRGB && own.Channels() > 1 && !first.Swizzle.IsIdentity(): // it may move alpha, which is linear
 	case isUnsigned && p.handling.meaning != texture.Data && p.makesMipmaps(first):
 	case canFilter(own):
 		return own
