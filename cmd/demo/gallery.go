@@ -15,8 +15,6 @@ import (
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/cmd/internal/spirvval"
-	"github.com/sinter/sinter/dxbc"
-	"github.com/sinter/sinter/glsl"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
@@ -100,11 +98,7 @@ func openGallery(ctx context.Context, renderer *render.Renderer, o *options) (g 
 		validator := new(spirvval.Validator)
 		options.ValidateCompiled = validator.Compiled
 		options.Validate = validator.Linked
-		if compiler, err := glsl.New(glsl.Options{}); err == nil {
-			options.Compiler = dxbc.Compiler{Source: compiler}
-		} else {
-			fmt.Fprintln(os.Stderr, "only compiled modules can be loaded:", err)
-		}
+		options.Compiler, err = o.compilerFor(g.root)
 	}
 	if err != nil {
 		return nil, err

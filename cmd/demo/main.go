@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/sinter/sinter/cmd/internal/glslflags"
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/vulkan"
@@ -31,6 +32,8 @@ type options struct {
 	Debug    bool        `name:"validate" help:"Run under the Vulkan validation layer, and fail if it has anything to say."`
 
 	render.Flags `embed:""`
+
+	glslflags.Preprocessor `embed:""`
 	// inputs are the files that the picture must not replace.
 	inputs output.Inputs
 }
@@ -50,6 +53,8 @@ func (o *options) run(ctx context.Context) error {
 	switch {
 	case o.Frames < 0:
 		return fmt.Errorf("--frames is %d; want 1 or more", o.Frames)
+	case o.IsSet() && o.Edit == "" && o.Path == "":
+		return errors.New("-I and -D are for sources, and the gallery comes compiled; name a material or a folder, or use --edit")
 	case o.Edit != "" && o.Path != "":
 		return fmt.Errorf("--edit shows the folder that it fills; leave out either it or %s", o.Path)
 	case o.Edit != "":

@@ -38,7 +38,7 @@ func (c *buildCommand) Run(con *console) error {
 	p.widen = "build a folder above it"
 	ruledOut := p.watchPortability()
 	options := material.BuildOptions{Options: p.options, Base: p.base, CompilerID: "sinter " + version()}
-	if flags := p.compiler; len(flags.Define)+len(flags.Include) > 0 || flags.Debug {
+	if flags := p.compiler; flags.IsSet() || flags.Debug {
 		options.CompilerID += fmt.Sprintf(" -D %q -I %q -g=%v", flags.Define, flags.Include, flags.Debug)
 	}
 	var finish func()

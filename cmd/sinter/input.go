@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sinter/sinter/cmd/internal/glslflags"
 	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/dxbc"
 	"github.com/sinter/sinter/glsl"
@@ -27,10 +28,10 @@ import (
 // inputFlags is embedded, with the tag `embed:""`, in each subcommand that
 // reads shaders. Its methods may be called concurrently.
 type inputFlags struct {
-	Include    []string `short:"I" sep:"none" placeholder:"DIR" help:"Also search DIR for #include files."`
-	Define     []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a GLSL macro; its value is 1 if none is given."`
-	Debug      bool     `short:"g" help:"Keep GLSL source and line numbers for graphics debuggers."`
-	NoValidate bool     `help:"Do not run spirv-val."`
+	glslflags.Preprocessor `embed:""`
+
+	Debug      bool `short:"g" help:"Keep GLSL source and line numbers for graphics debuggers."`
+	NoValidate bool `help:"Do not run spirv-val."`
 
 	// inputs holds every file that has been read.
 	inputs output.Inputs
@@ -53,14 +54,9 @@ type validation struct {
 // compiler loads libshaderc on first use, so that compiled modules need none.
 func (f *inputFlags) compiler() (*glsl.Compiler, error) {
 	f.once.Do(func() {
-		options := glsl.Options{IncludeDirs: f.Include, Defines: map[string]string{}, Debug: f.Debug, OnRead: f.inputs.AddPath}
-		for _, definition := range f.Define {
-			name, value, hasValue := strings.Cut(definition, "=")
-			if !hasValue {
-				value = "1"
-			}
-			options.Defines[name] = value
-		}
+		options := f.Options()
+		options.Debug = f.Debug
+		options.OnRead = f.inputs.AddPath
 		f.shared, f.loadErr = glsl.New(options)
 	})
 	return f.shared, f.loadErr

@@ -68,16 +68,13 @@ func (f *baseFlag) project(root string, input *inputFlags) (_ *project, err erro
 	if p.files, err = p.mount(root); err == nil && f.Base != "" {
 		p.base, err = p.mount(f.Base)
 	}
-	// The compiler sees only the project, so folders to include from must be in it.
-	compiler := &inputFlags{Define: input.Define, Debug: input.Debug}
-	for _, dir := range input.Include {
-		_, name, outside := material.Locate(dir, root)
-		compiler.Include, err = append(compiler.Include, name), errors.Join(err, outside)
-	}
+	preprocessor, outside := input.Within(root)
+	err = errors.Join(err, outside)
 	if err != nil {
 		p.close()
 		return nil, err
 	}
+	compiler := &inputFlags{Preprocessor: preprocessor, Debug: input.Debug}
 	p.compiler = compiler
 	p.options.Compiler = dxbc.Compiler{Source: lazyCompiler{compiler}}
 	if !input.NoValidate {
