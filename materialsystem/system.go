@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/sinter/sinter/internal/watch"
 	"github.com/sinter/sinter/materialsystem/internal/pipelines"
 	"github.com/sinter/sinter/materialsystem/internal/reload"
 	"github.com/sinter/sinter/materialsystem/internal/snapshot"
 	"github.com/sinter/sinter/materialsystem/internal/store"
-	"github.com/sinter/sinter/materialsystem/internal/watch"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"
