@@ -222,11 +222,11 @@ func (t *Texture) setKey(key string, value any) (err error) {
 	case key == "channel":
 		err = setWord([]*Channel{&t.Channel}, value, "auto r g b a")
 	case key == "anisotropy":
-		s.Anisotropy, err = toml.WholeNumber(value, 1, 16)
+		s.Anisotropy, err = toml.WholeNumber(value, 1, toml.MaxAnisotropy)
 	case filters[key] != nil:
-		err = setWord(filters[key], value, "linear nearest")
+		err = setWord(filters[key], value, toml.FilterWords)
 	case wraps[key] != nil:
-		err = setWord(wraps[key], value, "repeat mirror clamp border")
+		err = setWord(wraps[key], value, toml.WrapWords)
 	default:
 		return fmt.Errorf("unknown texture setting %q%s", key, spell.Choices(key, strings.Fields(toml.TextureKeys)))
 	}

@@ -29,13 +29,13 @@ const channelWords = "r g b a"
 
 var (
 	channelValue = converted(word[uint8](channelWords), func(i uint8) uint8 { return i + 1 })
-	pairValue    = optional(value[[2]float32]{oneOrList(numberValue.Type), (*reader).pair})
-	opacityValue = optional(value[float64]{numberValue.Type, (*reader).exactNumber})
+	pairValue    = optional(value[[2]float32]{either(numberValue.typ, sizedList(numberValue.typ, 2, 2)), (*reader).pair})
+	opacityValue = optional(value[float64]{valueType{kind: numberKind, min: 0, max: 1}, (*reader).exactNumber})
 	invertKey    = key("invert", flagValue, func(t *MaskTable) *bool { return &t.Invert })
 )
 
 var textureMaskKeys = append(keys[MaskTable]{
-	key("file", value[string]{pathValue.Type, (*reader).imageName}, func(t *MaskTable) *string { return &t.File }),
+	key("file", value[string]{pathValue.typ, (*reader).imageName}, func(t *MaskTable) *string { return &t.File }),
 	key("channel", channelValue, func(t *MaskTable) *uint8 { return &t.Channel }),
 	key("uv_set", integer[int](0, MaxUVSet), func(t *MaskTable) *int { return &t.UVSet }),
 	key("scale", pairValue, func(t *MaskTable) **[2]float32 { return &t.Scale }),
@@ -55,26 +55,32 @@ var functionMaskKeys = append(keys[MaskTable]{
 }, within(valueKeys, func(t *MaskTable) *Common { return &t.Common })...)
 
 var maskValue = optional(value[MaskTable]{
-	either(pathValue.Type, flagValue.Type, textureMaskKeys.describe(), vertexColorMaskKeys.describe(), functionMaskKeys.describe()),
+	either(pathValue.typ, falseType, textureMaskKeys.describe().with("file"),
+		vertexColorMaskKeys.describe().with("vertex_color"), functionMaskKeys.describe().with("shader")),
 	(*reader).mask,
 })
 
 // samplingKeys are checked later, with those of every other texture.
 func samplingKeys() (all keys[MaskTable]) {
 	for name := range strings.FieldsSeq("srgb mipmaps " + SamplerKeys) {
-		typ := textValue.Type
-		switch name {
-		case "srgb", "mipmaps":
-			typ = flagValue.Type
-		case "anisotropy":
-			typ = numberValue.Type
-		}
-		all = append(all, field[MaskTable]{Key{name, typ}, func(r *reader, n *tomltree.Node, into *MaskTable) {
+		all = append(all, field[MaskTable]{keyType{name, samplingType(name)}, func(r *reader, n *tomltree.Node, into *MaskTable) {
 			into.Params[name] = n.Value
 			into.Origins[Origin{"params", name}] = r.at(n)
 		}})
 	}
 	return all
+}
+
+func samplingType(key string) valueType {
+	switch {
+	case key == "anisotropy":
+		return integer[int](1, MaxAnisotropy).typ
+	case strings.HasSuffix(key, "filter"):
+		return word[uint8](FilterWords).typ
+	case strings.HasPrefix(key, "wrap"):
+		return word[uint8](WrapWords).typ
+	}
+	return flagValue.typ
 }
 
 func (r *reader) mask(n *tomltree.Node) MaskTable {

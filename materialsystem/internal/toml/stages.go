@@ -40,7 +40,7 @@ func mainKeys() (all keys[PassTable]) {
 				p.Mains = append(p.Mains, Main{s.stage, r.path(n)})
 			}
 		}
-		all = append(all, field[PassTable]{Key{s.key, oneOrList(pathValue.Type)}, read})
+		all = append(all, field[PassTable]{keyType{s.key, oneOrList(pathValue.typ)}, read})
 	}
 	return all
 }

@@ -36,7 +36,7 @@ type PassState struct {
 
 var stateKeys = keys[State]{
 	key("blend", optional(blendValue), func(t *State) **state.Blend { return &t.Blend }),
-	key("color_write", optional(value[state.Channels]{textValue.Type, (*reader).channels}), func(t *State) **state.Channels { return &t.ColorWrite }),
+	key("color_write", optional(value[state.Channels]{channelsType, (*reader).channels}), func(t *State) **state.Channels { return &t.ColorWrite }),
 	key("alpha_to_coverage", optional(flagValue), func(t *State) **bool { return &t.AlphaToCoverage }),
 	key("cull", optional(word[state.Cull](cullWords)), func(t *State) **state.Cull { return &t.Cull }),
 	key("front_face", optional(clockwiseValue), func(t *State) **bool { return &t.FrontClockwise }),
@@ -50,8 +50,8 @@ var stateKeys = keys[State]{
 }
 
 var passStateKeys = append(
-	within(slices.DeleteFunc(slices.Clone(stateKeys), func(f field[State]) bool { return f.Name == "blend" }), func(t *PassState) *State { return &t.State }),
-	field[PassState]{Key{"blend", oneOrList(blendValue.Type)}, (*reader).passBlend},
+	within(slices.DeleteFunc(slices.Clone(stateKeys), func(f field[State]) bool { return f.name == "blend" }), func(t *PassState) *State { return &t.State }),
+	field[PassState]{keyType{"blend", either(blendValue.typ, sizedList(blendValue.typ, 0, state.MaxColorAttachments))}, (*reader).passBlend},
 	key("topology", optional(word[state.Topology](topologyWords)), func(t *PassState) **state.Topology { return &t.Topology }),
 	key("patch_points", optional(integer[uint32](1, 32)), func(t *PassState) **uint32 { return &t.PatchPoints }),
 )
@@ -85,9 +85,10 @@ var faceKeys = keys[state.StencilFace]{
 var stencilKeys = append(slices.Clone(faceKeys), readElsewhere[state.StencilFace]("back", faceKeys.describe()))
 
 var (
+	channelsType   = valueType{kind: lettersKind, words: strings.Fields(channelWords)}
 	presetValue    = word[uint8](presetWords)
-	blendValue     = value[state.Blend]{either(presetValue.Type, blendKeys.describe()), (*reader).blend}
-	stencilValue   = value[state.Stencil]{either(flagValue.Type, stencilKeys.describe()), (*reader).stencil}
+	blendValue     = value[state.Blend]{either(presetValue.typ, blendKeys.describe()), (*reader).blend}
+	stencilValue   = value[state.Stencil]{either(falseType, stencilKeys.describe()), (*reader).stencil}
 	depthBiasValue = tableOf("depth_bias", depthBiasKeys)
 	clockwiseValue = converted(word[uint8](frontWords), func(i uint8) bool { return i == 1 })
 	compareValue   = converted(word[state.Compare](compareWords), func(i state.Compare) state.Compare { return state.Never + i })

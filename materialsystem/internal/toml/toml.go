@@ -1,7 +1,7 @@
 // Package toml reads material files and template files, and writes the first.
 //
 // The keys of each table, their types and their allowed words are data, here and
-// in state.go. The same tables read a file and describe it ([MaterialType]).
+// in state.go. The same tables read a file and describe it to editors ([Schema]).
 package toml
 
 import (
@@ -81,7 +81,7 @@ type Main struct {
 
 var materialKeys = append(keys[MaterialFile]{
 	readElsewhere[MaterialFile]("version", versionType),
-	key("template", value[string]{pathValue.Type, (*reader).templateName}, func(t *MaterialFile) *string { return &t.Template }),
+	key("template", value[string]{pathValue.typ, (*reader).templateName}, func(t *MaterialFile) *string { return &t.Template }),
 	key("extends", pathValue, func(t *MaterialFile) *string { return &t.Extends }),
 	listKey("libraries", pathValue, func(t *MaterialFile) (*[]string, Origins) { return &t.Libraries, t.Origins }),
 	listKey("skip_passes", textValue, func(t *MaterialFile) (*[]string, Origins) { return &t.SkipPasses, t.Origins }),
@@ -99,7 +99,7 @@ var layerKeys = append(keys[LayerTable]{
 
 var templateKeys = append(keys[TemplateFile]{
 	readElsewhere[TemplateFile]("version", versionType),
-	key("extends", value[string]{pathValue.Type, (*reader).templateName}, func(t *TemplateFile) *string { return &t.Extends }),
+	key("extends", value[string]{pathValue.typ, (*reader).templateName}, func(t *TemplateFile) *string { return &t.Extends }),
 	listKey("hooks", textValue, func(t *TemplateFile) (*[]string, Origins) { return &t.Hooks, t.Origins }),
 	listKey("libraries", pathValue, func(t *TemplateFile) (*[]string, Origins) { return &t.Libraries, t.Origins }),
 	key("engine_sets", optional(integer[int](0, MaxEngineSets)), func(t *TemplateFile) **int { return &t.EngineSets }),
@@ -110,17 +110,17 @@ var passKeys = append(keys[PassTable]{
 	key("name", textValue, func(t *PassTable) *string { return &t.Name }),
 	key("state", tableOf("state", passStateKeys), func(t *PassTable) *PassState { return &t.State }),
 	key("enabled", disabledValue, func(t *PassTable) *bool { return &t.Disabled }),
-	key("overrides", optional(value[uint8]{oneOrList(groupValue.Type), (*reader).groups}), func(t *PassTable) **uint8 { return &t.Overrides }),
+	key("overrides", optional(value[uint8]{oneOrList(groupValue.typ), (*reader).groups}), func(t *PassTable) **uint8 { return &t.Overrides }),
 }, mainKeys()...)
 
 // valueKeys are two names for one table.
 var valueKeys = keys[Common]{
-	{Key{"params", Type{Kind: Values}}, (*reader).values},
-	{Key{"constants", Type{Kind: Values}}, (*reader).values},
+	{keyType{"params", valueType{kind: valuesKind}}, (*reader).values},
+	{keyType{"constants", valueType{kind: valuesKind}}, (*reader).values},
 }
 
 var (
-	versionType   = Type{Kind: Integer, Min: 1, Max: pack.FormatVersion}
+	versionType   = valueType{kind: integerKind, min: 1, max: pack.FormatVersion}
 	disabledValue = converted(flagValue, func(on bool) bool { return !on })
 	groupValue    = word[uint8](groupWords)
 )
@@ -197,7 +197,7 @@ func (r *reader) originsOf(table *tomltree.Node) Origins {
 
 // listKey returns a field of one or more strings, which notes where each was written.
 func listKey[T any](name string, element value[string], at func(*T) (*[]string, Origins)) field[T] {
-	return field[T]{Key{name, oneOrList(element.Type)}, func(r *reader, list *tomltree.Node, into *T) {
+	return field[T]{keyType{name, oneOrList(element.typ)}, func(r *reader, list *tomltree.Node, into *T) {
 		texts, where := at(into)
 		*texts = []string{} // an empty list is not an absent one
 		for _, n := range oneOrMore(list) {

@@ -62,6 +62,13 @@ const (
 	TextureKeys = "file faces srgb mipmaps channel " + SamplerKeys
 )
 
+// What a sampler's keys take. Words are in the order of their values.
+const (
+	FilterWords   = "linear nearest"
+	WrapWords     = "repeat mirror clamp border"
+	MaxAnisotropy = 16
+)
+
 // isSamplerSetting reports a name such as "mask.wrap", whose value is no path.
 func isSamplerSetting(name string) bool {
 	i := strings.LastIndexByte(name, '.')
