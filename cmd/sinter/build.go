@@ -15,6 +15,7 @@ import (
 
 type buildCommand struct {
 	Output     string `short:"o" required:"" placeholder:"OUT" help:"The pack to write: a folder, or a .zip."`
+	OnlyUsed   bool   `help:"Leave out the shaders that no material or template uses."`
 	baseFlag   `embed:""`
 	inputFlags `embed:""`
 	Dir        string `arg:"" help:"The folder of materials, templates, shaders and textures."`
@@ -37,7 +38,7 @@ func (c *buildCommand) Run(con *console) error {
 	defer p.close()
 	p.widen = "build a folder above it"
 	ruledOut := p.watchPortability()
-	options := material.BuildOptions{Options: p.options, Base: p.base, CompilerID: "sinter " + version()}
+	options := material.BuildOptions{Options: p.options, Base: p.base, OnlyUsed: c.OnlyUsed, CompilerID: "sinter " + version()}
 	if flags := p.compiler; flags.IsSet() || flags.Debug {
 		options.CompilerID += fmt.Sprintf(" -D %q -I %q -g=%v", flags.Define, flags.Include, flags.Debug)
 	}

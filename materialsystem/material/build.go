@@ -27,6 +27,10 @@ type BuildOptions struct {
 	// Base holds what the files may refer to without its being packed, such as
 	// the game that a mod is for.
 	Base fs.FS
+	// OnlyUsed leaves out, without compiling them, the shaders that no material or
+	// template uses. Those of a layer that is switched off stay, as do those that
+	// replace a built-in file or one of Base.
+	OnlyUsed bool
 	// Progress is called after each file is compiled or checked, from one
 	// goroutine at a time.
 	Progress func(done, total int)
@@ -119,12 +123,24 @@ func (b *builder) gather(ctx context.Context, out string) (pack.Files, error) {
 	}
 	l := NewLoader(source.NewLean(fsys), options).until(ctx)
 	found := l.classify(names)
+	if b.options.OnlyUsed {
+		found.shaders = slices.DeleteFunc(found.shaders, b.replacesNothing)
+		found.headers = slices.DeleteFunc(found.headers, b.replacesNothing)
+	}
 	b.report.Materials = len(found.materials)
+	if found.isEmpty() && b.options.OnlyUsed && len(found.images) == 0 {
+		return nil, errors.New("there is nothing to pack: no material or template uses any shader")
+	}
 	if found.isEmpty() && len(found.images) == 0 {
 		return nil, errors.New("there is nothing to pack: no material, template, shader or image")
 	}
 	if err := l.checkAll(ctx, found, b.options.Progress); err != nil {
 		return nil, err
+	}
+	if b.options.OnlyUsed {
+		if err := l.loadNamedShaders(found.shaders); err != nil {
+			return nil, err
+		}
 	}
 	// A layer may lack a #version, and only a mod or the game's code may name it.
 	included := l.included()
