@@ -11,6 +11,7 @@ import (
 )
 
 type checkCommand struct {
+	Watch        bool `short:"w" help:"Check again after each save, until interrupted."`
 	projectFlags `embed:""`
 	inputFlags   `embed:""`
 	Paths        []string `arg:"" name:"path" help:"Materials, glTF models, templates, shaders, folders of them, or packs."`
@@ -21,46 +22,93 @@ func (*checkCommand) Help() string {
 spirv-val is installed, it judges each linked shader. It warns of a material
 that has too many samplers for a Mac.
 
-Example:
-    sinter check materials/`
+Examples:
+    sinter check materials/
+    sinter check --watch materials/`
+}
+
+// checkTarget is the paths to check under one root, which share their work.
+type checkTarget struct {
+	*project
+	names    []string
+	ruledOut *portability
+	current  *material.Loader
 }
 
 func (c *checkCommand) Run(con *console) error {
+	targets, err := c.openTargets()
+	for _, t := range targets {
+		defer t.close()
+	}
+	if c.Watch && err != nil {
+		return err
+	}
+	if c.Watch {
+		return c.watch(con, targets)
+	}
+	for _, t := range targets {
+		t.current = t.loader()
+	}
+	total, faults := checkAll(context.Background(), con, targets)
+	if err := errors.Join(err, faults); err != nil {
+		return err
+	}
+	return c.printTotal(con, total)
+}
+
+// openTargets returns those that it could open, even with an error. The caller closes them.
+func (c *checkCommand) openTargets() ([]*checkTarget, error) {
 	var (
-		faults   []error
-		projects []*project
-		total    material.Checked
+		targets []*checkTarget
+		faults  []error
 	)
-	names := map[string][]string{} // by root, so that paths under one share their work
+	byRoot := map[string]*checkTarget{}
 	for _, path := range c.Paths {
 		p, name, err := c.open(path, &c.inputFlags)
 		if err != nil {
 			faults = append(faults, err)
 			continue
 		}
-		defer p.close()
-		if names[p.root] == nil {
-			projects = append(projects, p)
+		t := byRoot[p.root]
+		if t == nil {
+			t = c.newTarget(p)
+			byRoot[p.root] = t
+			targets = append(targets, t)
+		} else {
+			p.close()
 		}
-		if !slices.Contains(names[p.root], name) {
-			names[p.root] = append(names[p.root], name)
+		if !slices.Contains(t.names, name) {
+			t.names = append(t.names, name)
 		}
 	}
-	for _, p := range projects {
-		if !c.NoValidate {
-			p.options.Validate = spirvval.ForVulkan
-		}
-		ruledOut := p.watchPortability()
-		checked, err := p.loader().Check(context.Background(), names[p.root]...)
-		ruledOut.print(con.err)
-		faults = append(faults, p.fromHere(err))
+	return targets, errors.Join(faults...)
+}
+
+func (c *checkCommand) newTarget(p *project) *checkTarget {
+	if !c.NoValidate {
+		p.options.Validate = spirvval.ForVulkan
+	}
+	return &checkTarget{project: p, ruledOut: p.watchPortability()}
+}
+
+// checkAll prints the warnings, and returns the faults.
+func checkAll(ctx context.Context, con *console, targets []*checkTarget) (material.Checked, error) {
+	var (
+		total  material.Checked
+		faults []error
+	)
+	for _, t := range targets {
+		checked, err := t.current.Check(ctx, t.names...)
+		t.ruledOut.print(con.err)
+		faults = append(faults, t.fromHere(err))
 		total.Materials += checked.Materials
 		total.Templates += checked.Templates
 		total.Shaders += checked.Shaders
 	}
-	if err := errors.Join(faults...); err != nil {
-		return err
-	}
+	return total, errors.Join(faults...)
+}
+
+func (c *checkCommand) printTotal(con *console, total material.Checked) error {
 	note := ""
 	if !spirvval.Installed() && !c.NoValidate && total.Materials > 0 {
 		note = " (install spirv-val to validate the linked shaders too)"

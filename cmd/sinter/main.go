@@ -34,6 +34,7 @@ func newParser(args []string) *kong.Kong {
 		flags      subcommand
 		tags       string
 	}{
+		{"new", "Start a material, with a layer of its own.", new(newCommand), ""},
 		{"compile", "Compile GLSL to a linkable module.", new(compileCommand), ""},
 		{"link", "Link a main module and libraries into one module for Vulkan.", new(linkCommand), ""},
 		{"specialize", "Fix specialisation constants and remove the code that they rule out.", new(specializeCommand), `aliases:"specialise"`},
@@ -42,6 +43,8 @@ func newParser(args []string) *kong.Kong {
 		{"preview", "Draw a material on a sphere and save the picture.", new(previewCommand), ""},
 		{"build", "Compile a folder of materials into a pack.", new(buildCommand), ""},
 		{"gen", "Write Go that runs shaders on the CPU and sets materials' parameters.", new(genCommand), ""},
+		{"schema", "Print a JSON Schema of material and template files, for editors.", new(schemaCommand), ""},
+		{"headers", "Copy the built-in GLSL files to a folder, for editors.", new(headersCommand), ""},
 	} {
 		command := kong.DynamicCommand(c.name, c.help, "", c.flags, c.tags)
 		if len(args) > 0 && args[0] == c.name {

@@ -67,10 +67,11 @@ func (p *portability) warn(text string) {
 	p.warnings = append(p.warnings, text)
 }
 
-// print is called once the checking has ended.
+// print is called once a check has ended, and forgets what that found.
 func (p *portability) print(w io.Writer) {
 	slices.Sort(p.warnings)
 	for _, text := range slices.Compact(p.warnings) {
 		fmt.Fprintln(w, text)
 	}
+	p.warnings = nil
 }

@@ -2,7 +2,8 @@
 //
 // A name is watched before it is read, so no change can fall in between, and
 // missing files are watched too. Only their folders are watched, not the tree,
-// which may be a whole repository.
+// which may be a whole repository. A folder that is listed is watched for new
+// entries as well, but for hidden ones.
 package watch
 
 import "io/fs"
@@ -31,7 +32,10 @@ func (f notingFS) Stat(name string) (fs.FileInfo, error) {
 	return fs.Stat(f.fsys, name)
 }
 
-func (f notingFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(f.fsys, name) }
+func (f notingFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	f.watcher.noteListed(name)
+	return fs.ReadDir(f.fsys, name)
+}
 
 type notingLinkFS struct {
 	notingFS

@@ -37,6 +37,8 @@ type Watcher struct {
 	// than the one that was asked for.
 	names   map[string][]string
 	folders map[string]bool
+	// listed holds those of the folders whose new entries are reported.
+	listed map[string]bool
 	// recent holds the names that were asked for since the last call of KeepOnly.
 	recent  map[string]bool
 	roots   []string
@@ -59,7 +61,8 @@ type Watcher struct {
 func New(report func(names []string, since time.Time), warn func(error)) *Watcher {
 	return &Watcher{
 		report: report, warn: warn, kqueue: usesKqueue,
-		names: map[string][]string{}, recent: map[string]bool{}, folders: map[string]bool{".": true}, polled: map[string]fs.FileInfo{},
+		listed: map[string]bool{},
+		names:  map[string][]string{}, recent: map[string]bool{}, folders: map[string]bool{".": true}, polled: map[string]fs.FileInfo{},
 	}
 }
 
@@ -178,6 +181,7 @@ func (w *Watcher) KeepOnly(names []string) {
 		if !wanted[folder] {
 			w.unwatch(folder)
 			delete(w.folders, folder)
+			delete(w.listed, folder)
 		}
 	}
 }
@@ -194,11 +198,38 @@ func (w *Watcher) noteLocked(name string) {
 		return
 	}
 	w.names[key] = append(w.names[key], name)
-	if folder := path.Dir(name); !w.folders[folder] {
+	w.noteFolder(path.Dir(name))
+}
+
+func (w *Watcher) noteFolder(folder string) {
+	if !w.folders[folder] {
 		w.noteLocked(folder)
 		w.folders[folder] = true
 		w.watchInEachRoot(folder)
 	}
+}
+
+func (w *Watcher) noteListed(folder string) {
+	if fs.ValidPath(folder) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.recent[folder] = true
+		w.listed[folder] = true
+		w.noteFolder(folder)
+	}
+}
+
+// newEntry returns the name of what an event has put in a listed folder, or "".
+func (w *Watcher) newEntry(event fsnotify.Event) string {
+	if !event.Has(fsnotify.Create) || strings.HasPrefix(filepath.Base(event.Name), ".") {
+		return ""
+	}
+	for _, folder := range w.namesOf(filepath.Dir(event.Name)) {
+		if w.listed[folder] {
+			return path.Join(folder, filepath.Base(event.Name))
+		}
+	}
+	return ""
 }
 
 // rewatch moves the watches in and under a folder to whatever now has their names.
@@ -270,6 +301,9 @@ func (w *Watcher) collect(changed map[string]bool) bool {
 		touched["."] = true
 	}
 	for _, event := range events {
+		if name := w.newEntry(event); name != "" {
+			touched[name] = true
+		}
 		for _, name := range w.namesOf(event.Name) {
 			// Some systems say that a folder was written whenever a file in it is.
 			if !w.folders[name] || event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename) {
@@ -300,8 +334,12 @@ func (w *Watcher) namesOf(osPath string) (names []string) {
 func (w *Watcher) unfinished(names map[string]bool) bool {
 	w.mu.Lock()
 	roots := w.roots
+	// A new entry that nobody has asked for may be an editor's temporary file, gone for good.
+	asked := slices.DeleteFunc(slices.Collect(maps.Keys(names)), func(name string) bool {
+		return name != "." && w.names[strings.ToLower(name)] == nil
+	})
 	w.mu.Unlock()
-	for name := range names {
+	for _, name := range asked {
 		if !slices.ContainsFunc(roots, func(root string) bool {
 			info, err := os.Stat(filepath.Join(root, filepath.FromSlash(name)))
 			return err == nil && (info.IsDir() || info.Size() > 0)

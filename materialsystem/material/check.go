@@ -208,10 +208,22 @@ func (l *Loader) checkMaterial(ctx context.Context, name string, decoded *source
 		}
 		for _, image := range t.Picture.images {
 			_, err := decoded.Get(image.version, func(source.Anchor) (struct{}, error) {
-				return struct{}{}, image.verify()
+				return struct{}{}, l.verifyOnce(image)
 			})
 			p.Add(err)
 		}
 	}
 	return m.Params, p.Err()
+}
+
+// verifyOnce spares a later check, such as that after a save, the images that have passed.
+func (l *lineage) verifyOnce(image *imageSource) error {
+	if _, isSound := l.soundImages.Load(image.version); isSound {
+		return nil
+	}
+	err := image.verify()
+	if err == nil {
+		l.soundImages.Store(image.version, true)
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io/fs"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -88,6 +89,8 @@ type lineage struct {
 	variants source.Cache[hash, *shader]
 	programs source.Cache[programKey, *program]
 	stages   source.Cache[hash, *Stage]
+	// soundImages holds the version of each image that a check has decoded.
+	soundImages sync.Map
 }
 
 // keptLinks bounds what a loader keeps of combinations that no material uses now.
