@@ -27,9 +27,9 @@ type schema struct {
 	Properties           map[string]*schema `json:"properties,omitempty"`
 	AdditionalProperties *bool              `json:"additionalProperties,omitempty"`
 	Required             []string           `json:"required,omitempty"`
+	Dependencies         map[string]*schema `json:"dependencies,omitempty"`
 
 	AnyOf []*schema `json:"anyOf,omitempty"`
-	AllOf []*schema `json:"allOf,omitempty"`
 	Not   *schema   `json:"not,omitempty"`
 }
 
@@ -55,16 +55,20 @@ func Schema() []byte {
 	root.Draft = "http://json-schema.org/draft-07/schema#"
 	root.Title = "Sinter material or template"
 	root.Description = "A material stacks layers on a template. A template names an engine's passes and hooks."
-	root.Not = &schema{AllOf: []*schema{hasAnyOf(onlyMaterial), hasAnyOf(onlyTemplate)}}
+	root.Dependencies = map[string]*schema{}
+	for _, name := range onlyTemplate {
+		root.Dependencies[name] = without(onlyMaterial)
+	}
 	text, _ := json.MarshalIndent(root, "", "  ") // it holds only what JSON can
 	return append(text, '\n')
 }
 
-func hasAnyOf(keys []string) *schema {
-	s := new(schema)
+// without describes a table that has none of some keys.
+func without(keys []string) *schema {
+	// Tombi takes a table that does not say otherwise to have no other keys.
+	s := &schema{Properties: map[string]*schema{}, AdditionalProperties: new(true)}
 	for _, name := range keys {
-		// Tombi takes a table that does not say otherwise to have no other keys.
-		s.AnyOf = append(s.AnyOf, &schema{Type: "object", Required: []string{name}, AdditionalProperties: new(true)})
+		s.Properties[name] = &schema{Not: &schema{Title: "a material's key in a template"}}
 	}
 	return s
 }
