@@ -48,6 +48,7 @@ func eventOf(r reload.Report, apply time.Duration) Event {
 }
 
 func (s *System) announce(event Event) {
+	s.roster.note(event)
 	log := s.device.Logger()
 	if len(event.Reloaded) > 0 {
 		log.Debug("materials reloaded", "materials", event.Reloaded, "pipelines", event.Pipelines, "took", event.Times.Total)

@@ -15,6 +15,8 @@ import (
 type Material struct {
 	system *System
 	stored *store.Material
+	// rosterIndex is guarded by the roster's lock.
+	rosterIndex int
 
 	// A material's instances are drawn together, so they are allocated together, in
 	// batches that grow. mu guards the rest of the newest batch.
@@ -47,7 +49,7 @@ func (s *System) load(ctx context.Context, request reload.Request) (*Material, e
 	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	return s.roster.add(m), nil
 }
 
 // LoadAsync returns a material at once, and loads it in the background with its
@@ -66,7 +68,7 @@ func (s *System) LoadAsync(name string, fallback *Instance, passes ...*Pass) *Ma
 	for i, p := range passes {
 		drawnIn[i] = p.pipelines
 	}
-	return &Material{system: s, stored: s.reloader.LoadAsync(name, standIn, drawnIn)}
+	return s.roster.add(&Material{system: s, stored: s.reloader.LoadAsync(name, standIn, drawnIn)})
 }
 
 // Redefine changes what a material is made of while it is being drawn: to add a
@@ -128,7 +130,10 @@ func (m *Material) Linked() *material.Material {
 
 // Close closes the material and its instances. What no other material shares is
 // destroyed once the GPU has finished with it.
-func (m *Material) Close() { m.system.reloader.Forget(m.stored) }
+func (m *Material) Close() {
+	m.system.roster.remove(m)
+	m.system.reloader.Forget(m.stored)
+}
 
 // NewInstance returns an instance, which lasts until it or the material is closed.
 func (m *Material) NewInstance() *Instance {

@@ -52,6 +52,8 @@ type System struct {
 	pipelines *pipelines.Registry
 	store     *store.Store
 	reloader  *reload.Reloader
+	fsys      fs.FS
+	roster    roster
 }
 
 // New returns a system that loads from fsys, which holds sources or a pack. With
@@ -64,7 +66,7 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 	if err != nil {
 		return nil, fmt.Errorf("material system: %w", err)
 	}
-	s := &System{device: device, onEvent: options.OnEvent, lifetime: newLifetime()}
+	s := &System{device: device, fsys: fsys, onEvent: options.OnEvent, lifetime: newLifetime()}
 	s.watcher = watch.New(s.saved, func(err error) { device.Logger().Warn("material watcher", "error", err) })
 	if fsys != nil {
 		fsys = s.watcher.FS(fsys)
@@ -92,6 +94,7 @@ func (s *System) Close() {
 	}
 	s.watcher.Close()
 	s.reloader.Close()
+	s.roster.clear()
 	s.store.Close()
 	s.pipelines.Close()
 }

@@ -23,6 +23,8 @@ type Definition struct {
 	Extends   string
 	Libraries []string
 	Layers    []Layer
+	// Order names layers, inherited ones too, which change places to stand in that order.
+	Order []string
 	// Params holds uniforms, textures and constants by full name, such as "noise.octaves".
 	Params     map[string]any
 	State      Overrides
@@ -106,6 +108,7 @@ func scopeOf(file string) string {
 // clone returns a copy whose slices and maps the caller may change.
 func (d *Definition) clone() Definition {
 	c := *d
+	c.Order = slices.Clone(d.Order)
 	c.Libraries, c.SkipPasses, c.Layers = slices.Clone(d.Libraries), slices.Clone(d.SkipPasses), slices.Clone(d.Layers)
 	c.Params, c.State = overrideValues(nil, d.Params), Overrides{}.with(d.State)
 	for i := range c.Layers {
@@ -157,6 +160,7 @@ func (d *Definition) extend(child *Definition, p *fault.List) {
 		d.Layers[index[l.Name]].extend(&l)
 	}
 	d.extendParams(child, index)
+	d.reorder(child, index, p)
 	if len(d.Libraries) > maxModules || len(d.Layers) > maxModules {
 		p.Addf(child.at("", ""), "with those that it extends, the material has over %d layers or libraries, which is the limit", maxModules)
 	}

@@ -46,7 +46,7 @@ func (l *lineage) isRegistered(template string) bool {
 
 func definitionOf(name string, file *toml.MaterialFile) *Definition {
 	d := &Definition{
-		Name: name, Template: file.Template, Extends: file.Extends, Libraries: file.Libraries,
+		Name: name, Template: file.Template, Extends: file.Extends, Libraries: file.Libraries, Order: file.Order,
 		Params: file.Params, State: Overrides(file.State), SkipPasses: file.SkipPasses, origins: file.Origins,
 	}
 	for _, l := range file.Layers {

@@ -21,6 +21,7 @@ type Live struct {
 	count    uint64 // of reports
 	reported reports
 	handed   map[string][]byte
+	drafts   map[string][]byte
 
 	packMu      sync.Mutex
 	packStamp   stamp
@@ -46,7 +47,7 @@ type record struct {
 // NewLive follows fsys. If inUse is not nil, it is told from time to time of all
 // the paths that are still known, so that a watcher can forget the others.
 func NewLive(fsys fs.FS, inUse func(names []string)) *Live {
-	l := &Live{lineage: newLineage(fsys, true), reported: reports{}, handed: map[string][]byte{}}
+	l := &Live{lineage: newLineage(fsys, true), reported: reports{}, handed: map[string][]byte{}, drafts: map[string][]byte{}}
 	l.records.limit = keptRecords
 	if inUse != nil {
 		l.records.swept = func(remaining []*record) { inUse(namesOf(remaining)) }
@@ -130,7 +131,7 @@ func (l *Live) look(s *Snapshot, name string) (f *File, pin *[]byte) {
 	}
 	l.mu.Lock()
 	report := l.reported.last(name, via)
-	data, isHanded := l.handed[name]
+	data, isHanded := l.standIn(name)
 	isBuiltinHanded := name == paths.Builtins && handsBuiltin(l.handed)
 	l.mu.Unlock()
 

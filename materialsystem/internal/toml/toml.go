@@ -41,6 +41,7 @@ type MaterialFile struct {
 	Template, Extends     string
 	Libraries, SkipPasses []string
 	Layers                []LayerTable
+	Order                 []string
 	State                 State
 }
 
@@ -85,6 +86,7 @@ var materialKeys = append(keys[MaterialFile]{
 	key("extends", pathValue, func(t *MaterialFile) *string { return &t.Extends }),
 	listKey("libraries", pathValue, func(t *MaterialFile) (*[]string, Origins) { return &t.Libraries, t.Origins }),
 	listKey("skip_passes", textValue, func(t *MaterialFile) (*[]string, Origins) { return &t.SkipPasses, t.Origins }),
+	listKey("order", textValue, func(t *MaterialFile) (*[]string, Origins) { return &t.Order, t.Origins }),
 	key("state", tableOf("state", stateKeys), func(t *MaterialFile) *State { return &t.State }),
 	key("layer", tablesOf(value[LayerTable]{layerKeys.describe(), (*reader).layer}), func(t *MaterialFile) *[]LayerTable { return &t.Layers }),
 }, within(valueKeys, func(t *MaterialFile) *Common { return &t.Common })...)
@@ -232,7 +234,7 @@ func (r *reader) layer(table *tomltree.Node) LayerTable {
 		if spell.Nearest(key, layerKeys.names()) != "" {
 			return ""
 		}
-		return cmp.Or(misplaced(key, "layer", "template", "extends", "libraries", "skip_passes", "state"),
+		return cmp.Or(misplaced(key, "layer", "template", "extends", "libraries", "skip_passes", "order", "state"),
 			fmt.Sprintf("unknown key %q in a layer, which takes name, shader, params, constants, opacity, mask and enabled; for a parameter, write params = { %[1]s = ... }", key))
 	})
 	return l
