@@ -138,19 +138,6 @@ func (in *Instance) place(v *Version) error {
 	return nil
 }
 
-func (in *Instance) uploadBuffers() error {
-	for _, c := range in.look.choices {
-		if c.data == nil || c.inherited || !slices.Contains(in.rewritten, c.name) {
-			continue
-		}
-		if err := c.descriptors[0].claim.(*bufferClaim).Value.Write(0, c.data); err != nil {
-			return err
-		}
-	}
-	in.rewritten = nil
-	return nil
-}
-
 const allDirty = ^uint64(0)
 
 // grain is the base-2 logarithm of the bytes that a bit of dirty stands for.
