@@ -42,6 +42,9 @@ type DescriptorSet struct {
 	handle uint64
 	layout *setLayout
 	copies setCopies
+	// A set of a layout that grows has a pool of its own, and capacity elements in its last binding.
+	pool     uint64
+	capacity uint32
 }
 
 // setPool holds the sets of one layout. They are all alike, so each pool is
@@ -59,8 +62,9 @@ const (
 )
 
 // NewSet returns a set of this layout, which the caller closes, holding writes.
+// A growing binding gets its whole Count; see [SetLayout.NewGrownSet].
 func (l *SetLayout) NewSet(name string, writes ...Write) (*DescriptorSet, error) {
-	s, err := l.newSet(name, l.shared, writes)
+	s, err := l.newSet(name, l.shared, l.shared.mostElements(), writes)
 	return s, named("descriptor set", name, err)
 }
 
@@ -69,12 +73,13 @@ func (l *PipelineLayout) NewSet(index int, name string, writes ...Write) (*Descr
 	if index < 0 || index >= l.Sets() {
 		return nil, named("descriptor set", name, fmt.Errorf("the layout has no set %d", index))
 	}
-	s, err := l.newSet(name, l.shared.sets[index], writes)
+	layout := l.shared.sets[index]
+	s, err := l.newSet(name, layout, layout.mostElements(), writes)
 	return s, named("descriptor set", name, err)
 }
 
-// newSet makes a set of a layout that o has a claim on.
-func (o *object) newSet(name string, layout *setLayout, writes []Write) (*DescriptorSet, error) {
+// newSet makes a set of a layout that o has a claim on. Only one that grows has a capacity.
+func (o *object) newSet(name string, layout *setLayout, capacity uint32, writes []Write) (*DescriptorSet, error) {
 	d := o.dev
 	if err := o.usableOn(d); err != nil {
 		return nil, err
@@ -82,10 +87,15 @@ func (o *object) newSet(name string, layout *setLayout, writes []Write) (*Descri
 	if err := d.reclaim(&layout.sharing); err != nil {
 		return nil, err
 	}
-	s := &DescriptorSet{layout: layout}
+	s := &DescriptorSet{layout: layout, capacity: capacity}
 	d.track(&s.object, s, name)
 	var err error
-	if s.handle, err = d.takeSet(layout); err == nil {
+	if layout.grows() {
+		err = s.allocateGrown()
+	} else {
+		s.handle, err = d.takeSet(layout)
+	}
+	if err == nil {
 		err = s.update(writes)
 	}
 	if err != nil {
@@ -141,7 +151,9 @@ func (d *Device) growPool(l *setLayout) error {
 }
 
 func (s *DescriptorSet) destroy() {
-	if p := &s.layout.pool; s.handle != 0 {
+	if s.pool != 0 {
+		s.dev.vk.DestroyDescriptorPool(s.pool)
+	} else if p := &s.layout.pool; s.handle != 0 {
 		p.mu.Lock()
 		p.free = append(p.free, s.handle)
 		p.mu.Unlock()
@@ -154,7 +166,7 @@ func (s *DescriptorSet) Handle() uint64 { return s.handle }
 
 // Update applies all of writes or none. No frame in flight or being recorded may
 // have bound the set, unless the writes only fill unused elements of an unbounded
-// array. Otherwise make a new set and close this one, which is cheap.
+// or growing array. Otherwise make a new set and close this one, which is cheap.
 func (s *DescriptorSet) Update(writes ...Write) error {
 	if s.closed.Load() {
 		return named("descriptor set", s.name, ErrClosed)
@@ -172,24 +184,48 @@ func (s *DescriptorSet) update(writes []Write) error {
 	var a vk.Arena
 	defer a.Free()
 	all := make([]vk.WriteDescriptorSet, 0, 16)
-	for _, w := range writes {
-		b, ok := s.layout.find(w.Binding)
-		if !ok {
-			return fmt.Errorf("its layout has no binding %d", w.Binding)
-		}
-		if w.Element >= b.Count {
-			return fmt.Errorf("binding %d has %d elements, so there is no element %d", w.Binding, b.Count, w.Element)
-		}
-		write, err := s.dev.describe(&a, b.Type, w.Resource)
+	for len(writes) > 0 {
+		write, err := s.describeFirst(&a, writes)
 		if err != nil {
-			return fmt.Errorf("binding %d (%v): %w", w.Binding, b.Type, err)
+			return err
 		}
-		write.DstSet, write.DstBinding, write.DstArrayElement = s.handle, w.Binding, w.Element
-		write.DescriptorType, write.DescriptorCount = uint32(b.Type), 1
 		all = append(all, write)
+		writes = writes[write.DescriptorCount:]
 	}
 	s.dev.vk.UpdateDescriptorSets(count(all), vk.Array(&a, all), 0, nil)
 	return nil
+}
+
+// describeFirst returns Vulkan's form of the first of writes. That of an image also
+// takes in the writes to the elements that follow it.
+func (s *DescriptorSet) describeFirst(a *vk.Arena, writes []Write) (write vk.WriteDescriptorSet, err error) {
+	first := &writes[0]
+	b, ok := s.layout.find(first.Binding)
+	if !ok {
+		return write, fmt.Errorf("its layout has no binding %d", first.Binding)
+	}
+	if b.Growing {
+		b.Count = s.capacity
+	}
+	if first.Element >= b.Count {
+		return write, fmt.Errorf("binding %d has %d elements, so there is no element %d", b.Binding, b.Count, first.Element)
+	}
+	n := uint32(1)
+	if b.Type == reflect.CombinedImageSampler || b.Type == reflect.SampledImage {
+		most := min(count(writes), b.Count-first.Element)
+		for n < most && writes[n].Binding == b.Binding && writes[n].Element == first.Element+n {
+			n++
+		}
+		write.PImageInfo, err = s.dev.describeImages(a, b.Type, writes[:n])
+	} else {
+		write, err = s.dev.describe(a, b.Type, first.Resource)
+	}
+	if err != nil {
+		return write, fmt.Errorf("binding %d (%v): %w", b.Binding, b.Type, err)
+	}
+	write.DstSet, write.DstBinding, write.DstArrayElement = s.handle, b.Binding, first.Element
+	write.DescriptorType, write.DescriptorCount = uint32(b.Type), n
+	return write, nil
 }
 
 // describe checks that a resource suits a type of descriptor, and returns the
@@ -217,24 +253,47 @@ func (d *Device) describe(a *vk.Arena, t reflect.DescriptorType, r Resource) (w 
 		require(r.Sampler, "a sampler")
 		w.PImageInfo = vk.Put(a, vk.DescriptorImageInfo{Sampler: r.Sampler})
 	default:
-		if r.texture != nil {
-			err = r.texture.usableOn(d)
-		}
-		require(r.View, "an image view")
-		info := vk.DescriptorImageInfo{ImageView: r.View, ImageLayout: cmp.Or(r.Layout, vk.IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL)}
-		switch t {
-		case reflect.CombinedImageSampler:
-			require(r.Sampler, "a sampler")
-			info.Sampler = r.Sampler
-		case reflect.StorageImage:
-			if r.texture != nil {
-				require(uint64(r.texture.usage&vk.IMAGE_USAGE_STORAGE_BIT), "a texture made with Storage")
-			}
-			info.ImageLayout = cmp.Or(r.Layout, vk.IMAGE_LAYOUT_GENERAL)
-		}
-		w.PImageInfo = vk.Put(a, info)
+		w.PImageInfo, err = d.describeImages(a, t, []Write{{Resource: r}})
 	}
 	return w, err
+}
+
+func (d *Device) describeImages(a *vk.Arena, t reflect.DescriptorType, writes []Write) (*vk.DescriptorImageInfo, error) {
+	infos := vk.Make[vk.DescriptorImageInfo](a, len(writes))
+	for i := range writes {
+		r := &writes[i].Resource
+		if err := d.checkImage(t, r); err != nil {
+			if len(writes) > 1 {
+				err = fmt.Errorf("element %d: %w", writes[i].Element, err)
+			}
+			return nil, err
+		}
+		infos[i] = vk.DescriptorImageInfo{ImageView: r.View, ImageLayout: cmp.Or(r.Layout, vk.IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL)}
+		switch t {
+		case reflect.CombinedImageSampler:
+			infos[i].Sampler = r.Sampler
+		case reflect.StorageImage:
+			infos[i].ImageLayout = cmp.Or(r.Layout, vk.IMAGE_LAYOUT_GENERAL)
+		}
+	}
+	return &infos[0], nil
+}
+
+func (d *Device) checkImage(t reflect.DescriptorType, r *Resource) error {
+	if r.texture != nil {
+		if err := r.texture.usableOn(d); err != nil {
+			return err
+		}
+	}
+	switch {
+	case r.View == 0:
+		return errors.New("it needs an image view")
+	case t == reflect.CombinedImageSampler && r.Sampler == 0:
+		return errors.New("it needs a sampler")
+	case t == reflect.StorageImage && r.texture != nil && r.texture.usage&vk.IMAGE_USAGE_STORAGE_BIT == 0:
+		return errors.New("it needs a texture made with Storage")
+	}
+	return nil
 }
 
 func (d *Device) describeBuffer(a *vk.Arena, r Resource, usage BufferUsage, kind string, alignment uint64, most uint32) (*vk.DescriptorBufferInfo, error) {

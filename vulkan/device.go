@@ -85,6 +85,9 @@ type Device struct {
 	version  Version
 	enabled  map[string]bool // features and extensions
 	hardware
+	// Recording asks these too often to look them up by name.
+	hasDynamicState  bool
+	maxIndirectDraws int
 
 	own     *ownership // nil if adopted
 	objects lifetimes
@@ -157,7 +160,15 @@ func Adopt(host Host) (*Device, error) {
 
 // start finishes a device whose VkDevice exists.
 func (d *Device) start(hostCache uint64) error {
+	if d.Has(vk.KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME) {
+		d.enabled[drawIndirectCount] = true // the extension has no feature of its own
+	}
 	d.queryHardware()
+	d.hasDynamicState = d.findDynamicState()
+	d.maxIndirectDraws = 1
+	if d.Has("multiDrawIndirect") {
+		d.maxIndirectDraws = int(d.limits.MaxDrawIndirectCount)
+	}
 	d.log.Debug("vulkan device ready", "name", d.Name(), "version", d.version.String(), "adopted", d.own == nil)
 	return d.openPipelineCache(hostCache)
 }

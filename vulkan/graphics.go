@@ -22,6 +22,9 @@ type GraphicsDesc struct {
 	State  RenderState
 	Vertex VertexLayout
 	Target Target
+	// Dynamic leaves culling, winding, the depth test and depth bias to
+	// [Recorder.SetState]. It is ignored unless [Device.HasDynamicState].
+	Dynamic bool
 }
 
 // NewGraphicsPipeline returns a pipeline that the caller closes.
@@ -36,6 +39,8 @@ type graphics struct {
 	dev    *Device
 	stages []stage
 	kinds  reflect.Stage
+	// settable is the part of State that can be dynamic, in Vulkan's terms.
+	settable DynamicState
 }
 
 const (
@@ -54,12 +59,17 @@ func (d *Device) newGraphicsPipeline(g *graphics) (p *Pipeline, err error) {
 	if err := cmp.Or(g.checkState(), d.checkTarget(&g.Target)); err != nil {
 		return nil, err
 	}
+	g.Dynamic = g.Dynamic && d.hasDynamicState
+	g.settable = settableOf(&g.State, &g.Target)
 	return d.newPipeline(g.Name, vk.PIPELINE_BIND_POINT_GRAPHICS, g.Layout, g.stages, func(b *builder) error {
 		info, err := g.fixedState(&b.arena)
 		if err != nil {
 			return err
 		}
 		info.Layout = b.layout.Handle()
+		if g.Dynamic {
+			b.firstState = g.settable
+		}
 		infos, err := b.stageInfos(g.stages)
 		if err != nil {
 			return err
@@ -109,8 +119,7 @@ func (g *graphics) checkState() error {
 		d.needIf(s.Polygon == state.Corners && d.partial(), "its polygon mode", "pointPolygons"),
 		d.needIf(s.Topology >= state.LinesWithAdjacency, "its topology", "geometryShader"),
 		d.needIf(s.DepthClamp, "DepthClamp", "depthClamp"),
-		d.needIf(s.DepthBias.Clamp != 0, "DepthBias.Clamp", "depthBiasClamp"),
-		d.needIf(s.Stencil.Enable && s.Cull == state.CullNone && d.partial() && s.Stencil.Front.Reference != s.Stencil.Back.Reference, "its stencil state", "separateStencilMaskRef"),
+		d.checkSettable(s),
 		checkLimit("PatchPoints", "maxTessellationPatchSize", patches, d.limits.MaxTessellationPatchSize),
 	)
 }
@@ -118,6 +127,11 @@ func (g *graphics) checkState() error {
 // fixedState returns all of the pipeline but its stages and layout.
 func (g *graphics) fixedState(a *vk.Arena) (info vk.GraphicsPipelineCreateInfo, err error) {
 	s, t := &g.State, &g.Target
+	dynamic := []uint32{vk.DYNAMIC_STATE_VIEWPORT, vk.DYNAMIC_STATE_SCISSOR}
+	if g.Dynamic {
+		dynamic = append(dynamic, vk.DYNAMIC_STATE_CULL_MODE, vk.DYNAMIC_STATE_FRONT_FACE, vk.DYNAMIC_STATE_DEPTH_BIAS,
+			vk.DYNAMIC_STATE_DEPTH_TEST_ENABLE, vk.DYNAMIC_STATE_DEPTH_WRITE_ENABLE, vk.DYNAMIC_STATE_DEPTH_COMPARE_OP)
+	}
 	info = vk.GraphicsPipelineCreateInfo{
 		RenderPass: t.RenderPass, Subpass: t.Subpass,
 		PViewportState:      vk.Put(a, vk.PipelineViewportStateCreateInfo{ViewportCount: 1, ScissorCount: 1}),
@@ -126,9 +140,7 @@ func (g *graphics) fixedState(a *vk.Arena) (info vk.GraphicsPipelineCreateInfo, 
 		PMultisampleState: vk.Put(a, vk.PipelineMultisampleStateCreateInfo{
 			RasterizationSamples: uint32(cmp.Or(t.Samples, 1)), AlphaToCoverageEnable: vk.Bool(s.AlphaToCoverage && g.written()&1 != 0),
 		}),
-		PDynamicState: vk.Put(a, vk.PipelineDynamicStateCreateInfo{
-			DynamicStateCount: 2, PDynamicStates: vk.Array(a, []uint32{vk.DYNAMIC_STATE_VIEWPORT, vk.DYNAMIC_STATE_SCISSOR}),
-		}),
+		PDynamicState: vk.Put(a, vk.PipelineDynamicStateCreateInfo{DynamicStateCount: count(dynamic), PDynamicStates: vk.Array(a, dynamic)}),
 	}
 	if t.RenderPass == 0 {
 		info.PNext = vk.Next(a, vk.PipelineRenderingCreateInfo{
@@ -156,35 +168,26 @@ func (g *graphics) fixedState(a *vk.Arena) (info vk.GraphicsPipelineCreateInfo, 
 
 func (g *graphics) rasterisation() vk.PipelineRasterizationStateCreateInfo {
 	s := &g.State
-	away := float32(1)
-	if g.Target.ReversedDepth {
-		away = -1
-	}
+	bias := g.settable.bias()
 	return vk.PipelineRasterizationStateCreateInfo{
-		DepthClampEnable: vk.Bool(s.DepthClamp), PolygonMode: uint32(s.Polygon), FrontFace: vk.Bool(s.FrontClockwise), LineWidth: 1,
-		CullMode:        [...]uint32{state.CullBack: vk.CULL_MODE_BACK_BIT, state.CullFront: vk.CULL_MODE_FRONT_BIT, state.CullNone: vk.CULL_MODE_NONE}[s.Cull],
-		DepthBiasEnable: vk.Bool(s.DepthBias != state.DepthBias{}), DepthBiasConstantFactor: away * s.DepthBias.Constant,
-		DepthBiasSlopeFactor: away * s.DepthBias.Slope, DepthBiasClamp: away * s.DepthBias.Clamp,
+		DepthClampEnable: vk.Bool(s.DepthClamp), PolygonMode: uint32(s.Polygon), LineWidth: 1,
+		CullMode: g.settable.field(cullField), FrontFace: g.settable.field(frontFaceField),
+		// Switching bias on and off needs a further extension, and a bias of zero does nothing.
+		DepthBiasEnable:         vk.Bool(g.Dynamic || bias != state.DepthBias{}),
+		DepthBiasConstantFactor: bias.Constant, DepthBiasSlopeFactor: bias.Slope, DepthBiasClamp: bias.Clamp,
 	}
 }
 
 func (g *graphics) depthStencil() vk.PipelineDepthStencilStateCreateInfo {
 	s := &g.State
-	compare := cmp.Or(s.DepthCompare, state.LessOrEqual)
-	if s.NoDepthTest {
-		compare = state.Always // Vulkan writes depth only while it tests
-	} else if g.Target.ReversedDepth {
-		compare = mirrored(compare)
-	}
 	face := func(f state.StencilFace) vk.StencilOpState {
 		return vk.StencilOpState{
 			FailOp: uint32(f.Fail), PassOp: uint32(f.Pass), DepthFailOp: uint32(f.DepthFail), CompareOp: compareOp(f.Compare, state.Always),
 			CompareMask: uint32(f.ReadMask), WriteMask: uint32(f.WriteMask), Reference: uint32(f.Reference),
 		}
 	}
-	depth := g.Target.Depth.HasDepth() && (!s.NoDepthTest || !s.NoDepthWrite)
 	return vk.PipelineDepthStencilStateCreateInfo{
-		DepthTestEnable: vk.Bool(depth), DepthWriteEnable: vk.Bool(depth && !s.NoDepthWrite), DepthCompareOp: compareOp(compare, state.Always),
+		DepthTestEnable: g.settable.field(depthTestField), DepthWriteEnable: g.settable.field(depthWriteField), DepthCompareOp: g.settable.field(depthCompareField),
 		StencilTestEnable: vk.Bool(s.Stencil.Enable), Front: face(s.Stencil.Front), Back: face(s.Stencil.Back), MaxDepthBounds: 1,
 	}
 }

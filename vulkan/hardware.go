@@ -19,6 +19,7 @@ type hardware struct {
 	rays          vk.PhysicalDeviceRayTracingPipelinePropertiesKHR
 	structures    vk.PhysicalDeviceAccelerationStructurePropertiesKHR
 	portability   vk.PhysicalDevicePortabilitySubsetPropertiesKHR
+	indexing      vk.PhysicalDeviceDescriptorIndexingProperties
 }
 
 // extendedProperties returns one struct of the VkPhysicalDeviceProperties2
@@ -48,6 +49,7 @@ func (d *Device) queryHardware() {
 	d.rays = extendedProperties[vk.PhysicalDeviceRayTracingPipelinePropertiesKHR](d, d.Has("rayTracingPipeline"))
 	d.structures = extendedProperties[vk.PhysicalDeviceAccelerationStructurePropertiesKHR](d, d.Has("accelerationStructure"))
 	d.portability = extendedProperties[vk.PhysicalDevicePortabilitySubsetPropertiesKHR](d, d.partial())
+	d.indexing = extendedProperties[vk.PhysicalDeviceDescriptorIndexingProperties](d, d.CanIndexTextures())
 }
 
 // partial reports whether the device implements only the portability subset, as on macOS.
@@ -63,6 +65,8 @@ type Limits struct {
 	MaxTextureSize                     int
 	// MaxSamples is the most that a render target with depth may have.
 	MaxSamples int
+	// MaxVaryingLocations is how many locations can pass from a vertex to a fragment stage.
+	MaxVaryingLocations int
 }
 
 // Limits returns the device's limits.
@@ -79,6 +83,7 @@ func (d *Device) Limits() Limits {
 		MaxUniformRange: uint64(l.MaxUniformBufferRange), MaxStorageRange: uint64(l.MaxStorageBufferRange),
 		MaxPushConstantBytes: int(l.MaxPushConstantsSize), MaxSets: int(l.MaxBoundDescriptorSets),
 		MaxTextureSize: int(l.MaxImageDimension2D), MaxSamples: samples,
+		MaxVaryingLocations: int(min(l.MaxVertexOutputComponents, l.MaxFragmentInputComponents) / 4),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sinter/sinter/internal/vk"
 	"github.com/sinter/sinter/reflect"
@@ -26,45 +27,88 @@ func typeBit(t reflect.DescriptorType) uint32 {
 	return 1 << min(uint32(t), 31)
 }
 
+// The types of descriptor that each limit counts, as sets of typeBit.
+const (
+	samplerTypes        = 1<<reflect.Sampler | 1<<reflect.CombinedImageSampler
+	sampledTypes        = 1<<reflect.CombinedImageSampler | 1<<reflect.SampledImage | 1<<reflect.UniformTexelBuffer
+	storageImageTypes   = 1<<reflect.StorageImage | 1<<reflect.StorageTexelBuffer
+	dynamicUniformTypes = 1 << reflect.UniformBufferDynamic
+	dynamicStorageTypes = 1 << reflect.StorageBufferDynamic
+	uniformTypes        = 1<<reflect.UniformBuffer | dynamicUniformTypes
+	storageTypes        = 1<<reflect.StorageBuffer | dynamicStorageTypes
+	inputTypes          = 1 << reflect.InputAttachment
+	structureTypes      = 1 << 31
+	resourceTypes       = math.MaxUint32 &^ (1<<reflect.Sampler | structureTypes)
+)
+
+const (
+	noLimit      = math.MaxUint32
+	allResources = "Resources"
+	afterBind    = "UpdateAfterBind"
+)
+
+// descriptorLimits returns the limits on the sets of a layout that do not grow.
 func (d *Device) descriptorLimits() []descriptorLimit {
-	const (
-		sampler, combined       = 1 << reflect.Sampler, 1 << reflect.CombinedImageSampler
-		sampled                 = combined | 1<<reflect.SampledImage | 1<<reflect.UniformTexelBuffer
-		images                  = 1<<reflect.StorageImage | 1<<reflect.StorageTexelBuffer
-		uniform, uniformDynamic = 1 << reflect.UniformBuffer, 1 << reflect.UniformBufferDynamic
-		storage, storageDynamic = 1 << reflect.StorageBuffer, 1 << reflect.StorageBufferDynamic
-		inputs, structures      = 1 << reflect.InputAttachment, 1 << 31
-		none                    = math.MaxUint32
-	)
 	l := d.limits
 	limits := []descriptorLimit{
-		{"Samplers", sampler | combined, l.MaxPerStageDescriptorSamplers, l.MaxDescriptorSetSamplers},
-		{"SampledImages", sampled, l.MaxPerStageDescriptorSampledImages, l.MaxDescriptorSetSampledImages},
-		{"StorageImages", images, l.MaxPerStageDescriptorStorageImages, l.MaxDescriptorSetStorageImages},
-		{"UniformBuffers", uniform | uniformDynamic, l.MaxPerStageDescriptorUniformBuffers, l.MaxDescriptorSetUniformBuffers},
-		{"StorageBuffers", storage | storageDynamic, l.MaxPerStageDescriptorStorageBuffers, l.MaxDescriptorSetStorageBuffers},
-		{"UniformBuffersDynamic", uniformDynamic, none, l.MaxDescriptorSetUniformBuffersDynamic},
-		{"StorageBuffersDynamic", storageDynamic, none, l.MaxDescriptorSetStorageBuffersDynamic},
-		{"InputAttachments", inputs, l.MaxPerStageDescriptorInputAttachments, l.MaxDescriptorSetInputAttachments},
-		{allResources, none &^ (sampler | structures), l.MaxPerStageResources, none},
+		{"Samplers", samplerTypes, l.MaxPerStageDescriptorSamplers, l.MaxDescriptorSetSamplers},
+		{"SampledImages", sampledTypes, l.MaxPerStageDescriptorSampledImages, l.MaxDescriptorSetSampledImages},
+		{"StorageImages", storageImageTypes, l.MaxPerStageDescriptorStorageImages, l.MaxDescriptorSetStorageImages},
+		{"UniformBuffers", uniformTypes, l.MaxPerStageDescriptorUniformBuffers, l.MaxDescriptorSetUniformBuffers},
+		{"StorageBuffers", storageTypes, l.MaxPerStageDescriptorStorageBuffers, l.MaxDescriptorSetStorageBuffers},
+		{"UniformBuffersDynamic", dynamicUniformTypes, noLimit, l.MaxDescriptorSetUniformBuffersDynamic},
+		{"StorageBuffersDynamic", dynamicStorageTypes, noLimit, l.MaxDescriptorSetStorageBuffersDynamic},
+		{"InputAttachments", inputTypes, l.MaxPerStageDescriptorInputAttachments, l.MaxDescriptorSetInputAttachments},
+		{allResources, resourceTypes, l.MaxPerStageResources, noLimit},
 	}
 	if s := &d.structures; d.Has("accelerationStructure") {
-		limits = append(limits, descriptorLimit{"AccelerationStructures", structures, s.MaxPerStageDescriptorAccelerationStructures, s.MaxDescriptorSetAccelerationStructures})
+		limits = append(limits, descriptorLimit{"AccelerationStructures", structureTypes, s.MaxPerStageDescriptorAccelerationStructures, s.MaxDescriptorSetAccelerationStructures})
 	}
 	return limits
 }
 
-const allResources = "Resources"
+// afterBindLimits returns the limits on all the sets of a layout in which one grows.
+func (d *Device) afterBindLimits() []descriptorLimit {
+	l := &d.indexing
+	limits := []descriptorLimit{
+		{"Samplers", samplerTypes, l.MaxPerStageDescriptorUpdateAfterBindSamplers, l.MaxDescriptorSetUpdateAfterBindSamplers},
+		{"SampledImages", sampledTypes, l.MaxPerStageDescriptorUpdateAfterBindSampledImages, l.MaxDescriptorSetUpdateAfterBindSampledImages},
+		{"StorageImages", storageImageTypes, l.MaxPerStageDescriptorUpdateAfterBindStorageImages, l.MaxDescriptorSetUpdateAfterBindStorageImages},
+		{"UniformBuffers", uniformTypes, l.MaxPerStageDescriptorUpdateAfterBindUniformBuffers, l.MaxDescriptorSetUpdateAfterBindUniformBuffers},
+		{"StorageBuffers", storageTypes, l.MaxPerStageDescriptorUpdateAfterBindStorageBuffers, l.MaxDescriptorSetUpdateAfterBindStorageBuffers},
+		{"UniformBuffersDynamic", dynamicUniformTypes, noLimit, l.MaxDescriptorSetUpdateAfterBindUniformBuffersDynamic},
+		{"StorageBuffersDynamic", dynamicStorageTypes, noLimit, l.MaxDescriptorSetUpdateAfterBindStorageBuffersDynamic},
+		{"InputAttachments", inputTypes, l.MaxPerStageDescriptorUpdateAfterBindInputAttachments, l.MaxDescriptorSetUpdateAfterBindInputAttachments},
+		{allResources, resourceTypes, l.MaxPerStageUpdateAfterBindResources, noLimit},
+	}
+	if s := &d.structures; d.Has("accelerationStructure") {
+		limits = append(limits, descriptorLimit{"AccelerationStructures", structureTypes,
+			s.MaxPerStageDescriptorUpdateAfterBindAccelerationStructures, s.MaxDescriptorSetUpdateAfterBindAccelerationStructures})
+	}
+	return limits
+}
 
-// checkDescriptors checks the sets of one pipeline layout against the device.
+// checkDescriptors checks the sets of one pipeline layout against the device. The
+// plain limits leave out every binding of a set that grows, and the update-after-bind
+// limits count all the sets.
 func (d *Device) checkDescriptors(sets []*setLayout) error {
-	for _, limit := range d.descriptorLimits() {
+	plain := slices.DeleteFunc(slices.Clone(sets), (*setLayout).grows)
+	err := checkDescriptorLimits(plain, d.descriptorLimits(), "")
+	if err != nil || len(plain) == len(sets) {
+		return err
+	}
+	return checkDescriptorLimits(sets, d.afterBindLimits(), afterBind)
+}
+
+// checkDescriptorLimits checks one family of limits, whose names have infix in common.
+func checkDescriptorLimits(sets []*setLayout, limits []descriptorLimit, infix string) error {
+	for _, limit := range limits {
 		var total uint64
 		var perStage [16]uint64
 		for _, set := range sets {
 			for _, b := range set.bindings {
-				// A host's unbounded array may be update-after-bind, which has limits of its own.
-				if limit.types&typeBit(b.Type) == 0 || set.borrowed && b.Unbounded {
+				// A host's unbounded array may be update-after-bind without saying so.
+				if limit.types&typeBit(b.Type) == 0 || set.borrowed && b.Unbounded && infix != afterBind {
 					continue
 				}
 				total += uint64(b.Count)
@@ -75,14 +119,14 @@ func (d *Device) checkDescriptors(sets []*setLayout) error {
 		}
 		for i, n := range perStage {
 			if n > uint64(limit.stage) {
-				name := "maxPerStageDescriptor" + limit.name
+				name := "maxPerStageDescriptor" + infix + limit.name
 				if limit.name == allResources {
-					name = "maxPerStageResources"
+					name = "maxPerStage" + infix + allResources
 				}
 				return checkLimit(fmt.Sprintf("the %v stage", reflect.Stage(1<<i)), name, n, limit.stage)
 			}
 		}
-		if err := checkLimit("the layout", "maxDescriptorSet"+limit.name, total, limit.layout); err != nil {
+		if err := checkLimit("the layout", "maxDescriptorSet"+infix+limit.name, total, limit.layout); err != nil {
 			return err
 		}
 	}

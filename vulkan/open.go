@@ -307,6 +307,9 @@ func (d *Device) createDevice(config *Config, family uint32) error {
 		extensions = append(extensions, vk.KHR_SWAPCHAIN_EXTENSION_NAME)
 	}
 	groups := usableGroups(d.version, func(g vk.FeatureGroup) bool {
+		if g.Extension == vk.KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME && slices.Contains(config.Disable, drawIndirectCount) {
+			return false
+		}
 		return offered[g.Extension] && !slices.Contains(config.Disable, g.Extension) && d.own.layer.admit(g)
 	})
 	for _, g := range groups {

@@ -15,6 +15,9 @@ type Pipeline struct {
 	handle uint64
 	shared *pipelineLayout // that of layout
 	point  uint32
+	// firstState is zero unless the pipeline is dynamic. It is that of its description,
+	// and serves until a recorder is given another.
+	firstState DynamicState
 	object
 	layout *PipelineLayout
 

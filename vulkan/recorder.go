@@ -35,6 +35,7 @@ type bound struct {
 	pipeline *Pipeline
 	layout   *pipelineLayout
 	point    uint32
+	states
 	// givenIndices has a bit for each entry of given that is filled.
 	givenIndices uint
 	// refusal is why a bind was left out. Draws are left out after it.
@@ -89,6 +90,9 @@ func (r *Recorder) switchPipeline(p *Pipeline) {
 	}
 	r.pipeline, r.layout, r.point = p, p.shared, p.point
 	r.vk.CmdBindPipeline(r.cmd, p.point, p.handle)
+	if p.point == vk.PIPELINE_BIND_POINT_GRAPHICS {
+		r.carryState(p)
+	}
 	if r.givenIndices != 0 {
 		r.carrySets()
 	}

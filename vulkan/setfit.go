@@ -81,7 +81,7 @@ func (s *DescriptorSet) fitTo(layout *setLayout) (*DescriptorSet, error) {
 		return nil, fmt.Errorf("the pipeline takes %d of %v at binding %d, which the set does not have; make the set from the pipeline's layout",
 			missing.Count, missing.Type, missing.Binding)
 	}
-	if layout.borrowed || layout.dynamicOffsets() != s.layout.dynamicOffsets() {
+	if layout.borrowed || layout.grows() || s.layout.grows() || layout.dynamicOffsets() != s.layout.dynamicOffsets() {
 		return nil, errors.New("its layout is not the pipeline's; make the set from the pipeline's layout")
 	}
 	return s.copyFor(layout)
@@ -93,7 +93,7 @@ func (s *DescriptorSet) copyFor(layout *setLayout) (*DescriptorSet, error) {
 	if copied := s.copies.find(layout); copied != nil {
 		return copied, nil
 	}
-	copied, err := s.newSet(s.name, layout, nil)
+	copied, err := s.newSet(s.name, layout, 0, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 // Binding is one binding of a descriptor set. The default Count is 1 or, for an
-// unbounded array, [Options.UnboundedCapacity].
+// unbounded array, [Options.UnboundedCapacity]. For a growing one it is what the
+// device allows, less room for other sets, and at most 262,144.
 type Binding = state.Binding
 
 // SetLayout is a claim on a VkDescriptorSetLayout, which all equal layouts of a
@@ -91,7 +92,6 @@ func (l *setLayout) find(binding uint32) (Binding, bool) {
 // normalise returns the bindings in order with their counts, and a key for them.
 func (d *Device) normalise(host uint64, given []Binding) ([]Binding, string, error) {
 	bindings := slices.SortedFunc(slices.Values(given), func(a, b Binding) int { return cmp.Compare(a.Binding, b.Binding) })
-	key := binary.LittleEndian.AppendUint64(nil, host)
 	for i := range bindings {
 		bindings[i] = bindings[i].Bare()
 		b := &bindings[i]
@@ -103,12 +103,23 @@ func (d *Device) normalise(host uint64, given []Binding) ([]Binding, string, err
 			return nil, "", fmt.Errorf("binding %d is given twice", b.Binding)
 		case b.Stages == 0:
 			return nil, "", fmt.Errorf("binding %d has no Stages", b.Binding)
+		case b.Growing:
+			b.Unbounded = true
+			if err := d.checkGrowing(bindings, i); err != nil {
+				return nil, "", err
+			}
+			if b.Count == 0 {
+				b.Count = d.growingCapacity(bindings)
+			}
 		case b.Count == 0 && b.Unbounded:
 			b.Count = d.unboundedCapacity(b.Type, given)
 		case b.Count == 0:
 			b.Count = 1
 		}
-		for _, word := range [...]uint32{b.Binding, uint32(b.Type), uint32(b.Stages), b.Count, vk.Bool(b.Unbounded)} {
+	}
+	key := binary.LittleEndian.AppendUint64(nil, host)
+	for _, b := range bindings {
+		for _, word := range [...]uint32{b.Binding, uint32(b.Type), uint32(b.Stages), b.Count, vk.Bool(b.Unbounded), vk.Bool(b.Growing)} {
 			key = binary.LittleEndian.AppendUint32(key, word)
 		}
 	}
@@ -142,10 +153,6 @@ func (d *Device) createSetLayout(name string, l *setLayout) (err error) {
 	if err := d.checkDescriptors([]*setLayout{l}); err != nil {
 		return err
 	}
-	var bindings []vk.DescriptorSetLayoutBinding
-	var flags []uint32
-	unbounded := vk.Bool(d.Has("descriptorBindingPartiallyBound"))*vk.DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT |
-		vk.Bool(d.Has("descriptorBindingUpdateUnusedWhilePending"))*vk.DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT
 	for _, b := range l.bindings {
 		user := fmt.Sprintf("binding %d", b.Binding)
 		if err := cmp.Or(
@@ -154,23 +161,48 @@ func (d *Device) createSetLayout(name string, l *setLayout) (err error) {
 		); err != nil {
 			return err
 		}
-		bindings = append(bindings, vk.DescriptorSetLayoutBinding{Binding: b.Binding, DescriptorType: uint32(b.Type), DescriptorCount: b.Count, StageFlags: uint32(b.Stages)})
-		flags = append(flags, vk.Bool(b.Unbounded)*unbounded)
+	}
+	if !d.supportsSet(l.bindings) {
+		return &UnsupportedError{"it", "more descriptors in a set than maxPerSetDescriptors"}
 	}
 	var a vk.Arena
 	defer a.Free()
-	info := vk.Put(&a, vk.DescriptorSetLayoutCreateInfo{BindingCount: count(bindings), PBindings: vk.Array(&a, bindings)})
-	if cmp.Or(flags...) != 0 {
-		info.PNext = vk.Next(&a, vk.DescriptorSetLayoutBindingFlagsCreateInfo{BindingCount: count(flags), PBindingFlags: vk.Array(&a, flags)})
-	}
-	support := vk.Put(&a, vk.DescriptorSetLayoutSupport{})
-	if d.vk.GetDescriptorSetLayoutSupport(info, support); support.Supported == 0 {
-		return &UnsupportedError{"it", "more descriptors in a set than maxPerSetDescriptors"}
-	}
-	if l.handle, err = create(d.vk.CreateDescriptorSetLayout, info); err == nil {
+	if l.handle, err = create(d.vk.CreateDescriptorSetLayout, d.setLayoutInfo(&a, l.bindings)); err == nil {
 		d.label(vk.OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, l.handle, name)
 	}
 	return err
+}
+
+// supportsSet asks the driver whether it can make a set layout.
+func (d *Device) supportsSet(bindings []Binding) bool {
+	var a vk.Arena
+	defer a.Free()
+	support := vk.Put(&a, vk.DescriptorSetLayoutSupport{})
+	d.vk.GetDescriptorSetLayoutSupport(d.setLayoutInfo(&a, bindings), support)
+	return support.Supported != 0
+}
+
+func (d *Device) setLayoutInfo(a *vk.Arena, given []Binding) *vk.DescriptorSetLayoutCreateInfo {
+	unbounded := vk.Bool(d.Has("descriptorBindingPartiallyBound"))*vk.DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT |
+		vk.Bool(d.Has("descriptorBindingUpdateUnusedWhilePending"))*vk.DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT
+	info := vk.Put(a, vk.DescriptorSetLayoutCreateInfo{BindingCount: count(given)})
+	bindings := make([]vk.DescriptorSetLayoutBinding, len(given))
+	flags := make([]uint32, len(given))
+	for i, b := range given {
+		bindings[i] = vk.DescriptorSetLayoutBinding{Binding: b.Binding, DescriptorType: uint32(b.Type), DescriptorCount: b.Count, StageFlags: uint32(b.Stages)}
+		if b.Unbounded {
+			flags[i] = unbounded
+		}
+		if b.Growing {
+			flags[i] |= vk.DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT | vk.DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT
+			info.Flags = vk.DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT
+		}
+	}
+	info.PBindings = vk.Array(a, bindings)
+	if cmp.Or(flags...) != 0 {
+		info.PNext = vk.Next(a, vk.DescriptorSetLayoutBindingFlagsCreateInfo{BindingCount: count(flags), PBindingFlags: vk.Array(a, flags)})
+	}
+	return info
 }
 
 // reclaim adds a claim on a layout, unless the last one has gone.

@@ -59,12 +59,18 @@ func Put[T any](a *Arena, v T) *T {
 // Next is [Put] for a struct in a pNext chain.
 func Next[T any](a *Arena, v T) unsafe.Pointer { return unsafe.Pointer(Put(a, v)) }
 
+// Make returns n zero values, at least one, of a type that has no sType.
+func Make[T any](a *Arena, n int) []T {
+	var zero T
+	return unsafe.Slice((*T)(a.alloc(unsafe.Sizeof(zero)*uintptr(n))), n)
+}
+
 // Array is [Put] for several values. It returns the first, or nil if there are none.
 func Array[T any](a *Arena, values []T) *T {
 	if len(values) == 0 {
 		return nil
 	}
-	s := unsafe.Slice((*T)(a.alloc(unsafe.Sizeof(values[0])*uintptr(len(values)))), len(values))
+	s := Make[T](a, len(values))
 	copy(s, values)
 	if _, ok := any(&s[0]).(tagged); ok {
 		for i := range s {

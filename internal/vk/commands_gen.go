@@ -28,11 +28,20 @@ static void call_vkCmdCopyImageToBuffer(uintptr_t fn, uintptr_t commandBuffer_, 
 static void call_vkCmdDispatch(uintptr_t fn, uintptr_t commandBuffer_, uint32_t groupCountX_, uint32_t groupCountY_, uint32_t groupCountZ_) { ((void (*)(uintptr_t commandBuffer_, uint32_t groupCountX_, uint32_t groupCountY_, uint32_t groupCountZ_))fn)(commandBuffer_, groupCountX_, groupCountY_, groupCountZ_); }
 static void call_vkCmdDraw(uintptr_t fn, uintptr_t commandBuffer_, uint32_t vertexCount_, uint32_t instanceCount_, uint32_t firstVertex_, uint32_t firstInstance_) { ((void (*)(uintptr_t commandBuffer_, uint32_t vertexCount_, uint32_t instanceCount_, uint32_t firstVertex_, uint32_t firstInstance_))fn)(commandBuffer_, vertexCount_, instanceCount_, firstVertex_, firstInstance_); }
 static void call_vkCmdDrawIndexed(uintptr_t fn, uintptr_t commandBuffer_, uint32_t indexCount_, uint32_t instanceCount_, uint32_t firstIndex_, int32_t vertexOffset_, uint32_t firstInstance_) { ((void (*)(uintptr_t commandBuffer_, uint32_t indexCount_, uint32_t instanceCount_, uint32_t firstIndex_, int32_t vertexOffset_, uint32_t firstInstance_))fn)(commandBuffer_, indexCount_, instanceCount_, firstIndex_, vertexOffset_, firstInstance_); }
+static void call_vkCmdDrawIndexedIndirect(uintptr_t fn, uintptr_t commandBuffer_, uint64_t buffer_, uint64_t offset_, uint32_t drawCount_, uint32_t stride_) { ((void (*)(uintptr_t commandBuffer_, uint64_t buffer_, uint64_t offset_, uint32_t drawCount_, uint32_t stride_))fn)(commandBuffer_, buffer_, offset_, drawCount_, stride_); }
+static void call_vkCmdDrawIndexedIndirectCount(uintptr_t fn, uintptr_t commandBuffer_, uint64_t buffer_, uint64_t offset_, uint64_t countBuffer_, uint64_t countBufferOffset_, uint32_t maxDrawCount_, uint32_t stride_) { ((void (*)(uintptr_t commandBuffer_, uint64_t buffer_, uint64_t offset_, uint64_t countBuffer_, uint64_t countBufferOffset_, uint32_t maxDrawCount_, uint32_t stride_))fn)(commandBuffer_, buffer_, offset_, countBuffer_, countBufferOffset_, maxDrawCount_, stride_); }
+static void call_vkCmdDrawIndirect(uintptr_t fn, uintptr_t commandBuffer_, uint64_t buffer_, uint64_t offset_, uint32_t drawCount_, uint32_t stride_) { ((void (*)(uintptr_t commandBuffer_, uint64_t buffer_, uint64_t offset_, uint32_t drawCount_, uint32_t stride_))fn)(commandBuffer_, buffer_, offset_, drawCount_, stride_); }
 static void call_vkCmdDrawMeshTasksEXT(uintptr_t fn, uintptr_t commandBuffer_, uint32_t groupCountX_, uint32_t groupCountY_, uint32_t groupCountZ_) { ((void (*)(uintptr_t commandBuffer_, uint32_t groupCountX_, uint32_t groupCountY_, uint32_t groupCountZ_))fn)(commandBuffer_, groupCountX_, groupCountY_, groupCountZ_); }
 static void call_vkCmdEndRenderPass(uintptr_t fn, uintptr_t commandBuffer_) { ((void (*)(uintptr_t commandBuffer_))fn)(commandBuffer_); }
 static void call_vkCmdEndRendering(uintptr_t fn, uintptr_t commandBuffer_) { ((void (*)(uintptr_t commandBuffer_))fn)(commandBuffer_); }
 static void call_vkCmdPipelineBarrier(uintptr_t fn, uintptr_t commandBuffer_, uint32_t srcStageMask_, uint32_t dstStageMask_, uint32_t dependencyFlags_, uint32_t memoryBarrierCount_, void * pMemoryBarriers_, uint32_t bufferMemoryBarrierCount_, void * pBufferMemoryBarriers_, uint32_t imageMemoryBarrierCount_, void * pImageMemoryBarriers_) { ((void (*)(uintptr_t commandBuffer_, uint32_t srcStageMask_, uint32_t dstStageMask_, uint32_t dependencyFlags_, uint32_t memoryBarrierCount_, void * pMemoryBarriers_, uint32_t bufferMemoryBarrierCount_, void * pBufferMemoryBarriers_, uint32_t imageMemoryBarrierCount_, void * pImageMemoryBarriers_))fn)(commandBuffer_, srcStageMask_, dstStageMask_, dependencyFlags_, memoryBarrierCount_, pMemoryBarriers_, bufferMemoryBarrierCount_, pBufferMemoryBarriers_, imageMemoryBarrierCount_, pImageMemoryBarriers_); }
 static void call_vkCmdPushConstants(uintptr_t fn, uintptr_t commandBuffer_, uint64_t layout_, uint32_t stageFlags_, uint32_t offset_, uint32_t size_, char * pValues_) { ((void (*)(uintptr_t commandBuffer_, uint64_t layout_, uint32_t stageFlags_, uint32_t offset_, uint32_t size_, char * pValues_))fn)(commandBuffer_, layout_, stageFlags_, offset_, size_, pValues_); }
+static void call_vkCmdSetCullMode(uintptr_t fn, uintptr_t commandBuffer_, uint32_t cullMode_) { ((void (*)(uintptr_t commandBuffer_, uint32_t cullMode_))fn)(commandBuffer_, cullMode_); }
+static void call_vkCmdSetDepthBias(uintptr_t fn, uintptr_t commandBuffer_, float depthBiasConstantFactor_, float depthBiasClamp_, float depthBiasSlopeFactor_) { ((void (*)(uintptr_t commandBuffer_, float depthBiasConstantFactor_, float depthBiasClamp_, float depthBiasSlopeFactor_))fn)(commandBuffer_, depthBiasConstantFactor_, depthBiasClamp_, depthBiasSlopeFactor_); }
+static void call_vkCmdSetDepthCompareOp(uintptr_t fn, uintptr_t commandBuffer_, uint32_t depthCompareOp_) { ((void (*)(uintptr_t commandBuffer_, uint32_t depthCompareOp_))fn)(commandBuffer_, depthCompareOp_); }
+static void call_vkCmdSetDepthTestEnable(uintptr_t fn, uintptr_t commandBuffer_, uint32_t depthTestEnable_) { ((void (*)(uintptr_t commandBuffer_, uint32_t depthTestEnable_))fn)(commandBuffer_, depthTestEnable_); }
+static void call_vkCmdSetDepthWriteEnable(uintptr_t fn, uintptr_t commandBuffer_, uint32_t depthWriteEnable_) { ((void (*)(uintptr_t commandBuffer_, uint32_t depthWriteEnable_))fn)(commandBuffer_, depthWriteEnable_); }
+static void call_vkCmdSetFrontFace(uintptr_t fn, uintptr_t commandBuffer_, uint32_t frontFace_) { ((void (*)(uintptr_t commandBuffer_, uint32_t frontFace_))fn)(commandBuffer_, frontFace_); }
 static void call_vkCmdSetScissor(uintptr_t fn, uintptr_t commandBuffer_, uint32_t firstScissor_, uint32_t scissorCount_, char * pScissors_) { ((void (*)(uintptr_t commandBuffer_, uint32_t firstScissor_, uint32_t scissorCount_, char * pScissors_))fn)(commandBuffer_, firstScissor_, scissorCount_, pScissors_); }
 static void call_vkCmdSetViewport(uintptr_t fn, uintptr_t commandBuffer_, uint32_t firstViewport_, uint32_t viewportCount_, char * pViewports_) { ((void (*)(uintptr_t commandBuffer_, uint32_t firstViewport_, uint32_t viewportCount_, char * pViewports_))fn)(commandBuffer_, firstViewport_, viewportCount_, pViewports_); }
 static void call_vkCmdTraceRaysKHR(uintptr_t fn, uintptr_t commandBuffer_, char * pRaygenShaderBindingTable_, char * pMissShaderBindingTable_, char * pHitShaderBindingTable_, char * pCallableShaderBindingTable_, uint32_t width_, uint32_t height_, uint32_t depth_) { ((void (*)(uintptr_t commandBuffer_, char * pRaygenShaderBindingTable_, char * pMissShaderBindingTable_, char * pHitShaderBindingTable_, char * pCallableShaderBindingTable_, uint32_t width_, uint32_t height_, uint32_t depth_))fn)(commandBuffer_, pRaygenShaderBindingTable_, pMissShaderBindingTable_, pHitShaderBindingTable_, pCallableShaderBindingTable_, width_, height_, depth_); }
@@ -149,11 +158,20 @@ type table struct {
 	vkCmdDispatch                              uintptr
 	vkCmdDraw                                  uintptr
 	vkCmdDrawIndexed                           uintptr
+	vkCmdDrawIndexedIndirect                   uintptr
+	vkCmdDrawIndexedIndirectCount              uintptr
+	vkCmdDrawIndirect                          uintptr
 	vkCmdDrawMeshTasksEXT                      uintptr
 	vkCmdEndRenderPass                         uintptr
 	vkCmdEndRendering                          uintptr
 	vkCmdPipelineBarrier                       uintptr
 	vkCmdPushConstants                         uintptr
+	vkCmdSetCullMode                           uintptr
+	vkCmdSetDepthBias                          uintptr
+	vkCmdSetDepthCompareOp                     uintptr
+	vkCmdSetDepthTestEnable                    uintptr
+	vkCmdSetDepthWriteEnable                   uintptr
+	vkCmdSetFrontFace                          uintptr
 	vkCmdSetScissor                            uintptr
 	vkCmdSetViewport                           uintptr
 	vkCmdTraceRaysKHR                          uintptr
@@ -297,11 +315,20 @@ func (c *table) loadDevice(find func(...string) uintptr) {
 	c.vkCmdDispatch = find("vkCmdDispatch")
 	c.vkCmdDraw = find("vkCmdDraw")
 	c.vkCmdDrawIndexed = find("vkCmdDrawIndexed")
+	c.vkCmdDrawIndexedIndirect = find("vkCmdDrawIndexedIndirect")
+	c.vkCmdDrawIndexedIndirectCount = find("vkCmdDrawIndexedIndirectCountKHR", "vkCmdDrawIndexedIndirectCountAMD", "vkCmdDrawIndexedIndirectCount")
+	c.vkCmdDrawIndirect = find("vkCmdDrawIndirect")
 	c.vkCmdDrawMeshTasksEXT = find("vkCmdDrawMeshTasksEXT")
 	c.vkCmdEndRenderPass = find("vkCmdEndRenderPass")
 	c.vkCmdEndRendering = find("vkCmdEndRenderingKHR", "vkCmdEndRendering")
 	c.vkCmdPipelineBarrier = find("vkCmdPipelineBarrier")
 	c.vkCmdPushConstants = find("vkCmdPushConstants")
+	c.vkCmdSetCullMode = find("vkCmdSetCullModeEXT", "vkCmdSetCullMode")
+	c.vkCmdSetDepthBias = find("vkCmdSetDepthBias")
+	c.vkCmdSetDepthCompareOp = find("vkCmdSetDepthCompareOpEXT", "vkCmdSetDepthCompareOp")
+	c.vkCmdSetDepthTestEnable = find("vkCmdSetDepthTestEnableEXT", "vkCmdSetDepthTestEnable")
+	c.vkCmdSetDepthWriteEnable = find("vkCmdSetDepthWriteEnableEXT", "vkCmdSetDepthWriteEnable")
+	c.vkCmdSetFrontFace = find("vkCmdSetFrontFaceEXT", "vkCmdSetFrontFace")
 	c.vkCmdSetScissor = find("vkCmdSetScissor")
 	c.vkCmdSetViewport = find("vkCmdSetViewport")
 	c.vkCmdTraceRaysKHR = find("vkCmdTraceRaysKHR")
@@ -493,6 +520,18 @@ func (c *Commands) CmdDrawIndexed(commandBuffer uintptr, indexCount uint32, inst
 	C.call_vkCmdDrawIndexed(C.uintptr_t(c.vkCmdDrawIndexed), C.uintptr_t(commandBuffer), C.uint32_t(indexCount), C.uint32_t(instanceCount), C.uint32_t(firstIndex), C.int32_t(vertexOffset), C.uint32_t(firstInstance))
 }
 
+func (c *Commands) CmdDrawIndexedIndirect(commandBuffer uintptr, buffer uint64, offset uint64, drawCount uint32, stride uint32) {
+	C.call_vkCmdDrawIndexedIndirect(C.uintptr_t(c.vkCmdDrawIndexedIndirect), C.uintptr_t(commandBuffer), C.uint64_t(buffer), C.uint64_t(offset), C.uint32_t(drawCount), C.uint32_t(stride))
+}
+
+func (c *Commands) CmdDrawIndexedIndirectCount(commandBuffer uintptr, buffer uint64, offset uint64, countBuffer uint64, countBufferOffset uint64, maxDrawCount uint32, stride uint32) {
+	C.call_vkCmdDrawIndexedIndirectCount(C.uintptr_t(c.vkCmdDrawIndexedIndirectCount), C.uintptr_t(commandBuffer), C.uint64_t(buffer), C.uint64_t(offset), C.uint64_t(countBuffer), C.uint64_t(countBufferOffset), C.uint32_t(maxDrawCount), C.uint32_t(stride))
+}
+
+func (c *Commands) CmdDrawIndirect(commandBuffer uintptr, buffer uint64, offset uint64, drawCount uint32, stride uint32) {
+	C.call_vkCmdDrawIndirect(C.uintptr_t(c.vkCmdDrawIndirect), C.uintptr_t(commandBuffer), C.uint64_t(buffer), C.uint64_t(offset), C.uint32_t(drawCount), C.uint32_t(stride))
+}
+
 func (c *Commands) CmdDrawMeshTasksEXT(commandBuffer uintptr, groupCountX uint32, groupCountY uint32, groupCountZ uint32) {
 	C.call_vkCmdDrawMeshTasksEXT(C.uintptr_t(c.vkCmdDrawMeshTasksEXT), C.uintptr_t(commandBuffer), C.uint32_t(groupCountX), C.uint32_t(groupCountY), C.uint32_t(groupCountZ))
 }
@@ -511,6 +550,30 @@ func (c *Commands) CmdPipelineBarrier(commandBuffer uintptr, srcStageMask uint32
 
 func (c *Commands) CmdPushConstants(commandBuffer uintptr, layout uint64, stageFlags uint32, offset uint32, size uint32, pValues unsafe.Pointer) {
 	C.call_vkCmdPushConstants(C.uintptr_t(c.vkCmdPushConstants), C.uintptr_t(commandBuffer), C.uint64_t(layout), C.uint32_t(stageFlags), C.uint32_t(offset), C.uint32_t(size), (*C.char)(pValues))
+}
+
+func (c *Commands) CmdSetCullMode(commandBuffer uintptr, cullMode uint32) {
+	C.call_vkCmdSetCullMode(C.uintptr_t(c.vkCmdSetCullMode), C.uintptr_t(commandBuffer), C.uint32_t(cullMode))
+}
+
+func (c *Commands) CmdSetDepthBias(commandBuffer uintptr, depthBiasConstantFactor float32, depthBiasClamp float32, depthBiasSlopeFactor float32) {
+	C.call_vkCmdSetDepthBias(C.uintptr_t(c.vkCmdSetDepthBias), C.uintptr_t(commandBuffer), C.float(depthBiasConstantFactor), C.float(depthBiasClamp), C.float(depthBiasSlopeFactor))
+}
+
+func (c *Commands) CmdSetDepthCompareOp(commandBuffer uintptr, depthCompareOp uint32) {
+	C.call_vkCmdSetDepthCompareOp(C.uintptr_t(c.vkCmdSetDepthCompareOp), C.uintptr_t(commandBuffer), C.uint32_t(depthCompareOp))
+}
+
+func (c *Commands) CmdSetDepthTestEnable(commandBuffer uintptr, depthTestEnable uint32) {
+	C.call_vkCmdSetDepthTestEnable(C.uintptr_t(c.vkCmdSetDepthTestEnable), C.uintptr_t(commandBuffer), C.uint32_t(depthTestEnable))
+}
+
+func (c *Commands) CmdSetDepthWriteEnable(commandBuffer uintptr, depthWriteEnable uint32) {
+	C.call_vkCmdSetDepthWriteEnable(C.uintptr_t(c.vkCmdSetDepthWriteEnable), C.uintptr_t(commandBuffer), C.uint32_t(depthWriteEnable))
+}
+
+func (c *Commands) CmdSetFrontFace(commandBuffer uintptr, frontFace uint32) {
+	C.call_vkCmdSetFrontFace(C.uintptr_t(c.vkCmdSetFrontFace), C.uintptr_t(commandBuffer), C.uint32_t(frontFace))
 }
 
 func (c *Commands) CmdSetScissor(commandBuffer uintptr, firstScissor uint32, scissorCount uint32, pScissors *Rect2D) {

@@ -21,6 +21,8 @@ func FeatureGroups() []FeatureGroup {
 		{Extension: "VK_KHR_dynamic_rendering", Until: 3, Header: 197, Needs: []string{"VK_KHR_depth_stencil_resolve"}, sType: 1000044003, members: "dynamicRendering"},
 		{Extension: "VK_KHR_maintenance4", Until: 3, Header: 195, sType: 1000413000, members: "maintenance4"},
 		{Extension: "VK_KHR_sampler_mirror_clamp_to_edge", Until: 2},
+		{Extension: "VK_KHR_draw_indirect_count", Until: 2},
+		{Extension: "VK_EXT_extended_dynamic_state", Until: 3, Header: 145, sType: 1000267000, members: "extendedDynamicState"},
 		{Extension: "VK_KHR_8bit_storage", Until: 2, sType: 1000177000, members: "storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8"},
 		{Extension: "VK_KHR_shader_float16_int8", Until: 2, sType: 1000082000, members: "shaderFloat16 shaderInt8"},
 		{Extension: "VK_KHR_shader_float_controls", Until: 2},

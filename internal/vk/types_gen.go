@@ -44,7 +44,17 @@ const (
 	DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT                             = 1 << 2
 	DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT                              = 1 << 1
 	DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT                                   = 1 << 2
+	DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT                                 = 1 << 0
 	DESCRIPTOR_BINDING_UPDATE_UNUSED_WHILE_PENDING_BIT                       = 1 << 1
+	DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT                         = 1 << 3
+	DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT                             = 1 << 1
+	DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT                  = 1 << 1
+	DYNAMIC_STATE_CULL_MODE                                                  = 1000267000
+	DYNAMIC_STATE_DEPTH_BIAS                                                 = 3
+	DYNAMIC_STATE_DEPTH_COMPARE_OP                                           = 1000267008
+	DYNAMIC_STATE_DEPTH_TEST_ENABLE                                          = 1000267006
+	DYNAMIC_STATE_DEPTH_WRITE_ENABLE                                         = 1000267007
+	DYNAMIC_STATE_FRONT_FACE                                                 = 1000267001
 	DYNAMIC_STATE_SCISSOR                                                    = 1
 	DYNAMIC_STATE_VIEWPORT                                                   = 0
 	ERROR_DEVICE_LOST                                                 Result = -4
@@ -58,6 +68,7 @@ const (
 	ERROR_OUT_OF_POOL_MEMORY                                          Result = -1000069000
 	ERROR_UNKNOWN                                                     Result = -13
 	EXT_DEBUG_UTILS_EXTENSION_NAME                                           = "VK_EXT_debug_utils"
+	EXT_EXTENDED_DYNAMIC_STATE_EXTENSION_NAME                                = "VK_EXT_extended_dynamic_state"
 	EXT_HEADLESS_SURFACE_EXTENSION_NAME                                      = "VK_EXT_headless_surface"
 	EXT_VALIDATION_FEATURES_EXTENSION_NAME                                   = "VK_EXT_validation_features"
 	FILTER_LINEAR                                                            = 1
@@ -100,6 +111,7 @@ const (
 	INDEX_TYPE_UINT16                                                        = 0
 	INDEX_TYPE_UINT32                                                        = 1
 	INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR                            = 1 << 0
+	KHR_DRAW_INDIRECT_COUNT_EXTENSION_NAME                                   = "VK_KHR_draw_indirect_count"
 	KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME                               = "VK_KHR_portability_enumeration"
 	KHR_PORTABILITY_SUBSET_EXTENSION_NAME                                    = "VK_KHR_portability_subset"
 	KHR_SURFACE_EXTENSION_NAME                                               = "VK_KHR_surface"
@@ -543,6 +555,15 @@ type DescriptorSetLayoutSupport struct {
 
 func (s *DescriptorSetLayoutSupport) tag() { s.SType = 1000168001 }
 
+type DescriptorSetVariableDescriptorCountAllocateInfo struct {
+	SType              uint32
+	PNext              unsafe.Pointer
+	DescriptorSetCount uint32
+	PDescriptorCounts  *uint32
+}
+
+func (s *DescriptorSetVariableDescriptorCountAllocateInfo) tag() { s.SType = 1000161003 }
+
 type DeviceCreateInfo struct {
 	SType                   uint32
 	PNext                   unsafe.Pointer
@@ -867,6 +888,36 @@ type PhysicalDeviceAccelerationStructurePropertiesKHR struct {
 }
 
 func (s *PhysicalDeviceAccelerationStructurePropertiesKHR) tag() { s.SType = 1000150014 }
+
+type PhysicalDeviceDescriptorIndexingProperties struct {
+	SType                                                uint32
+	PNext                                                unsafe.Pointer
+	MaxUpdateAfterBindDescriptorsInAllPools              uint32
+	ShaderUniformBufferArrayNonUniformIndexingNative     uint32
+	ShaderSampledImageArrayNonUniformIndexingNative      uint32
+	ShaderStorageBufferArrayNonUniformIndexingNative     uint32
+	ShaderStorageImageArrayNonUniformIndexingNative      uint32
+	ShaderInputAttachmentArrayNonUniformIndexingNative   uint32
+	RobustBufferAccessUpdateAfterBind                    uint32
+	QuadDivergentImplicitLod                             uint32
+	MaxPerStageDescriptorUpdateAfterBindSamplers         uint32
+	MaxPerStageDescriptorUpdateAfterBindUniformBuffers   uint32
+	MaxPerStageDescriptorUpdateAfterBindStorageBuffers   uint32
+	MaxPerStageDescriptorUpdateAfterBindSampledImages    uint32
+	MaxPerStageDescriptorUpdateAfterBindStorageImages    uint32
+	MaxPerStageDescriptorUpdateAfterBindInputAttachments uint32
+	MaxPerStageUpdateAfterBindResources                  uint32
+	MaxDescriptorSetUpdateAfterBindSamplers              uint32
+	MaxDescriptorSetUpdateAfterBindUniformBuffers        uint32
+	MaxDescriptorSetUpdateAfterBindUniformBuffersDynamic uint32
+	MaxDescriptorSetUpdateAfterBindStorageBuffers        uint32
+	MaxDescriptorSetUpdateAfterBindStorageBuffersDynamic uint32
+	MaxDescriptorSetUpdateAfterBindSampledImages         uint32
+	MaxDescriptorSetUpdateAfterBindStorageImages         uint32
+	MaxDescriptorSetUpdateAfterBindInputAttachments      uint32
+}
+
+func (s *PhysicalDeviceDescriptorIndexingProperties) tag() { s.SType = 1000161002 }
 
 type PhysicalDeviceFeatures struct {
 	RobustBufferAccess                      uint32

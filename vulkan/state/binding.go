@@ -18,6 +18,10 @@ type Binding struct {
 	// Unbounded arrays may be partly filled, and filled further while in use,
 	// where the device allows.
 	Unbounded bool
+	// Growing makes the last binding of a set an array of textures that each set
+	// gives its own length, and whose unused elements may be written at any time.
+	// Count is then the most that any set can hold. It implies Unbounded.
+	Growing bool
 
 	// Reflection fills in the rest, and a device ignores it.
 	Access Access

@@ -10,7 +10,7 @@ import (
 // list holds whatever a member depends on beyond Vulkan 1.1, before that member.
 const extensions = `
 	KHR_portability_subset KHR_create_renderpass2 KHR_depth_stencil_resolve KHR_dynamic_rendering
-	KHR_maintenance4 KHR_sampler_mirror_clamp_to_edge
+	KHR_maintenance4 KHR_sampler_mirror_clamp_to_edge KHR_draw_indirect_count EXT_extended_dynamic_state
 	KHR_8bit_storage KHR_shader_float16_int8 KHR_shader_float_controls KHR_spirv_1_4 KHR_shader_atomic_int64
 	KHR_buffer_device_address KHR_vulkan_memory_model KHR_uniform_buffer_standard_layout EXT_scalar_block_layout
 	KHR_shader_subgroup_extended_types KHR_shader_non_semantic_info KHR_shader_terminate_invocation
@@ -30,6 +30,7 @@ const extensions = `
 // a device that offers it must have it enabled.
 var firstHeaders = map[string]int{
 	"KHR_shader_non_semantic_info":             133,
+	"EXT_extended_dynamic_state":               145,
 	"EXT_shader_atomic_float":                  148,
 	"EXT_shader_image_atomic_int64":            155,
 	"KHR_fragment_shading_rate":                158,
