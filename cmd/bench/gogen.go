@@ -20,7 +20,7 @@ static inline float fade(float t) { return t * t * t * (t * (t * 6 - 15) + 10); 
 static inline float blend(float a, float b, float t) { return a + (b - a) * t; }
 static inline float corner(int gradient, uint32_t key, float x, float y, float z) {
 	int32_t h = hash(key);
-	if (!gradient) return (int32_t)((uint32_t)h >> 8) * 0x1p-24f;
+	if (!gradient) return (uint32_t)h;
 	return (((h & 1023) - 512) * x + ((h >> 10 & 1023) - 512) * y + ((h >> 20 & 1023) - 512) * z) * 0x1p-9f;
 }
 static inline __attribute__((always_inline)) float noise(int g, float x, float y, float z) {
@@ -32,22 +32,21 @@ static inline __attribute__((always_inline)) float noise(int g, float x, float y
 	float b = blend(corner(g, k + SX, x - 1, y, z), corner(g, k + SX + SZ, x - 1, y, z - 1), w);
 	float c = blend(corner(g, k + SY, x, y - 1, z), corner(g, k + SY + SZ, x, y - 1, z - 1), w);
 	float d = blend(corner(g, k + SX + SY, x - 1, y - 1, z), corner(g, k + SX + SY + SZ, x - 1, y - 1, z - 1), w);
-	return blend(blend(a, c, v), blend(b, d, v), fade(x));
+	return blend(blend(a, c, v), blend(b, d, v), fade(x)) * (g ? 1 : 0x1p-32f);
 }
 static float fbm(float x, float y, float z) {
-	const float t = 2.0f / 3;
 	float sum = 0, weight = 1;
 	for (int i = 0; i < 4; i++, weight *= 0.5f) {
 		sum += weight * noise(0, x, y, z);
-		float nx = 2 * t * x - t * y + 2 * t * z, ny = 2 * t * x + 2 * t * y - t * z, nz = -t * x + 2 * t * y + 2 * t * z;
-		x = nx + 7.31f, y = ny + 7.31f, z = nz + 7.31f;
+		float base = (x + y + z) * (4.0f / 3) + 7.31f, nz = base - 2 * x;
+		x = base - 2 * y, y = base - 2 * z, z = nz;
 	}
 	return sum / 1.875f;
 }
 static __attribute__((noipa)) float water(float x, float z, float time, float amplitude, float wavelength) {
-	float hx = 0.8f, hz = 0.6f, k = 6.2831853f / wavelength, sum = 0;
-	for (int i = 0; i < 5; i++, k *= 1.31f, amplitude *= 0.68f) {
-		float rise = 0.5f + 0.5f * sinf(k * (hx * x + hz * z) - sqrtf(9.81f * k) * time + 1.7f * i);
+	float hx = 0.8f, hz = 0.6f, k = 6.2831853f / wavelength, lag = sqrtf(9.81f * k) * time, sum = 0;
+	for (int i = 0; i < 5; i++, k *= 1.31f, lag *= 1.1445523f, amplitude *= 0.68f) {
+		float rise = 0.5f + 0.5f * sinf(k * (hx * x + hz * z) - lag + 1.7f * i);
 		float turned = -0.7373688f * hx - 0.6754903f * hz;
 		sum += amplitude * (rise * rise - 0.375f);
 		hz = 0.6754903f * hx - 0.7373688f * hz, hx = turned;

@@ -25,7 +25,7 @@ func cellOf(x, y, z float32) (key uint32, fx, fy, fz float32) {
 	return uint32(int32(ix))*stepX + uint32(int32(iy))*stepY + uint32(int32(iz))*stepZ + 0x9e3779b9, x - ix, y - iy, z - iz
 }
 
-func latticeValue(key uint32) float32 { return float32(int32(hashBits(key)>>8)) * 0x1p-24 }
+func latticeValue(key uint32) float32 { return float32(hashBits(key)) }
 
 func fade(t float32) float32 { return t * t * t * (t*(t*6-15) + 10) }
 
@@ -38,7 +38,7 @@ func valueNoiseByHand(x, y, z float32) float32 {
 	b := lerp(latticeValue(k+stepX), latticeValue(k+stepX+stepZ), w)
 	c := lerp(latticeValue(k+stepY), latticeValue(k+stepY+stepZ), w)
 	d := lerp(latticeValue(k+stepX+stepY), latticeValue(k+stepX+stepY+stepZ), w)
-	return lerp(lerp(a, c, v), lerp(b, d, v), u)
+	return lerp(lerp(a, c, v), lerp(b, d, v), u) * 0x1p-32
 }
 
 func ramp(h uint32, x, y, z float32) float32 {
@@ -57,23 +57,25 @@ func gradientNoiseByHand(x, y, z float32) float32 {
 }
 
 func fbmByHand(x, y, z float32) float32 {
-	const third = 2.0 / 3
 	sum, weight := float32(0), float32(1)
 	for range 4 {
 		sum += weight * valueNoiseByHand(x, y, z)
 		weight *= 0.5
-		x, y, z = 2*third*x-third*y+2*third*z+7.31, 2*third*x+2*third*y-third*z+7.31, -third*x+2*third*y+2*third*z+7.31
+		base := (x+y+z)*(4.0/3) + 7.31
+		x, y, z = base-2*y, base-2*z, base-2*x
 	}
 	return sum / 1.875
 }
 
 func waterHeightByHand(x, z, time, amplitude, wavelength float32) float32 {
 	hx, hz, k, sum := float32(0.8), float32(0.6), 2*math.Pi/wavelength, float32(0)
+	lag := float32(math.Sqrt(float64(9.81*k))) * time
 	for i := range 5 {
-		rise := 0.5 + 0.5*cpu.Sin(k*(hx*x+hz*z)-float32(math.Sqrt(float64(9.81*k)))*time+1.7*float32(i))
+		rise := 0.5 + 0.5*cpu.Sin(k*(hx*x+hz*z)-lag+1.7*float32(i))
 		sum += amplitude * (rise*rise - 0.375)
 		hx, hz = -0.7373688*hx-0.6754903*hz, 0.6754903*hx-0.7373688*hz
 		k *= 1.31
+		lag *= 1.1445523 // the square root of that
 		amplitude *= 0.68
 	}
 	return sum

@@ -113,31 +113,53 @@ type Vertex struct {
 	Time          float32
 	Instance      int32
 	Index         int32
+	Color         [4]float32
+	Uv1           [2]float32
+	Joints        [4]uint32
+	Weights       [4]float32
 }
 
 // Surface is a struct of water.glsl.
 type Surface struct {
-	BaseColor          [3]float32
-	Alpha              float32
-	Metallic           float32
-	Roughness          float32
-	Normal             [3]float32
-	Occlusion          float32
-	Emissive           [3]float32
-	Clearcoat          float32
-	ClearcoatRoughness float32
-	ClearcoatNormal    [3]float32
-	Uv                 [2]float32
-	Position           [3]float32
-	LocalPosition      [3]float32
-	GeometricNormal    [3]float32
-	Tangent            [3]float32
-	Bitangent          [3]float32
-	View               [3]float32
-	Pixel              [2]float32
-	Time               float32
-	Instance           int32
-	FrontFacing        bool
+	BaseColor            [3]float32
+	Alpha                float32
+	Metallic             float32
+	Roughness            float32
+	Normal               [3]float32
+	Occlusion            float32
+	Emissive             [3]float32
+	Clearcoat            float32
+	ClearcoatRoughness   float32
+	ClearcoatNormal      [3]float32
+	Uv                   [2]float32
+	Position             [3]float32
+	LocalPosition        [3]float32
+	GeometricNormal      [3]float32
+	Tangent              [3]float32
+	Bitangent            [3]float32
+	View                 [3]float32
+	Pixel                [2]float32
+	Time                 float32
+	Instance             int32
+	FrontFacing          bool
+	VertexColor          [4]float32
+	Uv1                  [2]float32
+	SheenColor           [3]float32
+	SheenRoughness       float32
+	Specular             float32
+	SpecularColor        [3]float32
+	Ior                  float32
+	Transmission         float32
+	Transmitted          [3]float32
+	Thickness            float32
+	AttenuationColor     [3]float32
+	AttenuationDistance  float32
+	Dispersion           float32
+	Iridescence          float32
+	IridescenceIor       float32
+	IridescenceThickness float32
+	Anisotropy           float32
+	AnisotropyDirection  [3]float32
 }
 
 // Params is a block of water.glsl.
@@ -187,10 +209,10 @@ func waterWaterWaves(xzX, xzY, time, amplitude, wavelength float32, trains int32
 	headingX, headingY := float32(0.8), float32(0.6)
 	k := 6.2831855 / wavelength
 	a := float32(amplitude * 0.5)
+	turns := float32(-cpu.Sqrt(float32(0.2484902*k)) * time)
 	sumX, sumY, sumZ := float32(0), float32(0), float32(0)
 	for i := int32(0); i < trains; i++ {
-		frequency := cpu.Sqrt(float32(0.2484902 * k))
-		phase := SinterAngle(float32(-frequency*time), float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
+		phase := SinterAngle(turns, float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
 		rise := 0.5 + float32(0.5*cpu.Sin(phase))
 		t1 := float32(2 * a)
 		t2 := float32(rise * cpu.Cos(phase) * k)
@@ -199,6 +221,7 @@ func waterWaterWaves(xzX, xzY, time, amplitude, wavelength float32, trains int32
 		sumZ += float32(headingY * t2 * t1)
 		headingX, headingY = float32(-0.7373688*headingX)+float32(-0.6754903*headingY), float32(0.6754903*headingX)+float32(-0.7373688*headingY)
 		k = float32(k * 1.31)
+		turns = float32(turns * 1.1445524)
 		a = float32(a * 0.68)
 	}
 	return sumX, sumY, sumZ
@@ -213,14 +236,15 @@ func waterWaterWavesPart(xzX, xzY, time, amplitude, wavelength float32, trains i
 	headingX, headingY := float32(0.8), float32(0.6)
 	k := 6.2831855 / wavelength
 	a := float32(amplitude * 0.5)
+	turns := float32(-cpu.Sqrt(float32(0.2484902*k)) * time)
 	sumX := float32(0)
 	for i := int32(0); i < trains; i++ {
-		frequency := cpu.Sqrt(float32(0.2484902 * k))
-		phase := SinterAngle(float32(-frequency*time), float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
+		phase := SinterAngle(turns, float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
 		rise := 0.5 + float32(0.5*cpu.Sin(phase))
 		sumX += float32((float32(rise*rise) - 0.375) * (2 * a))
 		headingX, headingY = float32(-0.7373688*headingX)+float32(-0.6754903*headingY), float32(0.6754903*headingX)+float32(-0.7373688*headingY)
 		k = float32(k * 1.31)
+		turns = float32(turns * 1.1445524)
 		a = float32(a * 0.68)
 	}
 	return sumX

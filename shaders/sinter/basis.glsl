@@ -7,45 +7,41 @@
 #include <sinter/eye.glsl>
 #include <sinter/frame.glsl>
 #include <sinter/mirror.glsl>
-#include <sinter/state.glsl>
 #include <sinter/unit.glsl>
 
-// sinterSeenFace turns a normal of the flat triangle to the side that is seen. It
-// is neither unit nor zero: points and lines, which have no face, take view.
-vec3 sinterSeenFace(vec3 face, vec3 view) {
-    vec3 towards = view;
-    if (SINTER_CULL == SINTER_CULL_NONE) {
-        // Here the face may decide which side is the outside, so the ray must be exact.
+// sinterFacing is negative for a direction that points away from the eye.
+float sinterFacing(vec3 direction, vec3 view) {
 #ifdef SINTER_CAMERA_PASS
-        towards = sinterTowardsCamera(view);
+    return sinterAlongCameraRay(direction, view);
 #else
-        towards = sinterTowardsEye(worldPosition);
+    return dot(direction, sinterTowardsEye(worldPosition));
 #endif
-    }
-    return face * (dot(face, towards) < 0.0 ? -1.0 : 1.0) + view * 1e-18;
 }
 
-// sinterSeesOutside is gl_FrontFacing, put right for mirrored objects. A mirror
-// reverses the winding, which a one-sided material's pipeline must undo to be
-// drawn at all. A two-sided one's may or may not, and no shader can tell, so
-// there the outside is where the mesh's normal points.
-bool sinterSeesOutside(vec3 seenFace) {
-    if (SINTER_CULL != SINTER_CULL_NONE) {
-        return gl_FrontFacing;
-    }
+// sinterNormal returns the unit normal on the side that is seen, and says whether that is
+// the outside. face is a normal of the flat triangle, of any length and to either side.
+//
+// A mirror reverses the winding, and no shader can tell whether the pipeline has put
+// that right. So on a mirrored object, a normal that clearly points to one side of the
+// triangle overrules gl_FrontFacing. Nothing here depends on the material's culling,
+// so that materials which differ only in that have the same code.
+vec3 sinterNormal(vec3 face, vec3 view, out bool seesOutside) {
+    vec3 normal = worldNormal;
+    float squared = dot(normal, normal);
+    bool given = squared > 1e-30;  // a NaN counts as none
     bool mirrored = abs(worldTangent.w) > 1.0 + 0.5 * SINTER_MIRROR_MARK;
-    // A normal that lies in the triangle, as on a card of grass, points to neither side.
-    float agreement = dot(seenFace, worldNormal);
-    float least = 0.05 * sqrt(dot(seenFace, seenFace) * dot(worldNormal, worldNormal));
-    bool outsideIfMirrored = gl_FrontFacing ? agreement > least : agreement >= -least;
-    return mix(gl_FrontFacing, outsideIfMirrored, mirrored);
-}
+    float facing = sinterFacing(face, view);
 
-// sinterNormal returns the unit normal on the side that is seen. side is -1 where that is the inside.
-vec3 sinterNormal(vec3 seenFace, float side) {
-    // Without normals a mesh is shaded flat, as in glTF. A NaN counts as none.
-    bool given = dot(worldNormal, worldNormal) > 1e-30;
-    return normalize(mix(seenFace, worldNormal * side, bvec3(given)));
+    // A normal that lies in the triangle, as on a card of grass, points to neither side.
+    float agreement = dot(face, normal);
+    bool clear = agreement * agreement > 0.0025 * dot(face, face) * squared;
+    float side = mix(gl_FrontFacing ? 1.0 : -1.0, agreement * facing, all(bvec2(mirrored, clear)));
+    seesOutside = !(side < 0.0);
+
+    // Without normals a mesh is shaded flat, as in glTF. Points and lines have no face either.
+    normal = mix(face + view * 1e-18, normal, bvec3(given));
+    float scale = inversesqrt(dot(normal, normal));
+    return normal * (mix(facing, side, given) < 0.0 ? -scale : scale);
 }
 
 // sinterTangent returns a unit tangent at right angles to the outside's normal,

@@ -149,8 +149,10 @@ vec3 pbrDirect(Surface s, Light light) {
 // ggxBounces is the light that leaves after more than one bounce between facets:
 // a geometric series in what each bounce fails to let out.
 vec3 ggxBounces(vec3 f0, vec3 once, float albedo) {
-    vec3 again = mix(f0, vec3(1.0), 1.0 / 21.0) * (1.0 - albedo);
-    return once * again / (1.0 - again);
+    // Fresnel's term averages (20 f0 + 1) / 21 over the facets.
+    float trapped = (1.0 - albedo) * (1.0 / 21.0);
+    vec3 notAgain = (1.0 - trapped) - f0 * (20.0 * trapped);
+    return once / notAgain - once;
 }
 
 // lobeOf is the direction in which the base sees the environment.
@@ -163,7 +165,8 @@ vec3 lobeOf(Surface s) {
         n = sinterUnit(mix(cross(cross(across, s.view), across), n, kept * kept * kept * kept), n);
     }
     // A rough lobe leans from the mirror direction towards the normal.
-    return mix(reflect(-s.view, n), n, s.roughness * s.roughness * 0.75);
+    float lean = s.roughness * s.roughness * 0.75;
+    return n * mix(2.0 * dot(n, s.view), 1.0, lean) - s.view * (1.0 - lean);
 }
 
 // baseAmbient is what lies under sheen and coat makes of the environment.

@@ -10,7 +10,7 @@ vec3 srgbToLinear(vec3 color) {
 
 vec3 linearToSRGB(vec3 color) {
     vec3 curve = 1.055 * pow(max(color, 0.0031308), vec3(1.0 / 2.4)) - 0.055;
-    return mix(curve, color * 12.92, lessThanEqual(color, vec3(0.0031308)));
+    return min(curve, color * 12.92);  // the line is the lower one below their join
 }
 
 float luminance(vec3 color) {
@@ -72,5 +72,6 @@ vec3 toneMapNeutral(vec3 color) {
     color -= least - least * least / (4.0 * F0);
     float peak = max(max(color.r, max(color.g, color.b)), KNEE);
     float mapped = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    return mix(vec3(mapped), color * (mapped / peak), 1.0 / (DESATURATION * (peak - mapped) + 1.0));
+    float kept = mapped / (DESATURATION * (peak - mapped) + 1.0);
+    return color * (kept / peak) + (mapped - kept);
 }

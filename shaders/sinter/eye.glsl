@@ -24,12 +24,13 @@ vec3 sinterTowardsEye(vec3 position) {
     return dot(ray, away) > 0.0 ? -ray : ray;
 }
 
-// sinterTowardsCamera is the same where the camera's own view is drawn, for a
-// fraction of the work. view points towards cameraPosition.
-vec3 sinterTowardsCamera(vec3 view) {
+// sinterAlongCameraRay has the sign of dot(direction, sinterTowardsEye(position)) where
+// the camera's own view is drawn, for a fraction of the work. view points towards cameraPosition.
+float sinterAlongCameraRay(vec3 direction, vec3 view) {
     mat4 rows = transpose(frame.viewProjection);
     vec3 axis = cross(rows[0].xyz, rows[1].xyz);
-    return mix(view, axis * dot(axis, view), bvec3(dot(rows[3].xyz, rows[3].xyz) == 0.0));
+    bool parallel = dot(rows[3].xyz, rows[3].xyz) == 0.0;
+    return mix(dot(direction, view), dot(direction, axis) * dot(axis, view), parallel);
 }
 
 #endif

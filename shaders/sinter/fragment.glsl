@@ -28,10 +28,9 @@ Surface bareSurface() {
 
     // The nudge leaves a direction at the camera itself.
     vec3 view = normalize(frame.cameraPosition - worldPosition + vec3(0.0, 0.0, 1e-18));
-    vec3 face = sinterSeenFace(cross(dx, dy), view);
-    bool outside = sinterSeesOutside(face);
+    bool outside;
+    vec3 n = sinterNormal(cross(dx, dy), view, outside);
     float side = outside ? 1.0 : -1.0;
-    vec3 n = sinterNormal(face, side);
     vec4 t = sinterTangent(n * side, dx, dy, uvDx, uvDy);
 
     Surface s;  // what is not set here starts at its @default

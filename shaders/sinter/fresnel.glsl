@@ -7,7 +7,8 @@
 // sinterGrazing is Schlick's weight: 0 head on, and 1 along the surface.
 float sinterGrazing(float cosine) {
     float m = 1.0 - clamp(cosine, 0.0, 1.0);
-    return m * m * m * m * m;
+    float squared = m * m;
+    return squared * squared * m;
 }
 
 // sinterHeadOn is what the interface between two indices of refraction reflects head on.

@@ -26,37 +26,42 @@ void finish(Surface s, inout vec3 color);
 float shadowAt(Surface s) {
     vec4 clip = frame.shadowViewProjection * vec4(s.position + s.geometricNormal * frame.shadowOffset, 1.0);
     vec3 p = clip.xyz / max(clip.w, 1e-6);
-    bool covered = clip.w > 0.0 && max(abs(p.x), abs(p.y)) < 1.0;
+    bool covered = max(abs(clip.x), abs(clip.y)) < clip.w;
 
     // Four bilinear taps, placed and weighted to make a tent four texels wide.
     vec2 size = vec2(textureSize(shadowMap, 0));
     vec2 texel = (p.xy * 0.5 + 0.5) * size + 0.5;
-    vec2 highWeight = 1.0 + 2.0 * fract(texel);
-    vec2 lowWeight = 4.0 - highWeight;
-    vec2 low = (floor(texel) - 1.0 + 0.5 / lowWeight) / size;
-    vec2 high = (floor(texel) + 1.0 - 0.5 / highWeight) / size;
+    vec2 highWeight = 0.25 + 0.5 * fract(texel);
+    vec2 lowWeight = 1.0 - highWeight;
+    vec2 corner = floor(texel) / size;
+    vec2 low = corner + (0.125 / lowWeight - 1.0) / size;
+    vec2 high = corner - (0.125 / highWeight - 1.0) / size;
     float depth = clamp(p.z, 0.0, 1.0);
     float lowRow = lowWeight.x * textureLod(shadowMap, vec3(low, depth), 0.0)
                  + highWeight.x * textureLod(shadowMap, vec3(high.x, low.y, depth), 0.0);
     float highRow = lowWeight.x * textureLod(shadowMap, vec3(low.x, high.y, depth), 0.0)
                   + highWeight.x * textureLod(shadowMap, vec3(high, depth), 0.0);
-    return covered ? (lowWeight.y * lowRow + highWeight.y * highRow) / 16.0 : 1.0;
-}
-
-// arriving follows glTF's KHR_lights_punctual.
-Light arriving(FrameLight source, vec3 position, float shadow) {
-    bool point = source.kind == LIGHT_POINT;
-    vec3 to = source.vector - position * float(point);
-    float squared = max(dot(to, to), 1e-8);
-    float reach = source.range > 0.0 ? squared / (source.range * source.range) : 0.0;
-    float falloff = point ? max(1.0 - reach * reach, 0.0) / squared : 1.0;
-    return Light(to * inversesqrt(squared), source.color * falloff, shadow);
+    return covered ? lowWeight.y * lowRow + highWeight.y * highRow : 1.0;
 }
 
 // withinCone is how much of a spot light leaves towards a surface.
 float withinCone(FrameLight cone, vec3 towardsLight) {
     float inside = clamp(dot(cone.vector, towardsLight) + cone.range, 0.0, 1.0);
     return inside * inside;
+}
+
+// arriving follows glTF's KHR_lights_punctual. next may be the source's cone.
+Light arriving(FrameLight source, FrameLight next, vec3 position, float shadow) {
+    bool point = source.kind == LIGHT_POINT;
+    vec3 to = source.vector - position * float(point);
+    float squared = max(dot(to, to), 1e-8);
+    vec3 direction = to * inversesqrt(squared);
+    float reach = source.range > 0.0 ? squared / (source.range * source.range) : 0.0;
+    float falloff = point ? max(1.0 - reach * reach, 0.0) / squared : 1.0;
+    if (next.kind == LIGHT_CONE) {
+        falloff *= withinCone(next, direction);
+    }
+    return Light(direction, source.color * falloff, shadow);
 }
 
 // settle brings what the layers left into the ranges that lighting models expect.
@@ -78,10 +83,9 @@ vec3 leavingLight(Surface s, float shadow) {
     // Unrolled, as Mesa would have it under a short lighting model, the loop is
     // MAX_LIGHTS times the code to compile, and lavapipe runs all of it.
     [[dont_unroll]] for (uint i = 0u; i < count; i++) {
-        Light light = arriving(frame.lights[i], s.position, i == 0u ? shadow : 1.0);
         FrameLight next = frame.lights[min(i + 1u, count - 1u)];
+        Light light = arriving(frame.lights[i], next, s.position, i == 0u ? shadow : 1.0);
         if (next.kind == LIGHT_CONE) {
-            light.color *= withinCone(next, light.direction);
             i++;
         }
         vec3 reflected = directLight(s, light);

@@ -47,12 +47,13 @@ float valueNoise(vec3 p) {
     const uint X = LATTICE_STEP.x, Y = LATTICE_STEP.y, Z = LATTICE_STEP.z;
     uint k = latticeKey(p);
     vec3 w = latticeFade(fract(p));
-    vec4 near = vec4(latticeValue(k), latticeValue(k + X), latticeValue(k + Y), latticeValue(k + X + Y));
+    uvec4 near = uvec4(hashBits(k), hashBits(k + X), hashBits(k + Y), hashBits(k + X + Y));
     k += Z;
-    vec4 far = vec4(latticeValue(k), latticeValue(k + X), latticeValue(k + Y), latticeValue(k + X + Y));
-    vec4 face = mix(near, far, w.z);
+    uvec4 far = uvec4(hashBits(k), hashBits(k + X), hashBits(k + Y), hashBits(k + X + Y));
+    // The corners are latticeValue, to a float's precision, with the scale left to the end.
+    vec4 face = mix(vec4(near), vec4(far), w.z);
     vec2 edge = mix(face.xy, face.zw, w.y);
-    return mix(edge.x, edge.y, w.x);
+    return mix(edge.x, edge.y, w.x) * (1.0 / 4294967296.0);
 }
 
 float latticeRamp(uint key, vec3 offset) {
@@ -77,14 +78,13 @@ float gradientNoise(vec3 p) {
 // fbmOctaves sums octaves of valueNoise, each half the size and strength of
 // the last. The result is from 0 to 1 and averages 0.5.
 float fbmOctaves(vec3 p, int octaves) {
-    // Twice a rotation, so that no two octaves share a lattice direction.
-    const mat3 NEXT = mat3(2.0, 2.0, -1.0, -1.0, 2.0, 2.0, 2.0, -1.0, 2.0) * (2.0 / 3.0);
     float sum = 0.0, total = 0.0, weight = 1.0;
     for (int i = 0; i < max(octaves, 1); i++) {
         sum += weight * valueNoise(p);
         total += weight;
         weight *= 0.5;
-        p = NEXT * p + 7.31;
+        // Twice a rotation, so that no two octaves share a lattice direction.
+        p = (p.x + p.y + p.z) * (4.0 / 3.0) + 7.31 - 2.0 * p.yzx;
     }
     return sum / total;
 }

@@ -44,8 +44,9 @@ float sampleOpacity(sampler2D map, vec2 uv) {
     // An outline between solid and clear stays crisp if it is read at the pixel's
     // centre. A finer pattern would beat against the grid of pixels there.
     vec2 sharpX = 0.5 * dx, sharpY = 0.5 * dy;
-    vec4 around = vec4(textureGrad(map, uv + dx + dy, sharpX, sharpY).a, textureGrad(map, uv + dx - dy, sharpX, sharpY).a,
-                       textureGrad(map, uv - dx + dy, sharpX, sharpY).a, textureGrad(map, uv - dx - dy, sharpX, sharpY).a);
+    vec2 rising = dx + dy, falling = dx - dy;
+    vec4 around = vec4(textureGrad(map, uv + rising, sharpX, sharpY).a, textureGrad(map, uv + falling, sharpX, sharpY).a,
+                       textureGrad(map, uv - falling, sharpX, sharpY).a, textureGrad(map, uv - rising, sharpX, sharpY).a);
     float own = textureGrad(map, uv, sharpX, sharpY).a;
     float most = max(max(max(around.x, around.y), max(around.z, around.w)), own);
     float least = min(min(min(around.x, around.y), min(around.z, around.w)), own);

@@ -5,7 +5,9 @@
 // sinterUnit returns v's direction, or the fallback if v is zero, infinite or NaN.
 vec3 sinterUnit(vec3 v, vec3 fallback) {
     float squared = dot(v, v);
-    bool usable = squared > 1e-36 && squared < 1e38;
+    // Positive floats are in the order of their bits, so one comparison tests the range.
+    const uint LEAST = 0x03aa2425u, MOST = 0x7e967699u;  // 1e-36 and 1e38
+    bool usable = floatBitsToUint(squared) - LEAST < MOST - LEAST;
     return mix(fallback, v * inversesqrt(squared), bvec3(usable));  // a choice, with no branch
 }
 

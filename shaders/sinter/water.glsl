@@ -20,15 +20,18 @@ vec3 waterWaves(vec2 xz, float time, float amplitude, float wavelength, int trai
     const mat2 TURN = mat2(-0.7373688, 0.6754903, -0.6754903, -0.7373688);  // the golden angle
     vec2 heading = vec2(0.8, 0.6);
     float k = SINTER_TURN / wavelength, a = amplitude * 0.5;
+    // In deep water a wave's frequency goes with the square root of k.
+    const float SHORTER = 1.31, QUICKER = sqrt(SHORTER);
+    float turns = -sqrt(GRAVITY / (SINTER_TURN * SINTER_TURN) * k) * time;
     vec3 sum = vec3(0.0);
     for (int i = 0; i < trains; i++) {
-        float frequency = sqrt(GRAVITY / (SINTER_TURN * SINTER_TURN) * k);
-        float phase = sinterAngle(-frequency * time, k * dot(heading, xz) + 1.7 * float(i));
+        float phase = sinterAngle(turns, k * dot(heading, xz) + 1.7 * float(i));
         // Squaring the sine sharpens the crests; 3/8 is the square's mean.
         float rise = 0.5 + 0.5 * sin(phase);
         sum += 2.0 * a * vec3(rise * rise - 0.375, rise * cos(phase) * k * heading);
         heading = TURN * heading;
-        k *= 1.31;
+        k *= SHORTER;
+        turns *= QUICKER;
         a *= 0.68;
     }
     return sum;

@@ -67,8 +67,8 @@ func TestMirroredObjectsKeepTheirOutsideWithEitherWinding(t *testing.T) {
 	for mirrored, plain := range map[string]string{"none_ccw": "none_ccw", "none_cw": "none_ccw", "back_cw": "back_ccw", "front_cw": "front_ccw"} {
 		got, want := r.wall(mirrored+".toml"), r.wall(plain+".toml")
 		for shapeName, shape := range shapes {
-			if mirrored == "none_cw" && shapeName == "quad without normals" {
-				continue // nothing says which side is which
+			if mirrored == "none_ccw" && shapeName == "quad without normals" {
+				continue // only the winding says which side is which
 			}
 			for cameraName, frame := range cameras {
 				for _, turn := range []float32{0, 3.14159265} {
@@ -90,6 +90,17 @@ func TestBentNormalsDoNotDecideTheSideOfAnUnmirroredObject(t *testing.T) {
 	s := r.wall("none_ccw.toml")
 	s.Items[0].Mesh = edited(mesh.Quad(1), func(v *scene.Vertex) { v.Normal = [3]float32{0, 0.8, -0.6} })
 	r.draw(s).expectFlat(mgl64.Vec3{2, 2.8, 1.4}, 1e-4)
+}
+
+// Normals that lie in a card say nothing of its sides, so the winding must.
+func TestAMirroredCardOfGrassKeepsItsOutside(t *testing.T) {
+	r := newRig(t, vulkan.RGBA32F, facingFiles(t))
+	for _, file := range []string{"back_cw.toml", "none_cw.toml"} {
+		s := r.wall(file)
+		s.Items[0].Mesh = edited(mesh.Quad(1), func(v *scene.Vertex) { v.Normal = [3]float32{0, 1, 0} })
+		r.set(s, values{"placed.model": mgl32.Scale3D(-1, 1, 1)})
+		r.draw(s).named(file).expectFlat(mgl64.Vec3{2, 3, 2}, 1e-4)
+	}
 }
 
 func TestMirroredItemsAreDrawnThroughTheMirroredPass(t *testing.T) {

@@ -138,31 +138,53 @@ type Vertex struct {
 	Time          float32
 	Instance      int32
 	Index         int32
+	Color         [4]float32
+	Uv1           [2]float32
+	Joints        [4]uint32
+	Weights       [4]float32
 }
 
 // Surface is a struct of water.glsl.
 type Surface struct {
-	BaseColor          [3]float32
-	Alpha              float32
-	Metallic           float32
-	Roughness          float32
-	Normal             [3]float32
-	Occlusion          float32
-	Emissive           [3]float32
-	Clearcoat          float32
-	ClearcoatRoughness float32
-	ClearcoatNormal    [3]float32
-	Uv                 [2]float32
-	Position           [3]float32
-	LocalPosition      [3]float32
-	GeometricNormal    [3]float32
-	Tangent            [3]float32
-	Bitangent          [3]float32
-	View               [3]float32
-	Pixel              [2]float32
-	Time               float32
-	Instance           int32
-	FrontFacing        bool
+	BaseColor            [3]float32
+	Alpha                float32
+	Metallic             float32
+	Roughness            float32
+	Normal               [3]float32
+	Occlusion            float32
+	Emissive             [3]float32
+	Clearcoat            float32
+	ClearcoatRoughness   float32
+	ClearcoatNormal      [3]float32
+	Uv                   [2]float32
+	Position             [3]float32
+	LocalPosition        [3]float32
+	GeometricNormal      [3]float32
+	Tangent              [3]float32
+	Bitangent            [3]float32
+	View                 [3]float32
+	Pixel                [2]float32
+	Time                 float32
+	Instance             int32
+	FrontFacing          bool
+	VertexColor          [4]float32
+	Uv1                  [2]float32
+	SheenColor           [3]float32
+	SheenRoughness       float32
+	Specular             float32
+	SpecularColor        [3]float32
+	Ior                  float32
+	Transmission         float32
+	Transmitted          [3]float32
+	Thickness            float32
+	AttenuationColor     [3]float32
+	AttenuationDistance  float32
+	Dispersion           float32
+	Iridescence          float32
+	IridescenceIor       float32
+	IridescenceThickness float32
+	Anisotropy           float32
+	AnisotropyDirection  [3]float32
 }
 
 // Params is a block of water.glsl.
@@ -228,22 +250,22 @@ func noiseValueNoise(pX, pY, pZ float32) float32 {
 	wX := float32(t1 * t1 * t1 * (float32(t1*(float32(t1*6)-15)) + 10))
 	wY := float32(t2 * t2 * t2 * (float32(t2*(float32(t2*6)-15)) + 10))
 	wZ := float32(t3 * t3 * t3 * (float32(t3*(float32(t3*6)-15)) + 10))
-	nearX := LatticeValue(k)
-	nearY := LatticeValue(k + 0x8da6b343)
-	nearZ := LatticeValue(k + 0xd8163841)
-	nearW := LatticeValue(k + 0x8da6b343 + 0xd8163841)
+	nearX := HashBits(k)
+	nearY := HashBits(k + 0x8da6b343)
+	nearZ := HashBits(k + 0xd8163841)
+	nearW := HashBits(k + 0x8da6b343 + 0xd8163841)
 	k += 0xcb1ab31f
-	farX := LatticeValue(k)
-	farY := LatticeValue(k + 0x8da6b343)
-	farZ := LatticeValue(k + 0xd8163841)
-	farW := LatticeValue(k + 0x8da6b343 + 0xd8163841)
-	faceX := cpu.Mix(nearX, farX, wZ)
-	faceY := cpu.Mix(nearY, farY, wZ)
-	faceZ := cpu.Mix(nearZ, farZ, wZ)
-	faceW := cpu.Mix(nearW, farW, wZ)
+	farX := HashBits(k)
+	farY := HashBits(k + 0x8da6b343)
+	farZ := HashBits(k + 0xd8163841)
+	farW := HashBits(k + 0x8da6b343 + 0xd8163841)
+	faceX := cpu.Mix(float32(nearX), float32(farX), wZ)
+	faceY := cpu.Mix(float32(nearY), float32(farY), wZ)
+	faceZ := cpu.Mix(float32(nearZ), float32(farZ), wZ)
+	faceW := cpu.Mix(float32(nearW), float32(farW), wZ)
 	edgeX := cpu.Mix(faceX, faceZ, wY)
 	edgeY := cpu.Mix(faceY, faceW, wY)
-	return cpu.Mix(edgeX, edgeY, wX)
+	return float32(cpu.Mix(edgeX, edgeY, wX) * 2.3283064e-10)
 }
 
 func noiseLatticeRamp(key uint32, offsetX, offsetY, offsetZ float32) float32 {
@@ -295,7 +317,8 @@ func noiseFbmOctaves(pX, pY, pZ float32, octaves int32) float32 {
 		sum += float32(weight * noiseValueNoise(pX, pY, pZ))
 		total += weight
 		weight = float32(weight * 0.5)
-		pX, pY, pZ = float32(1.3333334*pX)+float32(-0.6666667*pY)+float32(1.3333334*pZ)+7.31, float32(1.3333334*pX)+float32(1.3333334*pY)+float32(-0.6666667*pZ)+7.31, float32(-0.6666667*pX)+float32(1.3333334*pY)+float32(1.3333334*pZ)+7.31
+		t1 := float32((pX+pY+pZ)*1.3333334) + 7.31
+		pX, pY, pZ = t1-float32(pY*2), t1-float32(pZ*2), t1-float32(pX*2)
 	}
 	return sum / total
 }
@@ -337,10 +360,10 @@ func waterWaterWaves(xzX, xzY, time, amplitude, wavelength float32, trains int32
 	headingX, headingY := float32(0.8), float32(0.6)
 	k := 6.2831855 / wavelength
 	a := float32(amplitude * 0.5)
+	turns := float32(-cpu.Sqrt(float32(0.2484902*k)) * time)
 	sumX, sumY, sumZ := float32(0), float32(0), float32(0)
 	for i := int32(0); i < trains; i++ {
-		frequency := cpu.Sqrt(float32(0.2484902 * k))
-		phase := SinterAngle(float32(-frequency*time), float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
+		phase := SinterAngle(turns, float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
 		rise := 0.5 + float32(0.5*cpu.Sin(phase))
 		t1 := float32(2 * a)
 		t2 := float32(rise * cpu.Cos(phase) * k)
@@ -349,6 +372,7 @@ func waterWaterWaves(xzX, xzY, time, amplitude, wavelength float32, trains int32
 		sumZ += float32(headingY * t2 * t1)
 		headingX, headingY = float32(-0.7373688*headingX)+float32(-0.6754903*headingY), float32(0.6754903*headingX)+float32(-0.7373688*headingY)
 		k = float32(k * 1.31)
+		turns = float32(turns * 1.1445524)
 		a = float32(a * 0.68)
 	}
 	return sumX, sumY, sumZ
@@ -363,14 +387,15 @@ func waterWaterWavesPart(xzX, xzY, time, amplitude, wavelength float32, trains i
 	headingX, headingY := float32(0.8), float32(0.6)
 	k := 6.2831855 / wavelength
 	a := float32(amplitude * 0.5)
+	turns := float32(-cpu.Sqrt(float32(0.2484902*k)) * time)
 	sumX := float32(0)
 	for i := int32(0); i < trains; i++ {
-		frequency := cpu.Sqrt(float32(0.2484902 * k))
-		phase := SinterAngle(float32(-frequency*time), float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
+		phase := SinterAngle(turns, float32(k*(float32(headingX*xzX)+float32(headingY*xzY)))+float32(1.7*float32(i)))
 		rise := 0.5 + float32(0.5*cpu.Sin(phase))
 		sumX += float32((float32(rise*rise) - 0.375) * (2 * a))
 		headingX, headingY = float32(-0.7373688*headingX)+float32(-0.6754903*headingY), float32(0.6754903*headingX)+float32(-0.7373688*headingY)
 		k = float32(k * 1.31)
+		turns = float32(turns * 1.1445524)
 		a = float32(a * 0.68)
 	}
 	return sumX
