@@ -128,6 +128,9 @@ func (r *Recorder) SetState(s DynamicState) {
 	}
 }
 
+// Inlined, switchState would make SetState too large to be.
+//
+//go:noinline
 func (r *Recorder) switchState(s DynamicState) {
 	if s == (DynamicState{}) {
 		return

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"
 )
 
@@ -68,6 +69,9 @@ func TestNoValueInRangeSpoilsThePicture(t *testing.T) {
 	for _, file := range []string{"weathered.toml", "stylised.toml"} {
 		s := r.ball(file)
 		for _, param := range s.Items[0].Material.Material().Linked().Params.List {
+			if param.Kind == material.ConstantParam {
+				continue
+			}
 			extremes := []any{param.Min, param.Max}
 			if !param.HasRange {
 				if extremes = nil; fmt.Sprint(param.Type) == "vec3" {
