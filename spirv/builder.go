@@ -115,12 +115,12 @@ func (b *Builder) Text(text string) ID {
 
 // Name gives id a name for debuggers and reflection.
 func (b *Builder) Name(id ID, name string) {
-	b.Emit(SectionNames, OpName, b.core().Text(name, uint32(id))...)
+	b.core().EmitText(grammar.Names, uint16(OpName), name, uint32(id))
 }
 
 // MemberName names a struct's member.
 func (b *Builder) MemberName(structure ID, member int, name string) {
-	b.Emit(SectionNames, OpMemberName, b.core().Text(name, uint32(structure), uint32(member))...)
+	b.core().EmitText(grammar.Names, uint16(OpMemberName), name, uint32(structure), uint32(member))
 }
 
 // Decorate decorates id. The operands are literals or ids, as the decoration defines.
@@ -178,5 +178,10 @@ func (b *Builder) Build(name string) (*Module, error) {
 	// As in Parse, one allocation holds the words and their index.
 	memory := make([]uint32, size+indexWords(int(w.Bound()), size))
 	words := append(memory[:0:size], Magic, w.Version(), 0, w.Bound(), 0)
-	return parse(name, w.AppendModule(words), memory[size:])
+	var starts writer.Starts
+	words = w.AppendModule(words, &starts)
+	if w.IsTrusted() {
+		return indexTrusted(name, words, memory[size:], &starts)
+	}
+	return parse(name, words, memory[size:])
 }

@@ -4,6 +4,9 @@ import "math"
 
 // Const returns a numeric constant from its words, low word first.
 func (b *Builder) Const(typ ID, words ...uint32) ID {
+	if len(words) == 1 {
+		return b.const32(typ, words[0])
+	}
 	return b.intern(SectionGlobals, OpConstant, b.core().Operands(words, uint32(typ))...)
 }
 

@@ -42,12 +42,7 @@ func (f *Function) Do(op Op, operands ...ID) {
 
 // Value appends an instruction with a result of a type, and returns the result.
 func (f *Function) Value(op Op, typ ID, operands ...ID) ID {
-	out := f.code.Extend(uint16(op), 2+len(operands))
-	id := f.builder.NewID()
-	out[1] = uint32(id)
-	out[0] = uint32(typ)
-	fill(out[2:], operands)
-	return id
+	return ID(f.code.Value(uint16(op), uint32(typ), idWords(operands)))
 }
 
 // Define is Value for a result that [Builder.NewID] has reserved, as one that
@@ -65,11 +60,11 @@ func (f *Function) GLSL(op GLSLOp, typ ID, operands ...ID) ID {
 	if *set == 0 {
 		*set = uint32(f.builder.Import(GLSLSet))
 	}
-	out := f.code.Extend(uint16(OpExtInst), 4+len(operands))
-	id := f.builder.NewID()
-	fill(out, []ID{typ, id, ID(*set), ID(op)})
-	fill(out[4:], operands)
-	return id
+	all := append(make([]ID, 0, 8), ID(*set), ID(op))
+	for _, id := range operands { // too few to be worth a call of copy
+		all = append(all, id)
+	}
+	return f.Value(OpExtInst, typ, all...)
 }
 
 // Line says where the instructions that follow come from, up to the end of the

@@ -24,21 +24,9 @@ func (p *parser) instruction(at int) error {
 	if n < fixed || fixed == 0 || n > len(words)-at {
 		return p.badLength(at)
 	}
-	ids := uint64(shape.IDs)
-	if n > fixed || shape.Tail > grammar.TailOptional {
-		tail, ok := p.quickTail(shape, words[at:at+n])
-		if !ok {
-			if err := p.walk(at); err != nil {
-				return err
-			}
-			tail = 0
-		}
-		ids |= tail
+	if err := p.markIDs(at, shape); err != nil {
+		return err
 	}
-	ids <<= at & 31
-	p.idBits[at>>5] |= uint32(ids)
-	p.idBits[at>>5+1] |= uint32(ids >> 32)
-
 	if shape.Place != p.here && (shape.Place != grammar.GlobalsOrFunctions || p.here < grammar.Globals) {
 		var err error
 		if p.here, err = p.move(at, shape.Place); err != nil {
@@ -54,6 +42,26 @@ func (p *parser) instruction(at int) error {
 		p.results++
 	}
 	p.hasForward = p.hasForward || Op(words[at]) == OpTypeForwardPointer
+	return nil
+}
+
+// markIDs records which words of an instruction are ids, and checks those after its fixed ones.
+func (p *parser) markIDs(at int, shape *grammar.Shape) error {
+	in := p.At(at)
+	ids := uint64(shape.IDs)
+	if len(in) > int(shape.Fixed) || shape.Tail > grammar.TailOptional {
+		tail, ok := p.quickTail(shape, in)
+		if !ok {
+			if err := p.walk(at); err != nil {
+				return err
+			}
+			tail = 0
+		}
+		ids |= tail
+	}
+	ids <<= at & 31
+	p.idBits[at>>5] |= uint32(ids)
+	p.idBits[at>>5+1] |= uint32(ids >> 32)
 	return nil
 }
 

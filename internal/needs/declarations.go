@@ -72,11 +72,15 @@ func (f *Finder) declaration(in []uint32) (isCovered bool) {
 		f.importSet(in[1], grammar.Text(in[2:]))
 	case opMemoryModel:
 		f.hasVulkanModel = in[2] == memoryModelVulkan
-		f.use(grammar.KindAddressingModel.Enumerant(in[1]))
-		f.use(grammar.KindMemoryModel.Enumerant(in[2]))
+		if in[1] != addressingModelLogical || in[2] != memoryModelGLSL450 {
+			f.use(grammar.KindAddressingModel.Enumerant(in[1]))
+			f.use(grammar.KindMemoryModel.Enumerant(in[2]))
+		}
 		return true
 	case opEntryPoint:
 		f.entryPoints = append(f.entryPoints, in)
+		f.use(grammar.KindExecutionModel.Enumerant(in[1]))
+		return true
 	case opDecorate:
 		return f.decorate(in[1], in[2:])
 	case opMemberDecorate:
@@ -203,6 +207,7 @@ func (f *Finder) declareFloat(in []uint32) {
 func (f *Finder) declareUnusual(id uint32, t traits) {
 	f.fact(id).traits |= t
 	f.followsValues = true
+	f.followsNumbers = f.followsNumbers || t&(narrow|is64Bit) != 0
 }
 
 func (f *Finder) declareImage(in []uint32) {

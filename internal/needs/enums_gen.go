@@ -9,6 +9,8 @@ const (
 	opMemoryModel                                         = 14
 	opEntryPoint                                          = 15
 	opCapability                                          = 17
+	opTypeVoid                                            = 19
+	opTypeBool                                            = 20
 	opTypeInt                                             = 21
 	opTypeFloat                                           = 22
 	opTypeVector                                          = 23
@@ -20,7 +22,9 @@ const (
 	opTypeRuntimeArray                                    = 29
 	opTypeStruct                                          = 30
 	opTypePointer                                         = 32
+	opTypeFunction                                        = 33
 	opConstant                                            = 43
+	opConstantComposite                                   = 44
 	opConstantNull                                        = 46
 	opSpecConstant                                        = 50
 	opSpecConstantOp                                      = 52
@@ -33,6 +37,7 @@ const (
 	opInBoundsAccessChain                                 = 66
 	opDecorate                                            = 71
 	opMemberDecorate                                      = 72
+	opVectorExtractDynamic                                = 77
 	opCopyObject                                          = 83
 	opSampledImage                                        = 86
 	opImageRead                                           = 98
@@ -55,6 +60,7 @@ const (
 	opAtomicFMinEXT                                       = 5614
 	opAtomicFMaxEXT                                       = 5615
 	opAtomicFAddEXT                                       = 6035
+	addressingModelLogical                                = 0
 	builtInPointSize                                      = 1
 	builtInClipDistance                                   = 3
 	builtInCullDistance                                   = 4
@@ -143,6 +149,7 @@ const (
 	executionModelGeometry                                = 3
 	groupOperationExclusiveScan                           = 2
 	imageFormatUnknown                                    = 0
+	memoryModelGLSL450                                    = 1
 	memoryModelVulkan                                     = 3
 	scopeDevice                                           = 1
 	storageClassInput                                     = 1

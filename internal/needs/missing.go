@@ -20,7 +20,9 @@ func (f *Finder) Missing() (capabilities []uint32, extensions []string) {
 
 // declareCapabilities meets the needs that leave no choice first, since that settles many of the others.
 func (f *Finder) declareCapabilities() {
-	f.declareAny([]uint32{capabilityShader})
+	if !f.has(capabilityShader) {
+		f.declared = append(f.declared, capabilityShader)
+	}
 	for i := range f.needed {
 		f.declareAny(f.needed[i : i+1])
 	}
@@ -38,7 +40,7 @@ func (f *Finder) declareCapabilities() {
 }
 
 func (f *Finder) has(capability uint32) bool {
-	return slices.ContainsFunc(f.declared, func(c uint32) bool { return grammar.Implies(c, capability) })
+	return slices.Contains(f.declared, capability) || slices.ContainsFunc(f.declared, func(c uint32) bool { return grammar.Implies(c, capability) })
 }
 
 // declareAny declares the best of some capabilities, unless the module has one of them.
@@ -93,7 +95,9 @@ func (f *Finder) declareExtensions() {
 		f.declaredExtensions = appendNew(f.declaredExtensions, name)
 	}
 	for _, c := range f.declared {
-		eachImplied(c, f.provide)
+		if !IsBaseline(c) {
+			eachImplied(c, f.provide)
+		}
 	}
 	for _, e := range f.entries {
 		if len(e.Extensions()) == 1 {

@@ -23,6 +23,7 @@ import (
 // Finder gathers the needs of one module at a time, and keeps its memory for the next.
 type Finder struct {
 	version uint32
+	opcodes *opcodeTable
 	facts   []fact // by id
 
 	declared           []uint32
@@ -43,7 +44,9 @@ type Finder struct {
 type findings struct {
 	// followsValues is set once a declaration shows that the types of values
 	// matter. Until then, most instructions are passed over by their opcode.
-	followsValues  bool
+	followsValues bool
+	// followsNumbers is set if that goes for scalars and vectors too, and not just for descriptors and built-ins.
+	followsNumbers bool
 	hasVulkanModel bool
 	usesPointSize  bool
 	hasReduction   bool // subgroup arithmetic without clusters
@@ -52,6 +55,7 @@ type findings struct {
 // Reset starts on a module of a version, whose ids are below bound.
 func (f *Finder) Reset(version, bound uint32) {
 	f.version = version
+	f.opcodes = opcodes()
 	f.facts = slices.Grow(f.facts[:0], int(bound)+1)[:bound+1]
 	clear(f.facts)
 	f.declared = f.declared[:0]
@@ -69,15 +73,38 @@ func (f *Finder) Reset(version, bound uint32) {
 // Scan takes in the module's next instructions. Their lengths must be right,
 // but nothing else need be. The words must not change until the answer is in.
 func (f *Finder) Scan(words []uint32) {
-	table := opcodes()
+	table := f.opcodes
 	for at := 0; at < len(words); {
-		length := int(words[at] >> 16)
-		info := &table[min(words[at]&0xffff, tabledOpcodes-1)]
-		if length > int(info.plainLength) || f.followsValues {
-			f.instruction(words[at:at+length], info)
+		if !f.followsValues {
+			at = skipPlain(words, at, table)
 		}
-		at += length
+		if uint(at) >= uint(len(words)) {
+			return
+		}
+		in := words[at : at+int(words[at]>>16)]
+		info := table.of(in[0])
+		if !f.isPlainNumber(in, info) {
+			f.instruction(in, info)
+		}
+		at += len(in)
 	}
+}
+
+// skipPlain returns the offset of the next instruction whose opcode and length do not rule out a need.
+func skipPlain(words []uint32, at int, table *opcodeTable) int {
+	for uint(at) < uint(len(words)) && words[at]>>16 <= uint32(table.of(words[at]).plainLength) {
+		at += int(words[at] >> 16)
+	}
+	return at
+}
+
+// isPlainNumber reports an instruction that computes a scalar or a vector of no
+// interest, and that asks for nothing itself. Most of a shader is such.
+func (f *Finder) isPlainNumber(in []uint32, info *opcodeInfo) bool {
+	if !info.computes || f.followsNumbers || len(in) < 3 || f.fact(in[1]).traits&^isVector != 0 {
+		return false
+	}
+	return len(in) <= int(info.plainLength) || uint16(in[0]) == opExtInst && !isInterpolation(word(in, 4))
 }
 
 func (f *Finder) instruction(in []uint32, info *opcodeInfo) {

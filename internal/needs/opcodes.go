@@ -15,6 +15,8 @@ type opcodeInfo struct {
 	plainLength uint8
 	// isSimple is set if the opcode asks for nothing and has at most one enum operand.
 	isSimple bool
+	// computes is set if the opcode makes a value from others, and no rule asks where those came from.
+	computes bool
 	enumWord uint8 // where that operand is, or 0
 	isMask   bool
 	// harmless has a bit for each of the operand's values, or bits, that asks for nothing.
@@ -38,8 +40,13 @@ func (o *opcodeInfo) isHarmless(in []uint32) bool {
 // ones, and lets none of them pass.
 const tabledOpcodes = 512
 
-var opcodes = sync.OnceValue(func() *[tabledOpcodes]opcodeInfo {
-	table := new([tabledOpcodes]opcodeInfo)
+type opcodeTable [tabledOpcodes]opcodeInfo
+
+// of takes an instruction's first word.
+func (t *opcodeTable) of(first uint32) *opcodeInfo { return &t[min(first&0xffff, tabledOpcodes-1)] }
+
+var opcodes = sync.OnceValue(func() *opcodeTable {
+	table := new(opcodeTable)
 	for opcode := range uint16(tabledOpcodes - 1) {
 		if e := grammar.Instruction(opcode); e != nil && !asksForMore(e) {
 			table[opcode] = describe(e)
@@ -62,6 +69,8 @@ func describe(e *grammar.Entry) opcodeInfo {
 		info.isMask = operand.Kind.IsMask()
 		info.harmless = harmlessValues(operand.Kind)
 	}
+	isPastMemory := e.Value >= opVectorExtractDynamic && e.Value != opImageRead && e.Value != opImageSparseRead
+	info.computes = grammar.ShapeOf(uint16(e.Value)).Result == 2 && (isPastMemory || e.Value == opExtInst)
 	if hasRule(e.Value) {
 		info.plainLength = 0
 	}
@@ -73,6 +82,8 @@ func hasRule(opcode uint32) bool {
 	switch opcode {
 	case opExtension, opExtInstImport, opExtInst, opControlBarrier, opMemoryBarrier:
 		return true
+	case opTypeVoid, opTypeBool, opTypeFunction, opConstantComposite:
+		return false
 	}
 	return isAtomic(opcode) || grammar.ShapeOf(uint16(opcode)).Place == grammar.Globals
 }

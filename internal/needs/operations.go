@@ -5,12 +5,9 @@ import "github.com/sinter/sinter/internal/grammar"
 // operation applies the rules to an instruction that may stand in a function.
 // It reports whether it has dealt with the grammar's demands as well.
 func (f *Finder) operation(in []uint32, shape *grammar.Shape) (isCovered bool) {
-	const firstInterpolation, lastInterpolation = 76, 78 // in GLSL.std.450
 	switch opcode := in[0] & 0xffff; {
 	case opcode == opExtInst:
-		number := word(in, 4)
-		interpolates := number >= firstInterpolation && number <= lastInterpolation
-		f.needIf(interpolates && f.fact(in[3]).traits&isGLSLSet != 0, capabilityInterpolationFunction)
+		f.needIf(isInterpolation(word(in, 4)) && f.fact(in[3]).traits&isGLSLSet != 0, capabilityInterpolationFunction)
 	case opcode == opVariable:
 		pointer := f.fact(in[1]).traits
 		f.needIf(pointer&isRuntimeArray != 0, capabilityRuntimeDescriptorArray)
@@ -46,6 +43,9 @@ func (f *Finder) operation(in []uint32, shape *grammar.Shape) (isCovered bool) {
 	}
 	return false
 }
+
+// isInterpolation takes the number of an instruction in GLSL.std.450.
+func isInterpolation(number uint32) bool { return number >= 76 && number <= 78 }
 
 // atomic takes the type or the value that an atomic instruction works on, and its scope.
 func (f *Finder) atomic(data, scope uint32) {

@@ -53,11 +53,19 @@ func isShared(op spirv.Op) bool {
 }
 
 // AddNote adds a note to a module that is being built, or to [Editor.Add].
-func AddNote(b *spirv.Builder, n notes.Note) {
-	instruction, text := n.Encode()
-	set, void := b.Import(notes.SetName), b.Void()
-	content := b.Text(text)
-	b.Emit(spirv.SectionFunctions, spirv.OpExtInst, uint32(void), uint32(b.NewID()), uint32(set), instruction, uint32(n.Target), uint32(content))
+func AddNote(b *spirv.Builder, n notes.Note) { new(NoteWriter).Add(b, n) }
+
+// NoteWriter is [AddNote] for many notes of one module. The zero value is ready.
+type NoteWriter struct{ set spirv.ID }
+
+// Add adds a note.
+func (w *NoteWriter) Add(b *spirv.Builder, n notes.Note) {
+	if w.set == 0 {
+		w.set = b.Import(notes.SetName)
+	}
+	instruction, text := n.AppendText(make([]byte, 0, 64))
+	void, content := b.Void(), b.Text(string(text))
+	b.Emit(spirv.SectionFunctions, spirv.OpExtInst, uint32(void), uint32(b.NewID()), uint32(w.set), instruction, uint32(n.Target), uint32(content))
 }
 
 func isNote(m *spirv.Module, in spirv.Inst) bool {

@@ -18,7 +18,7 @@ func (w *Writer) findNeeds() {
 		switch section {
 		case grammar.EntryPoints:
 			w.needs.Scan(w.entryPoints)
-		case grammar.Sources, grammar.Names:
+		case grammar.Sources, grammar.Names, grammar.Processes:
 		default:
 			w.needs.Scan(w.streams[section])
 		}
@@ -35,25 +35,34 @@ func (w *Writer) findNeeds() {
 		w.Extend(&w.preamble, opCapability, 1)[0] = c
 	}
 	w.preamble = append(w.preamble, w.streams[grammar.Capabilities]...)
+	before := len(w.preamble)
 	for _, name := range extensions {
-		text := w.Text(name)
-		copy(w.Extend(&w.preamble, opExtension, len(text)), text)
+		grammar.PutText(w.Extend(&w.preamble, opExtension, grammar.TextWords(name)), name)
 	}
+	w.addedExtensions = len(w.preamble) - before
 }
 
+// Starts holds where each section starts in a module.
+type Starts [sections]uint32
+
 // AppendModule appends every section of a module that has just been completed.
-func (w *Writer) AppendModule(words []uint32) []uint32 {
+func (w *Writer) AppendModule(words []uint32, starts *Starts) []uint32 {
 	for section := range sections {
+		starts[section] = uint32(len(words))
 		stream := w.streams[section]
 		switch section {
 		case grammar.Capabilities:
 			stream = w.preamble
+		case grammar.Extensions:
+			starts[section] -= uint32(w.addedExtensions) // which end the preamble
 		case grammar.EntryPoints:
 			stream = w.entryPoints
 		case grammar.Functions:
 			words = w.AppendDefinitions(w.AppendDeclarations(words))
 		}
-		words = append(words, stream...)
+		if len(stream) > 0 {
+			words = append(words, stream...)
+		}
 	}
 	return words
 }

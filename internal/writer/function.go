@@ -20,13 +20,16 @@ func (w *Writer) Function(result, typ uint32) *Function {
 		w.functions[n] = new(Function)
 	}
 	f := w.functions[n]
-	*f = Function{writer: w, id: w.NewID(), head: f.head[:0], body: f.body[:0]}
+	f.writer = w
+	f.id, f.entry, f.last = w.NewID(), 0, 0
+	f.head = f.head[:0]
+	f.body = f.body[:0]
 	f.addToHead(opFunction, result, f.id, 0, typ)
 	return f
 }
 
 func (f *Function) addToHead(opcode uint16, operands ...uint32) {
-	copy(f.writer.Extend(&f.head, opcode, len(operands)), operands)
+	fill(f.writer.Extend(&f.head, opcode, len(operands)), operands)
 }
 
 // ID returns the function's id.
@@ -77,6 +80,35 @@ func (f *Function) Extend(opcode uint16, operands int) []uint32 {
 	return out[1:]
 }
 
+// Value appends an instruction with a new result of a type, and returns the result.
+func (f *Function) Value(opcode uint16, typ uint32, operands []uint32) uint32 {
+	// Most of a module is written here. With room for any short instruction, one check covers all its words.
+	const room = 16
+	start := len(f.body)
+	if start == 0 || cap(f.body)-start < room || len(operands) > room-3 {
+		return f.valueSlowly(opcode, typ, operands)
+	}
+	id := f.writer.NewID()
+	out := (*[room]uint32)(f.body[start : start+room])
+	out[0] = uint32(len(operands)+3)<<16 | uint32(opcode)
+	out[1] = typ
+	out[2] = id
+	for i, word := range operands {
+		out[(3+i)%room] = word
+	}
+	f.body = f.body[:start+3+len(operands)]
+	f.last = opcode
+	return id
+}
+
+func (f *Function) valueSlowly(opcode uint16, typ uint32, operands []uint32) uint32 {
+	out := f.Extend(opcode, 2+len(operands))
+	out[0] = typ
+	out[1] = f.writer.NewID()
+	fill(out[2:], operands)
+	return out[1]
+}
+
 // Last returns the opcode of the last instruction, or 0.
 func (f *Function) Last() uint16 { return f.last }
 
@@ -86,8 +118,8 @@ func (f *Function) Body() []uint32 { return f.body }
 // Size returns the number of words in the streams and the functions.
 func (w *Writer) Size() int {
 	size := 0
-	for _, stream := range w.streams {
-		size += len(stream)
+	for i := range w.streams {
+		size += len(w.streams[i])
 	}
 	for _, f := range w.functions {
 		size += len(f.head) + len(f.body) + 1

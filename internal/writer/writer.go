@@ -37,17 +37,20 @@ type Writer struct {
 	quick   [QuickSlots]uint32
 	scratch []uint32
 	err     error
+	// isTrusted lasts from one module to the next.
+	isTrusted bool
 
 	functions []*Function // those beyond its length are kept for their memory
 	variables []variable
 
 	// These are used while the module is put together.
-	marks       []mark
-	unlisted    int // how many variables are marked toList
-	queue       []*Function
-	entryPoints []uint32
-	preamble    []uint32
-	needs       needs.Finder
+	marks           []mark
+	unlisted        int // how many variables are marked toList
+	queue           []*Function
+	entryPoints     []uint32
+	preamble        []uint32 // the capabilities, and then some words of extensions
+	addedExtensions int
+	needs           needs.Finder
 }
 
 // variable is a global variable.
@@ -66,6 +69,15 @@ func (w *Writer) Reset(version, bound uint32) {
 	w.functions = w.functions[:0]
 	w.variables = w.variables[:0]
 }
+
+// Trust spares the modules that are built from now on the checks of spirv.Parse.
+// It is for a generator whose tests, fuzzing included, apply those to all that it
+// writes. Such a module must have a function, define each id that it reserves,
+// use no decoration group, and import only sets whose operands are all ids.
+func (w *Writer) Trust() { w.isTrusted = true }
+
+// IsTrusted reports whether [Writer.Trust] has been called.
+func (w *Writer) IsTrusted() bool { return w.isTrusted }
 
 // Version returns the module's version.
 func (w *Writer) Version() uint32 { return w.version }
@@ -90,7 +102,11 @@ func (w *Writer) Quick(slot int) *uint32 { return &w.quick[slot] }
 
 // Operands joins words in memory that the next call of it or of Text takes back.
 func (w *Writer) Operands(tail []uint32, head ...uint32) []uint32 {
-	w.scratch = append(append(w.scratch[:0], head...), tail...)
+	w.scratch = w.scratch[:0]
+	for _, word := range head { // too few to be worth a call of copy
+		w.scratch = append(w.scratch, word)
+	}
+	w.scratch = append(w.scratch, tail...)
 	return w.scratch
 }
 
@@ -114,7 +130,7 @@ func (w *Writer) Clear(section grammar.Place) { w.streams[section] = w.streams[s
 
 // Emit appends an instruction to a section.
 func (w *Writer) Emit(section grammar.Place, opcode uint16, operands []uint32) {
-	copy(w.Extend(&w.streams[section], opcode, len(operands)), operands)
+	fill(w.Extend(&w.streams[section], opcode, len(operands)), operands)
 	if (opcode == opVariable || opcode == opUntypedVariableKHR) && len(operands) > 2 {
 		w.variables = append(w.variables, variable{id: operands[1], class: operands[2]})
 	}
@@ -130,10 +146,28 @@ func (w *Writer) Define(section grammar.Place, opcode uint16, operands []uint32)
 	}
 	id := w.NewID()
 	out := w.Extend(&w.streams[section], opcode, len(operands)+1)
-	copy(out, operands[:at])
+	fill(out[1:], operands)
+	if at == 1 {
+		out[0] = operands[0] // the type comes before the result
+	}
 	out[at] = id
-	copy(out[at+1:], operands[at:])
 	return id
+}
+
+// EmitText is Emit for some words followed by a string.
+func (w *Writer) EmitText(section grammar.Place, opcode uint16, text string, head ...uint32) {
+	text = grammar.CutText(text)
+	out := w.Extend(&w.streams[section], opcode, len(head)+grammar.TextWords(text))
+	fill(out, head)
+	grammar.PutText(out[len(head):], text)
+}
+
+// fill is copy for the few words of an instruction, for which a loop is quicker than a call.
+func fill(words, from []uint32) {
+	words = words[:len(from)]
+	for i, word := range from {
+		words[i] = word
+	}
 }
 
 // MaxOperands is the most words that an instruction can have after its opcode.

@@ -39,7 +39,7 @@ func generate() error {
 	}
 	add("", grammar.Instructions())
 	for _, kind := range []grammar.Kind{
-		grammar.KindBuiltIn, grammar.KindCapability, grammar.KindDecoration, grammar.KindDim, grammar.KindExecutionModel,
+		grammar.KindAddressingModel, grammar.KindBuiltIn, grammar.KindCapability, grammar.KindDecoration, grammar.KindDim, grammar.KindExecutionModel,
 		grammar.KindGroupOperation, grammar.KindImageFormat, grammar.KindMemoryModel, grammar.KindScope, grammar.KindStorageClass,
 	} {
 		add(kind.String(), kind.Enumerants())

@@ -63,11 +63,22 @@ type Note struct {
 
 // Encode returns the note's instruction number and the text of its OpString.
 func (n Note) Encode() (instruction uint32, text string) {
-	text = strings.TrimSuffix(string(n.Key)+" "+n.Value, " ")
-	if n.Member < 0 {
-		return OnID, text
+	instruction, bytes := n.AppendText(make([]byte, 0, 64))
+	return instruction, string(bytes)
+}
+
+// AppendText is Encode for a caller that need not keep the text.
+func (n Note) AppendText(text []byte) (instruction uint32, _ []byte) {
+	instruction = OnID
+	if n.Member >= 0 {
+		instruction = OnMember
+		text = append(strconv.AppendInt(text, int64(n.Member), 10), ' ')
 	}
-	return OnMember, strconv.Itoa(n.Member) + " " + text
+	text = append(text, n.Key...)
+	if n.Value != "" {
+		text = append(append(text, ' '), strings.TrimSuffix(n.Value, " ")...)
+	}
+	return instruction, text
 }
 
 // All yields a module's notes in order. An error is the last thing that it yields.
