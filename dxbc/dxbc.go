@@ -73,16 +73,9 @@ func Translate(name string, data []byte, options Options) (*spirv.Module, error)
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("%s: %d bytes is over the limit of %d MiB", name, len(data), MaxBytes>>20)
 	}
-	c, err := container.Read(data, 0)
-	if err == nil && !options.IgnoreChecksum {
-		err = container.Verify(data)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
 	t := translators.Get().(*translate.Translator)
-	defer translators.Put(t)
-	m, err := t.Translate(name, &c, options.internal())
+	m, err := t.Translate(name, data, options.internal())
+	translators.Put(t)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
@@ -90,7 +83,7 @@ func Translate(name string, data []byte, options Options) (*spirv.Module, error)
 }
 
 func (o Options) internal() translate.Options {
-	options := translate.Options{ConstantRegisters: uint32(min(max(o.ConstantRegisters, 0), 1<<16))}
+	options := translate.Options{ConstantRegisters: uint32(min(max(o.ConstantRegisters, 0), 1<<16)), IgnoreChecksum: o.IgnoreChecksum}
 	if o.Slots != nil || o.Shifts != nil {
 		options.Bind = o.bind
 	}

@@ -152,6 +152,17 @@ func TestBadFilesAreRefused(t *testing.T) {
 	translate(t, good, dxbc.Options{}) // a refusal leaves nothing behind
 }
 
+func TestNothingIsKeptOfTheFile(t *testing.T) {
+	file := stored(t, "paint.ps.dxbc")
+	want := translate(t, bytes.Clone(file), dxbc.Options{}).Bytes()
+	m := translate(t, file, dxbc.Options{})
+	clear(file)
+	translate(t, assemble(t, ranges), dxbc.Options{}) // in the same working memory
+	if !bytes.Equal(m.Bytes(), want) {
+		t.Error("the module changed with the file, or with the next translation")
+	}
+}
+
 func FuzzTranslate(f *testing.F) {
 	for _, name := range storedNames(f) {
 		f.Add(stored(f, name))
@@ -170,6 +181,7 @@ func FuzzTranslate(f *testing.F) {
 		if err != nil {
 			return
 		}
+		parsesAlike(t, m)
 		again, err := dxbc.Translate("fuzz", file, dxbc.Options{IgnoreChecksum: true})
 		if err != nil || !slices.Equal(m.Words(), again.Words()) {
 			t.Errorf("a second translation differs: %v", err)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	"github.com/sinter/sinter/dxbc"
@@ -28,12 +29,25 @@ func translate(t testing.TB, file []byte, options dxbc.Options) *spirv.Module {
 	if err != nil {
 		t.Fatal(err)
 	}
+	parsesAlike(t, m)
 	if m.Section(spirv.SectionEntryPoints).Start == m.Section(spirv.SectionEntryPoints).End {
 		oracle.ValidateUnlinked(t, m)
 	} else {
 		oracle.Validate(t, m)
 	}
 	return m
+}
+
+// parsesAlike applies the checks that the translator's builder is spared.
+func parsesAlike(t testing.TB, m *spirv.Module) {
+	t.Helper()
+	parsed, err := spirv.Parse(m.Name(), m.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(m, parsed) {
+		t.Fatal("the module's index is not the one that Parse makes")
+	}
 }
 
 func stored(t testing.TB, name string) []byte {

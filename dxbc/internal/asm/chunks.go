@@ -173,7 +173,7 @@ func wrap(all []chunk) []byte {
 		b.data = append(b.data, c.data...)
 	}
 	b.put(24, uint32(len(b.data)))
-	sum := container.Sum(b.data)
+	sum := new(container.Summer).Sum(b.data)
 	copy(b.data[4:], sum[:])
 	return b.data
 }

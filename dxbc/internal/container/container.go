@@ -1,7 +1,7 @@
 // Package container reads the chunks of a DXBC file that describe a program: its
 // signatures, its resources and, in a library, its functions.
 //
-// No offset or count in a file is trusted. Strings that it returns are copies.
+// No offset or count in a file is trusted. Strings that it returns are views of the file.
 package container
 
 import (
@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
+	"unsafe"
 )
 
 // Magic starts every container.
@@ -57,23 +59,22 @@ func errorAt(offset int, format string, args ...any) error {
 	return &Error{Offset: offset, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Read finds the chunks of a container, which starts at an offset of its file.
+// Read fills an empty container from one that starts at an offset of its file.
 // Bytes after its stated size are ignored.
-func Read(data []byte, offset int) (Container, error) {
-	var c Container
+func (c *Container) Read(data []byte, offset int) error {
 	if !bytes.HasPrefix(data, []byte(Magic)) {
-		return c, errors.New("not a DXBC container")
+		return errors.New("not a DXBC container")
 	}
 	if len(data) < headerBytes {
-		return c, errorAt(offset+len(data), "the file is cut off inside its header")
+		return errorAt(offset+len(data), "the file is cut off inside its header")
 	}
 	size := uint64(binary.LittleEndian.Uint32(data[24:]))
 	count := uint64(binary.LittleEndian.Uint32(data[28:]))
 	if size > uint64(len(data)) {
-		return c, errorAt(offset+len(data), "the file is cut off: its header says %d bytes", size)
+		return errorAt(offset+len(data), "the file is cut off: its header says %d bytes", size)
 	}
 	if count > maxChunks || headerBytes+4*count > size {
-		return c, errorAt(offset+28, "%d chunks do not fit in %d bytes", count, size)
+		return errorAt(offset+28, "%d chunks do not fit in %d bytes", count, size)
 	}
 	data = data[:size]
 	isDXIL := false
@@ -81,58 +82,62 @@ func Read(data []byte, offset int) (Container, error) {
 	for i := range int(count) {
 		start := uint64(binary.LittleEndian.Uint32(data[headerBytes+4*i:]))
 		if start+8 > size {
-			return c, errorAt(offset+headerBytes+4*i, "chunk %d starts outside the file", i)
+			return errorAt(offset+headerBytes+4*i, "chunk %d starts outside the file", i)
 		}
 		length := uint64(binary.LittleEndian.Uint32(data[start+4:]))
 		covered += length
 		if start+8+length > size || covered > size {
-			return c, errorAt(offset+int(start), "chunk %q runs past the end of the file, or over another", data[start:start+4])
+			return errorAt(offset+int(start), "chunk %q runs past the end of the file, or over another", data[start:start+4])
 		}
-		chunk := Chunk{Tag: [4]byte(data[start:]), Data: data[start+8 : start+8+length], Offset: offset + int(start) + 8}
-		isDXIL = isDXIL || string(chunk.Tag[:]) == "DXIL"
-		c.add(chunk)
+		tag := [4]byte(data[start:])
+		isDXIL = isDXIL || string(tag[:]) == "DXIL"
+		c.add(tag, data[start+8:start+8+length], offset+int(start)+8)
 	}
 	switch {
 	case c.Code.Data != nil || c.Functions != nil:
-		return c, nil
+		return nil
 	case isDXIL:
-		return c, errors.New("it holds DXIL (Shader Model 6), not Shader Model 4 or 5; compile its HLSL with `dxc -spirv`")
+		return errors.New("it holds DXIL (Shader Model 6), not Shader Model 4 or 5; compile its HLSL with `dxc -spirv`")
 	}
-	return c, errors.New("it holds no Shader Model 4 or 5 program")
+	return errors.New("it holds no Shader Model 4 or 5 program")
 }
 
-func (c *Container) add(chunk Chunk) {
-	switch string(chunk.Tag[:]) {
+func (c *Container) add(tag [4]byte, data []byte, offset int) {
+	var chunk *Chunk
+	switch string(tag[:]) {
 	case "SHDR", "SHEX":
-		c.Code = chunk
+		chunk = &c.Code
 	case "ISGN", "ISG1":
-		c.Inputs = chunk
+		chunk = &c.Inputs
 	case "OSGN", "OSG1", "OSG5":
-		c.Outputs = chunk
+		chunk = &c.Outputs
 	case "PCSG", "PSG1":
-		c.Patch = chunk
+		chunk = &c.Patch
 	case "RDEF":
-		c.Definitions = chunk
+		chunk = &c.Definitions
 	case "LFS0":
-		c.Parameters = chunk
+		chunk = &c.Parameters
 	case "LIBF":
-		c.Functions = append(c.Functions, chunk)
+		c.Functions = append(c.Functions, Chunk{Tag: tag, Data: data, Offset: offset})
 	case "SFI0":
-		if len(chunk.Data) >= 4 {
-			c.Features = binary.LittleEndian.Uint32(chunk.Data)
+		if len(data) >= 4 {
+			c.Features = binary.LittleEndian.Uint32(data)
 		}
+	}
+	if chunk != nil {
+		chunk.Tag, chunk.Data, chunk.Offset = tag, data, offset
 	}
 }
 
 // reader reads a chunk at any offset. After a fault it returns zeros.
 type reader struct {
-	Chunk
+	*Chunk
 	err error
 }
 
 func (r *reader) fail(at uint64, format string, args ...any) {
 	if r.err == nil {
-		r.err = errorAt(r.Offset+int(min(at, uint64(len(r.Data)))), "in chunk %s, %s", r.Tag[:], fmt.Sprintf(format, args...))
+		r.err = errorAt(r.Offset+int(min(at, uint64(len(r.Data)))), "in chunk %s, %s", string(r.Tag[:]), fmt.Sprintf(format, args...))
 	}
 }
 
@@ -163,5 +168,9 @@ func (r *reader) text(at uint64) string {
 		r.fail(at, "a name has no end within %d bytes", maxName)
 		return ""
 	}
-	return strings.ToValidUTF8(string(rest[:end]), "?")
+	name := unsafe.String(unsafe.SliceData(rest), end)
+	if utf8.ValidString(name) {
+		return name
+	}
+	return strings.ToValidUTF8(name, "?")
 }

@@ -90,11 +90,8 @@ type definitionReader struct {
 }
 
 // ReadDefinitions reads an RDEF chunk.
-func (c Chunk) ReadDefinitions() (Definitions, error) {
+func (c *Chunk) ReadDefinitions() (Definitions, error) {
 	var d Definitions
-	if c.Data == nil {
-		return d, nil
-	}
 	r := definitionReader{reader: reader{Chunk: c}}
 	bindingBytes, variableBytes := uint64(32), uint64(24)
 	// Newer compilers follow the header with a tag and the sizes of their entries.

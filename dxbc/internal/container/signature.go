@@ -51,7 +51,7 @@ const (
 )
 
 // AppendElements appends those elements of a signature that have a numbered register.
-func (c Chunk) AppendElements(elements []Element) ([]Element, error) {
+func (c *Chunk) AppendElements(elements []Element) ([]Element, error) {
 	if c.Data == nil {
 		return elements, nil
 	}
@@ -103,7 +103,7 @@ type Parameter struct {
 }
 
 // ReadParameters returns a function's result, under the function's name, and then its parameters.
-func (c Chunk) ReadParameters() ([]Parameter, error) {
+func (c *Chunk) ReadParameters() ([]Parameter, error) {
 	const entryBytes, maxParameters = 48, 2 * 4 * Registers
 	r := reader{Chunk: c}
 	count, start := r.table(0, 4, entryBytes)

@@ -74,7 +74,7 @@ func (f File) String() string {
 // Index is a register's number, or one of its subscripts.
 type Index struct {
 	Offset uint32
-	// Relative, if not 0, is the position in [Program.Relatives] of an operand to add.
+	// Relative, if not 0, is one more than the position in [Instruction.Relatives] of an operand to add.
 	Relative uint32
 }
 
@@ -95,5 +95,5 @@ type Operand struct {
 // Identity is the swizzle xyzw.
 const Identity = 0b11_10_01_00
 
-// Component returns the component that a source gives for a position.
-func (o *Operand) Component(position int) int { return int(o.Swizzle >> (2 * position) & 3) }
+// Component returns the component that a source gives for a position, of which two bits count.
+func (o *Operand) Component(position uint8) uint8 { return o.Swizzle >> (position & 3 * 2) & 3 }

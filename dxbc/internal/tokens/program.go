@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"unsafe"
 
 	"github.com/sinter/sinter/dxbc/internal/container"
 )
@@ -26,7 +27,7 @@ const (
 	Library Stage = 0xfff0
 )
 
-// Instruction is a declaration or an operation.
+// Instruction is a declaration or an operation. Reading into a used one reuses its memory.
 type Instruction struct {
 	Opcode Opcode
 	// TexelOffset is what a sampling instruction adds to its coordinates.
@@ -35,38 +36,56 @@ type Instruction struct {
 	Token uint32
 	// Operands has the length that the opcode's [Shape] says.
 	Operands []Operand
-	// Rest is the words after those.
-	Rest []uint32
+	// Relatives holds the operands that are in subscripts.
+	Relatives []Operand
 	// Offset is its place in the file.
 	Offset int
+
+	restStart, end int
 }
+
+// mostOperands is the most that any opcode has.
+const mostOperands = 8
 
 // Bits returns a field of the first word.
 func (in *Instruction) Bits(first, count int) uint32 { return in.Token >> first & (1<<count - 1) }
 
-// Program is a decoded program. Decoding into a used one reuses its memory.
+// Program is a list of instructions, each of which is decoded when it is asked for.
+// Opening a used one reuses its memory.
 type Program struct {
 	Stage Stage
 	// Version is 0x40, 0x41, 0x50 or 0x51.
-	Version      uint8
-	Instructions []Instruction
-	// Relatives holds the operands that are in subscripts, after an unused first.
-	Relatives []Operand
+	Version uint8
 
-	words    []uint32
-	operands []Operand
+	words []uint32
+	// starts holds the first word of each instruction, and then the program's end.
+	starts []uint32
+	offset int // in the file
+}
+
+// Len counts the instructions.
+func (p *Program) Len() int { return len(p.starts) - 1 }
+
+// Opcode returns that of an instruction, without decoding it.
+func (p *Program) Opcode(position int) Opcode { return opcodeOf(p.words[p.starts[position]]) }
+
+// Rest returns the words after an instruction's operands.
+func (p *Program) Rest(in *Instruction) []uint32 { return p.words[in.restStart:in.end] }
+
+func opcodeOf(token uint32) Opcode { return Opcode(token & 0x7ff) }
+
+func (p *Program) errorAt(word int, format string, args ...any) error {
+	return &container.Error{Offset: p.offset + 4*word, Reason: fmt.Sprintf(format, args...)}
 }
 
 // maxIndexDepth is above the one level of subscripts in subscripts that Direct3D allows.
 const maxIndexDepth = 4
 
-// Decode reads a code chunk. The program keeps no reference to it.
-func (p *Program) Decode(code container.Chunk) error {
-	fail := func(word int, format string, args ...any) error {
-		return &container.Error{Offset: code.Offset + 4*word, Reason: fmt.Sprintf(format, args...)}
-	}
+// Open finds the instructions of a code chunk. The program keeps no reference to it.
+func (p *Program) Open(code *container.Chunk) error {
+	p.offset = code.Offset
 	if len(code.Data) < 8 {
-		return fail(0, "the program is cut off")
+		return p.errorAt(0, "the program is cut off")
 	}
 	header := binary.LittleEndian.Uint32(code.Data)
 	length := int(binary.LittleEndian.Uint32(code.Data[4:]))
@@ -74,127 +93,159 @@ func (p *Program) Decode(code container.Chunk) error {
 	p.Version = uint8(header)
 	switch {
 	case length < 2 || length > len(code.Data)/4:
-		return fail(1, "the program says that it has %d words, and its chunk has %d", length, len(code.Data)/4)
+		return p.errorAt(1, "the program says that it has %d words, and its chunk has %d", length, len(code.Data)/4)
 	case p.Stage > Compute && p.Stage != Library:
-		return fail(0, "unknown kind of program %d", p.Stage)
+		return p.errorAt(0, "unknown kind of program %d", p.Stage)
 	case p.Version&^0x11 != 0x40:
-		return fail(0, "Shader Model %d.%d is not one from 4.0 to 5.1", p.Version>>4, p.Version&0xf)
+		return p.errorAt(0, "Shader Model %d.%d is not one from 4.0 to 5.1", p.Version>>4, p.Version&0xf)
 	}
 	p.words = slices.Grow(p.words[:0], length)[:length]
-	for i := range p.words {
-		p.words[i] = binary.LittleEndian.Uint32(code.Data[4*i:])
-	}
-	p.Instructions = p.Instructions[:0]
-	p.Relatives = append(p.Relatives[:0], Operand{})
-	p.operands = p.operands[:0]
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(&p.words[0])), 4*length), code.Data) // both are little-endian
+	return p.findStarts()
+}
 
-	for at := 2; at < length; {
-		token := p.words[at]
-		op := Opcode(token & 0x7ff)
-		size := int(token >> 24 & 0x7f)
+func (p *Program) findStarts() error {
+	words, starts := p.words, p.starts[:0]
+	for at := 2; at < len(words); {
+		op := opcodeOf(words[at])
+		size := int(words[at] >> 24 & 0x7f)
 		switch {
 		case op >= OpcodeCount || Shapes[op].Name == "":
-			return fail(at, "unknown %v", op)
+			return p.errorAt(at, "unknown %v", op)
 		case op == Fcall || op >= DclFunctionBody && op <= DclInterface:
-			return fail(at, "%v: class linkage is not supported", op)
-		case op == Customdata && at+1 < length:
-			size = max(int(p.words[at+1]), 2)
+			return p.errorAt(at, "%v: class linkage is not supported", op)
+		case op == Customdata && at+1 < len(words):
+			size = max(int(words[at+1]), 2)
 		}
-		if size == 0 || size > length-at {
-			return fail(at, "%v has %d words, and %d are left", op, size, length-at)
+		if size == 0 || size > len(words)-at {
+			return p.errorAt(at, "%v has %d words, and %d are left", op, size, len(words)-at)
 		}
-		p.Instructions = append(p.Instructions, Instruction{Opcode: op, Token: token, Offset: code.Offset + 4*at})
-		d := decoder{program: p, words: p.words[at+1 : at+size]}
-		d.instruction(&p.Instructions[len(p.Instructions)-1])
-		if d.fault != "" {
-			return fail(at, "%v %s", op, d.fault)
-		}
+		starts = append(starts, uint32(at))
 		at += size
 	}
+	p.starts = append(starts, uint32(len(words)))
 	return nil
 }
 
-// decoder reads the rest of one instruction. After a fault it returns zeros.
-type decoder struct {
-	program *Program
-	words   []uint32
-	at      int
-	fault   string
+// Read decodes the instruction at a position, which counts from 0.
+func (p *Program) Read(position int, in *Instruction) error {
+	start, end := int(p.starts[position]), int(p.starts[position+1])
+	words := p.words[start:end]
+	in.Token = words[0]
+	in.Opcode = opcodeOf(words[0])
+	in.Offset = p.offset + 4*start
+	in.TexelOffset = [3]int8{}
+	in.Relatives = in.Relatives[:0]
+	at := 1
+	if isExtended(in.Token) && in.Opcode != Customdata {
+		at = in.readExtensions(words)
+	}
+	if in.Operands == nil {
+		in.Operands = make([]Operand, mostOperands)
+	}
+	shape := &Shapes[in.Opcode]
+	in.Operands = in.Operands[:shape.Destinations+shape.Sources]
+	operands := in.Operands
+	for i := range operands {
+		o := &operands[i]
+		if token := wordAt(words, at); isPlain(token) {
+			o.start(token)
+			o.Indices[0].Offset = wordAt(words, at+1)
+			at += 2
+		} else {
+			at = in.readOperand(o, words, at, 0)
+		}
+	}
+	if at > len(words) {
+		return p.errorAt(start, "%v %s", in.Opcode, faultAt(at))
+	}
+	in.restStart, in.end = start+at, end
+	return nil
 }
 
-func (d *decoder) next() uint32 {
-	if d.at >= len(d.words) {
-		d.fault = "ends inside its operands"
-		return 0
+// The functions that read part of an instruction return the place of the next
+// word. After a fault that is past its end, where all words read as zero, and far
+// enough past it to tell the cause.
+const (
+	wideSubscript = (1 + iota) << 28
+	deepSubscript
+)
+
+func faultAt(at int) string {
+	switch {
+	case at >= deepSubscript:
+		return "has subscripts nested too deeply"
+	case at >= wideSubscript:
+		return "has a 64-bit subscript"
 	}
-	d.at++
-	return d.words[d.at-1]
+	return "ends inside its operands"
+}
+
+func wordAt(words []uint32, at int) uint32 {
+	if uint(at) < uint(len(words)) {
+		return words[at]
+	}
+	return 0
 }
 
 func isExtended(token uint32) bool { return token>>31 != 0 }
 
-func (d *decoder) instruction(in *Instruction) {
-	for token := in.Token; isExtended(token) && in.Opcode != Customdata; {
-		token = d.next()
-		const sampleControls = 1
+func (in *Instruction) readExtensions(words []uint32) (next int) {
+	const sampleControls = 1
+	next = 1
+	for token := in.Token; isExtended(token); next++ {
+		token = wordAt(words, next)
 		if token&0x3f == sampleControls {
 			in.TexelOffset = [3]int8{int8(token>>5) >> 4, int8(token>>9) >> 4, int8(token>>13) >> 4}
 		}
 	}
-	p := d.program
-	shape := &Shapes[in.Opcode]
-	count := int(shape.Destinations + shape.Sources)
-	if len(p.operands)+count > cap(p.operands) {
-		// Earlier instructions keep the old array.
-		p.operands = make([]Operand, 0, max(2*cap(p.operands), 256))
-	}
-	start := len(p.operands)
-	p.operands = p.operands[:start+count]
-	in.Operands = p.operands[start:]
-	for i := range in.Operands {
-		d.operand(&in.Operands[i], 0)
-	}
-	in.Rest = d.words[d.at:]
+	return next
 }
 
-func (d *decoder) operand(o *Operand, depth int) {
-	token := d.next()
-	*o = Operand{File: File(token >> 12), Dimensions: uint8(token >> 20 & 3), Mask: 1}
-	const hasFour = 2
-	if token&3 == hasFour {
-		d.selection(o, token)
-	}
-	for extension := token; isExtended(extension); {
-		extension = d.next()
+const hasFour = 2 // in an operand's lowest two bits
+
+// start sets what an operand's first word says, and clears the rest.
+func (o *Operand) start(token uint32) {
+	*o = Operand{}
+	o.File = File(token >> 12)
+	o.Dimensions = uint8(token >> 20 & 3)
+	o.selectComponents(token)
+}
+
+// isPlain reports an operand that is one more word, the number of a register. Most are.
+func isPlain(token uint32) bool {
+	const extended, firstForm, dimensions = 1 << 31, 7 << 22, 3 << 20
+	file := File(token >> 12)
+	return token&(extended|firstForm|dimensions) == 1<<20 && file != Immediate32 && file != Immediate64
+}
+
+func (in *Instruction) readOperand(o *Operand, words []uint32, at, depth int) (next int) {
+	token := wordAt(words, at)
+	at++
+	o.start(token)
+	for extension := token; isExtended(extension); at++ {
+		extension = wordAt(words, at)
 		o.Negate = extension>>6&1 != 0
 		o.Absolute = extension>>7&1 != 0
 		o.Scatters = extension>>17&1 != 0
 	}
 	if o.File == Immediate32 || o.File == Immediate64 {
-		d.immediate(o, token&3 == hasFour)
-		return
+		return o.readImmediate(words, at, token&3 == hasFour)
 	}
+	const immediate = 0
 	for i := range o.Dimensions {
-		o.Indices[i] = d.index(token>>(22+3*i)&7, depth)
+		form := token >> (22 + 3*i) & 7
+		if form != immediate {
+			at = in.readRelative(&o.Indices[i], form, words, at, depth)
+			continue
+		}
+		o.Indices[i].Offset = wordAt(words, at)
+		at++
 	}
+	return at
 }
 
-func (d *decoder) selection(o *Operand, token uint32) {
-	const byMask, bySwizzle = 0, 1
-	o.Mask = 0xf
-	switch token >> 2 & 3 {
-	case byMask:
-		o.Mask = uint8(token >> 4 & 0xf)
-		o.Swizzle = Identity
-	case bySwizzle:
-		o.Swizzle = uint8(token >> 4)
-	default:
-		o.Mask = 1 << (token >> 4 & 3)
-		o.Swizzle = uint8(token>>4&3) * 0b01_01_01_01
-	}
-}
-
-func (d *decoder) immediate(o *Operand, hasFour bool) {
+func (o *Operand) readImmediate(words []uint32, at int, hasFour bool) (next int) {
 	count := 1
 	switch {
 	case hasFour:
@@ -205,29 +256,41 @@ func (d *decoder) immediate(o *Operand, hasFour bool) {
 		o.Swizzle = 0b01_00_01_00
 	}
 	for i := range count {
-		o.Words[i] = d.next()
+		o.Words[i] = wordAt(words, at+i)
 	}
+	return at + count
 }
 
-func (d *decoder) index(form uint32, depth int) (index Index) {
-	const immediate, relative, both = 0, 2, 3
-	if form != immediate && form != relative && form != both {
-		d.fault = "has a 64-bit subscript"
-		return index
-	}
-	if form != relative {
-		index.Offset = d.next()
-	}
-	if form == immediate {
-		return index
-	}
-	if depth == maxIndexDepth {
-		d.fault = "has subscripts nested too deeply"
-		return index
+func (in *Instruction) readRelative(index *Index, form uint32, words []uint32, at, depth int) (next int) {
+	const alone, withOffset = 2, 3
+	switch {
+	case form != alone && form != withOffset:
+		return wideSubscript
+	case depth == maxIndexDepth:
+		return deepSubscript
+	case form == withOffset:
+		index.Offset = wordAt(words, at)
+		at++
 	}
 	var inner Operand
-	d.operand(&inner, depth+1)
-	index.Relative = uint32(len(d.program.Relatives))
-	d.program.Relatives = append(d.program.Relatives, inner)
-	return index
+	at = in.readOperand(&inner, words, at, depth+1)
+	in.Relatives = append(in.Relatives, inner)
+	index.Relative = uint32(len(in.Relatives))
+	return at
+}
+
+// selectComponents reads which of four components an operand takes or gives.
+func (o *Operand) selectComponents(token uint32) {
+	const byMask, bySwizzle = 0, 1
+	field := uint8(token >> 4)
+	switch token & 0xf {
+	case byMask<<2 | hasFour:
+		o.Mask, o.Swizzle = field&0xf, Identity
+	case bySwizzle<<2 | hasFour:
+		o.Mask, o.Swizzle = 0xf, field
+	case 2<<2 | hasFour, 3<<2 | hasFour:
+		o.Mask, o.Swizzle = 1<<(field&3), field&3*0b01_01_01_01
+	default:
+		o.Mask = 1
+	}
 }

@@ -64,7 +64,7 @@ func (t *Translator) direct(in *tokens.Instruction, d *direct) value {
 // keepExact stops the driver from fusing or reordering a precise instruction.
 func (t *Translator) keepExact(v value) value {
 	if t.isPrecise {
-		t.b.Decorate(v.id, spirv.DecorationNoContraction)
+		t.decorate(v.id, spirv.DecorationNoContraction)
 	}
 	return v
 }
@@ -118,8 +118,8 @@ func (t *Translator) move(in *tokens.Instruction) {
 		t.result(t.source(1, floats))
 		return
 	}
-	lanes, _ := t.swizzled(from, in.Operands[0].Mask)
-	t.writeLanes(&in.Operands[0], lanes)
+	x, y, z, w := t.swizzledFour(from, in.Operands[0].Mask)
+	t.writeFour(&in.Operands[0], x, y, z, w)
 }
 
 func (t *Translator) multiplyAdd(a, b, c value) value {
@@ -136,7 +136,7 @@ func (t *Translator) withinATurn(angle value) value {
 	const exact = 6.28125 // so few bits that its multiples are not rounded
 	turns := t.glsl(spirv.GLSLRoundEven, t.binary(spirv.OpFMul, angle, t.splatFloat(angle, 1/(2*math.Pi))))
 	angle = t.glsl(spirv.GLSLFma, turns, t.splatFloat(angle, -exact).id, angle.id)
-	t.b.Decorate(angle.id, spirv.DecorationNoContraction)
+	t.decorate(angle.id, spirv.DecorationNoContraction)
 	return t.glsl(spirv.GLSLFma, turns, t.splatFloat(angle, exact-2*math.Pi).id, angle.id)
 }
 

@@ -16,8 +16,8 @@ func (t *Translator) storageBlock(name, member string, typ spirv.ID) spirv.ID {
 	block := t.b.Struct(typ)
 	t.b.Name(block, name)
 	t.b.MemberName(block, 0, member)
-	t.b.Decorate(block, spirv.DecorationBlock)
-	t.b.MemberDecorate(block, 0, spirv.DecorationOffset, 0)
+	t.decorate(block, spirv.DecorationBlock)
+	t.decorateMember(block, 0, spirv.DecorationOffset, 0)
 	return block
 }
 
@@ -28,7 +28,7 @@ func (t *Translator) buffer(in *tokens.Instruction) bool {
 		if wantsFeedback(in) {
 			t.fail("Vulkan has no sparse feedback from raw or structured buffers")
 		}
-		t.loadWords(in.Operands[0], sourcesOf(in))
+		t.loadWords(&in.Operands[0], sourcesOf(in))
 	case op == tokens.StoreRaw || op == tokens.StoreStructured:
 		t.storeWords(in)
 	case op == tokens.ImmAtomicAlloc || op == tokens.ImmAtomicConsume:
@@ -80,7 +80,7 @@ func (t *Translator) spanAt(h handle, address ...lane) span {
 
 // wordAt returns a word's place, and whether it is inside the buffer.
 func (t *Translator) wordAt(s span, offset uint32) (index, isInside value) {
-	index = t.plus(lane{value: s.start}, offset).value
+	index = t.plus(s.start.lane(0), offset).value()
 	return index, t.compare(spirv.OpULessThan, index, s.end)
 }
 
@@ -100,21 +100,21 @@ func (t *Translator) spanOf(h handle, address []tokens.Operand) span {
 }
 
 // loadWords gives zeros for what is out of range.
-func (t *Translator) loadWords(destination tokens.Operand, sources []tokens.Operand) {
+func (t *Translator) loadWords(destination *tokens.Operand, sources []tokens.Operand) {
 	from, address := &sources[len(sources)-1], sources[:len(sources)-1]
 	h := t.bufferOf(from, len(address), tokens.Resource, tokens.View, tokens.SharedMemory)
 	s := t.spanOf(h, address)
 	var words [4]lane
-	for position := range 4 {
+	for position := range uint8(4) {
 		word := from.Component(position)
 		if destination.Mask>>position&1 == 0 || !words[word].isConstant() {
 			continue
 		}
 		index, isInside := t.wordAt(s, uint32(word))
 		loaded := t.op(spirv.OpLoad, uints, 1, t.wordPointer(h, t.orZero(isInside, index)))
-		words[word].value = t.orZero(isInside, loaded)
+		words[word] = t.orZero(isInside, loaded).lane(0)
 	}
-	t.writeSwizzled(&destination, from, words)
+	t.writeSwizzled(destination, from, words)
 }
 
 // storeWords drops what is out of range.
@@ -145,7 +145,7 @@ func (t *Translator) guarded(condition value, code func() value) value {
 	return v
 }
 
-var atomicOps = map[tokens.Opcode]spirv.Op{
+var atomicOps = [tokens.OpcodeCount]spirv.Op{
 	tokens.AtomicAnd: spirv.OpAtomicAnd, tokens.ImmAtomicAnd: spirv.OpAtomicAnd,
 	tokens.AtomicOr: spirv.OpAtomicOr, tokens.ImmAtomicOr: spirv.OpAtomicOr,
 	tokens.AtomicXor: spirv.OpAtomicXor, tokens.ImmAtomicXor: spirv.OpAtomicXor,
@@ -181,7 +181,7 @@ func (t *Translator) atomic(in *tokens.Instruction) {
 	if h.class == spirv.StorageClassWorkgroup {
 		scope = spirv.ScopeWorkgroup
 	}
-	arguments := []spirv.ID{0, t.b.ConstUint(uint32(scope)), relaxed}
+	arguments := append(make([]spirv.ID, 0, 6), 0, t.b.ConstUint(uint32(scope)), relaxed)
 	if len(operands) == 4 {
 		arguments = append(arguments, relaxed, t.read(&operands[3], 1, k).id)
 	}

@@ -29,13 +29,13 @@ func (t *Translator) builtIn(s *signature, builtIn spirv.BuiltIn, k kind, width 
 		typ = t.b.Array(typ, int(slots), 0)
 	}
 	variable := t.interfaceVariable(s, typ)
-	t.b.Decorate(variable, spirv.DecorationBuiltIn, uint32(builtIn))
+	t.decorate(variable, spirv.DecorationBuiltIn, uint32(builtIn))
 	switch {
 	case t.stage == tokens.Pixel && s.class == spirv.StorageClassInput && k == uints:
-		t.b.Decorate(variable, spirv.DecorationFlat)
+		t.decorate(variable, spirv.DecorationFlat)
 	case builtIn == spirv.BuiltInPosition && s.class == spirv.StorageClassOutput:
 		// Games draw one mesh with several shaders, and count on equal depths.
-		t.b.Decorate(variable, spirv.DecorationInvariant)
+		t.decorate(variable, spirv.DecorationInvariant)
 	}
 	t.builtIns = append(t.builtIns, builtInVariable{builtIn, s.class, variable})
 	return variable
@@ -149,7 +149,7 @@ func (t *Translator) asDirect3D(p *port, v value) [4]lane {
 	case !p.isBuiltIn:
 	case p.builtIn == spirv.BuiltInFragCoord:
 		w := t.scalar(floats, lanes[3])
-		lanes[3] = lane{value: t.binary(spirv.OpFDiv, t.splatFloat(w, 1), w)}
+		lanes[3] = t.binary(spirv.OpFDiv, t.splatFloat(w, 1), w).lane(0)
 	case p.builtIn == spirv.BuiltInVertexIndex:
 		return t.binary(spirv.OpISub, v, t.loadBuiltIn(spirv.BuiltInBaseVertex, uints, 1)).lanes()
 	case p.builtIn == spirv.BuiltInInstanceIndex:

@@ -79,7 +79,7 @@ func (t *Translator) loadNumbers(h handle, l *layout, path []spirv.ID, register 
 	default:
 		for column := range l.columns {
 			pointer := t.inside(h, t.typeOf(floats, 1), append(path, t.b.ConstUint(uint32(column)), register)...)
-			lanes[column] = lane{value: t.op(spirv.OpLoad, floats, 1, pointer)}
+			lanes[column] = t.op(spirv.OpLoad, floats, 1, pointer).lane(0)
 		}
 	}
 }
@@ -87,7 +87,7 @@ func (t *Translator) loadNumbers(h handle, l *layout, path []spirv.ID, register 
 func (t *Translator) loadVector(h handle, l *layout, path []spirv.ID, lanes []lane) {
 	v := t.op(spirv.OpLoad, l.kind, l.width, t.inside(h, t.typeOf(l.kind, l.width), path...))
 	for i := range l.width {
-		lanes[i] = lane{v, i}
+		lanes[i] = v.lane(i)
 	}
 }
 

@@ -70,30 +70,35 @@ func (m *member) isAligned() bool {
 	return m.offset%registerBytes == 0
 }
 
-func vectorLayout(k kind, width uint32) *layout {
-	return &layout{size: 4 * width, kind: k, width: uint8(width)}
+func (t *Translator) vectorLayout(k kind, width uint32) *layout {
+	l := t.memory.layouts.new()
+	l.size, l.kind, l.width = 4*width, k, uint8(width)
+	return l
 }
 
 // arrayLayout returns nil if the array is too large for a buffer.
-func arrayLayout(element *layout, length uint32) *layout {
+func (t *Translator) arrayLayout(element *layout, length uint32) *layout {
 	if element == nil || uint64(length)*uint64(element.registers()) > maxConstants {
 		return nil
 	}
-	return &layout{size: (length-1)*element.registers()*registerBytes + element.size, element: element, length: length}
+	l := t.memory.layouts.new()
+	l.size = (length-1)*element.registers()*registerBytes + element.size
+	l.element, l.length = element, length
+	return l
 }
 
 // layoutOf returns nil for a type that Vulkan cannot lay out as Direct3D does.
-func layoutOf(typ *container.Type) *layout {
-	l := elementLayout(typ)
+func (t *Translator) layoutOf(typ *container.Type) *layout {
+	l := t.elementLayout(typ)
 	if typ.Elements > 0 {
-		return arrayLayout(l, typ.Elements)
+		return t.arrayLayout(l, typ.Elements)
 	}
 	return l
 }
 
-func elementLayout(typ *container.Type) *layout {
+func (t *Translator) elementLayout(typ *container.Type) *layout {
 	if typ.Class == container.StructClass {
-		return structLayout(typ.Members)
+		return t.structLayout(typ.Members)
 	}
 	k, isNumber := kindOfScalar(typ.Scalar)
 	if !isNumber || typ.Class > container.ColumnMatrix || typ.Rows-1 > 3 || typ.Columns-1 > 3 {
@@ -105,9 +110,9 @@ func elementLayout(typ *container.Type) *layout {
 	}
 	switch {
 	case registers == 1:
-		return vectorLayout(k, width)
+		return t.vectorLayout(k, width)
 	case k != floats || width == 1:
-		return arrayLayout(vectorLayout(k, width), registers)
+		return t.arrayLayout(t.vectorLayout(k, width), registers)
 	}
 	return &layout{size: (registers-1)*registerBytes + 4*width, width: uint8(typ.Rows), columns: uint8(typ.Columns), isRowMajor: typ.Class != container.ColumnMatrix}
 }
@@ -122,11 +127,11 @@ func kindOfScalar(s container.Scalar) (k kind, ok bool) {
 	return uints, s.Stored() == container.Uint || s == container.Bool
 }
 
-func structLayout(variables []container.Variable) *layout {
+func (t *Translator) structLayout(variables []container.Variable) *layout {
 	l := new(layout)
 	var free uint32
 	for i := range variables {
-		m := member{name: variables[i].Name, offset: variables[i].Offset, layout: layoutOf(&variables[i].Type)}
+		m := member{name: variables[i].Name, offset: variables[i].Offset, layout: t.layoutOf(&variables[i].Type)}
 		if m.layout == nil || !m.isAligned() || m.offset < free || m.offset > maxConstants*registerBytes {
 			return nil
 		}
@@ -141,21 +146,24 @@ func structLayout(variables []container.Variable) *layout {
 }
 
 // appendRaw appends members that cover some bytes as plain registers, and a vector for the rest.
-func appendRaw(members []member, name string, k kind, offset, size uint32) []member {
+func (t *Translator) appendRaw(members []member, name string, k kind, offset, size uint32) []member {
 	if whole := size / registerBytes; whole > 0 {
-		members = append(members, member{name: name, offset: offset, layout: arrayLayout(vectorLayout(k, 4), whole)})
-		name += "_last"
+		members = append(members, member{name: name, offset: offset, layout: t.arrayLayout(t.vectorLayout(k, 4), whole)})
 		offset += whole * registerBytes
 	}
 	if rest := size % registerBytes; rest > 0 {
-		members = append(members, member{name: name, offset: offset, layout: vectorLayout(k, rest/4)})
+		if size > registerBytes {
+			name += "_last"
+		}
+		members = append(members, member{name: name, offset: offset, layout: t.vectorLayout(k, rest/4)})
 	}
 	return members
 }
 
-// membersOf returns the members of a buffer, or nil if its description makes no sense.
-func membersOf(buffer *container.Buffer) (members []member) {
-	variables := slices.SortedStableFunc(slices.Values(buffer.Variables), func(a, b container.Variable) int { return int(a.Offset) - int(b.Offset) })
+// appendMembers appends the members of a buffer, or none if its description makes no sense.
+func (t *Translator) appendMembers(members []member, buffer *container.Buffer) []member {
+	before, variables := len(members), buffer.Variables
+	slices.SortStableFunc(variables, func(a, b container.Variable) int { return int(a.Offset) - int(b.Offset) })
 	for i := range variables {
 		v := &variables[i]
 		next := uint32(maxConstants * registerBytes)
@@ -163,17 +171,17 @@ func membersOf(buffer *container.Buffer) (members []member) {
 			next = min(next, variables[i+1].Offset)
 		}
 		if uint64(v.Offset)+uint64(v.Size) > uint64(next) || (v.Offset|v.Size)%4 != 0 {
-			return nil
+			return slices.Delete(members, before, len(members))
 		}
-		m := member{name: v.Name, offset: v.Offset, layout: layoutOf(&v.Type), initial: v.Default}
+		m := member{name: v.Name, offset: v.Offset, layout: t.layoutOf(&v.Type), initial: v.Default}
 		switch {
 		case m.layout != nil && m.isAligned() && m.end() <= next:
 			members = append(members, m)
 		case v.Offset%registerBytes != 0 && v.Offset%registerBytes+v.Size > registerBytes:
-			return nil
+			return slices.Delete(members, before, len(members))
 		default:
 			k, _ := kindOfScalar(v.Type.Scalar)
-			members = appendRaw(members, v.Name, k, v.Offset, v.Size)
+			members = t.appendRaw(members, v.Name, k, v.Offset, v.Size)
 		}
 	}
 	return members
@@ -193,22 +201,24 @@ func (t *Translator) describeConstants(r *resource, in *tokens.Instruction) {
 		registers = max(registers, min(t.options.ConstantRegisters, maxConstants))
 	}
 
-	var members []member
+	all, first := t.memory.members, len(t.memory.members)
 	name, covered := r.name, uint32(0)
 	if buffer := t.bufferNamed(r.name); buffer != nil {
-		members = membersOf(buffer)
+		all = t.appendMembers(all, buffer)
 	}
-	if len(members) > 0 {
+	if len(all) > first {
 		name += "_rest"
-		covered = (members[len(members)-1].end() + registerBytes - 1) / registerBytes
+		covered = (all[len(all)-1].end() + registerBytes - 1) / registerBytes
 	}
 	if covered < registers {
-		members = appendRaw(members, name, floats, covered*registerBytes, (registers-covered)*registerBytes)
+		all = t.appendRaw(all, name, floats, covered*registerBytes, (registers-covered)*registerBytes)
 	}
-	r.constants = &constantBuffer{members: members}
+	t.memory.members = all
+	members := all[first:]
+	r.constants.members = members
 	r.class = spirv.StorageClassUniform
 	r.typ = t.declareStruct(members)
-	t.b.Decorate(r.typ, spirv.DecorationBlock)
+	t.decorate(r.typ, spirv.DecorationBlock)
 	t.b.Name(r.typ, r.name)
 	for i := range members {
 		if text := defaultOf(&members[i]); text != "" {
@@ -258,7 +268,7 @@ func (t *Translator) declareStruct(members []member) spirv.ID {
 	id := t.b.Struct(types...)
 	for i, m := range members {
 		t.b.MemberName(id, i, m.name)
-		t.b.MemberDecorate(id, i, spirv.DecorationOffset, m.offset)
+		t.decorateMember(id, i, spirv.DecorationOffset, m.offset)
 		inner := m.layout
 		for inner.element != nil {
 			inner = inner.element
@@ -270,8 +280,8 @@ func (t *Translator) declareStruct(members []member) spirv.ID {
 		if inner.isRowMajor {
 			order = spirv.DecorationRowMajor
 		}
-		t.b.MemberDecorate(id, i, order)
-		t.b.MemberDecorate(id, i, spirv.DecorationMatrixStride, registerBytes)
+		t.decorateMember(id, i, order)
+		t.decorateMember(id, i, spirv.DecorationMatrixStride, registerBytes)
 	}
 	return id
 }

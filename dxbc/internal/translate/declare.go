@@ -52,10 +52,10 @@ func (t *Translator) once(part layoutPart, stages ...tokens.Stage) {
 
 // word returns one of the numbers that follow a declaration's operands.
 func (t *Translator) word(i int) uint32 {
-	if i >= len(t.current.Rest) {
+	if i >= len(t.rest()) {
 		t.fail("it is cut off")
 	}
-	return t.current.Rest[i]
+	return t.rest()[i]
 }
 
 func (t *Translator) within(n, least, most uint32) uint32 {
@@ -78,8 +78,8 @@ func (t *Translator) declaration(in *tokens.Instruction) bool {
 		t.declareArray(t.word(0), t.word(1))
 	case tokens.Customdata:
 		const immediateConstants = 3
-		if in.Bits(11, 21) == immediateConstants && len(in.Rest) > 0 {
-			t.immediates = t.constantArray(in.Rest[1:])
+		if in.Bits(11, 21) == immediateConstants && len(t.rest()) > 0 {
+			t.immediates = t.constantArray(t.rest()[1:])
 		}
 	case tokens.DclInput, tokens.DclInputSgv, tokens.DclInputSiv, tokens.DclInputPS, tokens.DclInputPSSgv, tokens.DclInputPSSiv:
 		t.declareInput(in)
@@ -106,18 +106,17 @@ func (t *Translator) declaration(in *tokens.Instruction) bool {
 // survey looks ahead for what declarations depend on: how each resource is used,
 // and whether there are subroutines or several streams.
 func (t *Translator) survey() {
-	for i := range t.program.Instructions {
-		in := &t.program.Instructions[i]
-		t.current = in
-		switch op := in.Opcode; {
+	for i := range t.program.Len() {
+		switch op := t.program.Opcode(i); {
 		case op == tokens.DclTemps:
+			t.current = t.peek(i)
 			t.tempCount = max(t.tempCount, int(t.within(t.word(0), 0, maxTemps)))
 		case op == tokens.Label && t.subroutines == nil:
 			t.subroutines = map[uint32]*subroutine{}
-		case op == tokens.DclStream && in.Operands[0].Indices[0].Offset != 0:
+		case op == tokens.DclStream && t.peek(i).Operands[0].Indices[0].Offset != 0:
 			t.hasStreams = true
 		case op >= tokens.LdUAVTyped && op <= tokens.ImmAtomicUmin, op >= tokens.LdUAVTypedS && op <= tokens.LdStructuredS:
-			t.surveyView(in)
+			t.surveyView(t.peek(i))
 		}
 	}
 	t.current = nil

@@ -38,7 +38,6 @@ type body struct {
 	arrayRegisters uint64
 	ranges         []indexRange
 
-	open []construct
 	// skipped counts the constructs that have begun in code that cannot be reached.
 	skipped int
 	// caller is the subroutine that is being written, if any.
@@ -65,6 +64,7 @@ func (t *Translator) startBody(f *spirv.Function, r role) {
 	t.memory.registers = slices.Grow(t.memory.registers[:0], count)[:count]
 	clear(t.memory.registers)
 	t.memory.dirty = t.memory.dirty[:0]
+	t.open = t.open[:0]
 	t.body = body{f: f, role: r, position: t.position, run: firstRun, registers: t.memory.registers}
 }
 
@@ -91,14 +91,16 @@ func (t *Translator) leave() {
 	t.f.Do(spirv.OpReturn)
 }
 
-// controlFlow translates an instruction if it directs control, and passes over any that cannot be reached.
-func (t *Translator) controlFlow(in *tokens.Instruction) bool {
+// isSkipped reports an instruction that cannot be reached.
+func (t *Translator) isSkipped(op tokens.Opcode) bool {
 	if t.stage == tokens.Hull && t.role == mainBody {
 		t.fail("it is in no phase of the hull shader")
 	}
-	if t.f.Ended() && t.skip(in.Opcode) {
-		return true
-	}
+	return t.f.Ended() && t.skip(op)
+}
+
+// controlFlow translates an instruction if it directs control.
+func (t *Translator) controlFlow(in *tokens.Instruction) bool {
 	switch in.Opcode {
 	case tokens.If, tokens.Loop, tokens.Switch:
 		t.begin(in)
@@ -213,15 +215,15 @@ func (t *Translator) beginSwitch(c *construct, selector value) {
 	var label spirv.ID
 	seen := map[uint32]bool{}
 	depth := 0
-	for i := t.position + 1; i < len(t.program.Instructions) && depth >= 0; i++ {
-		in := &t.program.Instructions[i]
-		switch in.Opcode {
+	for i := t.position + 1; i < t.program.Len() && depth >= 0; i++ {
+		op := t.program.Opcode(i)
+		switch op {
 		case tokens.If, tokens.Loop, tokens.Switch:
 			depth++
 		case tokens.Endif, tokens.Endloop, tokens.Endswitch:
 			depth--
 		}
-		if depth != 0 || in.Opcode != tokens.Case && in.Opcode != tokens.Default {
+		if depth != 0 || op != tokens.Case && op != tokens.Default {
 			label = 0
 			continue
 		}
@@ -229,15 +231,16 @@ func (t *Translator) beginSwitch(c *construct, selector value) {
 			label = t.b.NewID()
 		}
 		c.labels = append(c.labels, label)
-		if in.Opcode == tokens.Default {
+		if op == tokens.Default {
 			if otherwise != c.exit {
 				t.fail("it has two defaults")
 			}
 			otherwise = label
 			continue
 		}
-		number := in.Operands[0].Words[0]
-		if in.Operands[0].File != tokens.Immediate32 || seen[number] || len(cases) == maxCases {
+		o := &t.peek(i).Operands[0]
+		number := o.Words[0]
+		if o.File != tokens.Immediate32 || seen[number] || len(cases) == maxCases {
 			t.fail("its cases are not distinct numbers, or are over the limit of %d", maxCases)
 		}
 		seen[number] = true

@@ -14,9 +14,6 @@ import (
 // stageInterface is what passes between a stage and the others.
 type stageInterface struct {
 	inputs, outputs, patch signature
-	// builtIns holds the variables of built-in inputs and outputs.
-	builtIns           []builtInVariable
-	interfaceVariables []spirv.ID
 	// systemOutputs has a bit for each file of such outputs that is declared.
 	systemOutputs uint64
 }
@@ -53,9 +50,10 @@ type indexRange struct {
 func (t *Translator) readSignatures(c *container.Container) {
 	elements := t.memory.elements[:0]
 	var ends [3]int
-	for i, chunk := range [...]container.Chunk{c.Inputs, c.Outputs, c.Patch} {
+	for i, chunk := range [...]*container.Chunk{&c.Inputs, &c.Outputs, &c.Patch} {
 		var err error
 		elements, err = chunk.AppendElements(elements)
+		t.memory.elements = elements
 		t.check(err)
 		ends[i] = len(elements)
 	}
@@ -63,7 +61,7 @@ func (t *Translator) readSignatures(c *container.Container) {
 	for i := range elements {
 		ports = append(ports, port{Element: &elements[i], kind: kindOf(elements[i].Type)})
 	}
-	t.memory.elements, t.memory.ports = elements, ports
+	t.memory.ports = ports
 	if t.stage == tokens.Compute {
 		return
 	}
@@ -157,15 +155,15 @@ func (t *Translator) declarePort(s *signature, p *port) {
 		return
 	}
 	p.variable = t.interfaceVariable(s, t.typeOf(p.kind, widthOf(p.Mask)))
-	t.b.Decorate(p.variable, spirv.DecorationLocation, t.locationOf(s, p))
+	t.decorate(p.variable, spirv.DecorationLocation, t.locationOf(s, p))
 	if p.first() > 0 {
-		t.b.Decorate(p.variable, spirv.DecorationComponent, uint32(p.first()))
+		t.decorate(p.variable, spirv.DecorationComponent, uint32(p.first()))
 	}
 	if s == &t.inputs && t.stage == tokens.Pixel {
 		t.interpolate(p)
 	}
 	if s == &t.outputs && t.hasStreams {
-		t.b.Decorate(p.variable, spirv.DecorationStream, uint32(p.Stream))
+		t.decorate(p.variable, spirv.DecorationStream, uint32(p.Stream))
 	}
 	semantic := p.Semantic + strconv.FormatUint(uint64(p.SemanticIndex), 10)
 	t.b.Name(p.variable, semantic)
@@ -202,7 +200,7 @@ func (t *Translator) interfaceVariable(s *signature, typ spirv.ID) spirv.ID {
 	}
 	variable := t.b.Variable(s.class, typ)
 	if s.isPatch {
-		t.b.Decorate(variable, spirv.DecorationPatch)
+		t.decorate(variable, spirv.DecorationPatch)
 	}
 	t.interfaceVariables = append(t.interfaceVariables, variable)
 	return variable
@@ -222,18 +220,18 @@ func (p *port) isFlat() bool { return p.interpolation == flat || p.kind != float
 
 func (t *Translator) interpolate(p *port) {
 	if p.isFlat() {
-		t.b.Decorate(p.variable, spirv.DecorationFlat)
+		t.decorate(p.variable, spirv.DecorationFlat)
 		return
 	}
 	switch p.interpolation {
 	case noPerspective, noPerspectiveCentroid, noPerspectiveSample:
-		t.b.Decorate(p.variable, spirv.DecorationNoPerspective)
+		t.decorate(p.variable, spirv.DecorationNoPerspective)
 	}
 	switch p.interpolation {
 	case centroid, noPerspectiveCentroid:
-		t.b.Decorate(p.variable, spirv.DecorationCentroid)
+		t.decorate(p.variable, spirv.DecorationCentroid)
 	case perSample, noPerspectiveSample:
-		t.b.Decorate(p.variable, spirv.DecorationSample)
+		t.decorate(p.variable, spirv.DecorationSample)
 	}
 }
 
@@ -278,7 +276,7 @@ func (t *Translator) loadRegister(s *signature, number uint32, vertex spirv.ID, 
 		own := lanes[p.first() : p.first()+int(widthOf(p.Mask))]
 		if p.isSlots {
 			for slot := range own {
-				own[slot].value = t.op(spirv.OpLoad, p.kind, 1, t.pointerTo(s, p, vertex, uint32(slot)))
+				own[slot] = t.op(spirv.OpLoad, p.kind, 1, t.pointerTo(s, p, vertex, uint32(slot))).lane(0)
 			}
 			continue
 		}
@@ -370,7 +368,7 @@ func (t *Translator) pick(o *tokens.Operand, index lane, read func(number uint32
 func onlyThose(lanes *[4]lane, mask uint8) []lane {
 	for i := range lanes {
 		if mask>>i&1 == 0 {
-			lanes[i] = lane{}
+			lanes[i] = constantLane(0)
 		}
 	}
 	return lanes[:]
@@ -393,11 +391,7 @@ func (t *Translator) interfaceRegister(file tokens.File, number uint32, vertex s
 	r := t.fresh(&t.registers[inputRegisters+number])
 	if missing := mask &^ r.known; missing != 0 {
 		lanes, filled := t.loadRegister(&t.inputs, number, 0, missing)
-		for i := range lanes {
-			if filled>>i&1 != 0 {
-				r.lanes[i] = lanes[i]
-			}
-		}
+		copyLanes(&r.lanes, &lanes, filled)
 		r.known |= filled
 	}
 	return r.lanes

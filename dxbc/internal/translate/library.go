@@ -12,9 +12,9 @@ import (
 // library makes each function of a library an export.
 func (t *Translator) library(c *container.Container) {
 	for _, chunk := range c.Functions {
-		t.current = nil
-		function, err := container.Read(chunk.Data, chunk.Offset)
-		t.check(err)
+		t.unit = unit{}
+		var function container.Container
+		t.check(function.Read(chunk.Data, chunk.Offset))
 		t.load(&function)
 		if t.stage != tokens.Library {
 			t.fail("a library holds a whole shader")

@@ -12,6 +12,22 @@ func widthOf(mask uint8) uint8 { return uint8(bits.OnesCount8(mask)) }
 // firstOf returns the mask of the first few components.
 func firstOf(count uint8) uint8 { return 1<<count - 1 }
 
+// positions holds, for each mask, its positions as a swizzle whose last is repeated to make four.
+var positions = func() (table [16]uint8) {
+	for mask := 1; mask < len(table); mask++ {
+		left := uint8(mask)
+		for i := range 4 {
+			table[mask] |= uint8(bits.TrailingZeros8(left)) << (2 * i)
+			if others := left & (left - 1); others != 0 {
+				left = others
+			}
+		}
+	}
+	return table
+}()
+
+func positionsOf(mask uint8) uint8 { return positions[mask&0xf] }
+
 // subscript returns an operand's index, which is a constant if it can be known.
 func (t *Translator) subscript(o *tokens.Operand, i uint8) lane {
 	if i >= o.Dimensions {
@@ -21,7 +37,7 @@ func (t *Translator) subscript(o *tokens.Operand, i uint8) lane {
 	if index.Relative == 0 {
 		return constantLane(index.Offset)
 	}
-	return t.plus(t.readLane(&t.program.Relatives[index.Relative], uints), index.Offset)
+	return t.plus(t.readLane(&t.current.Relatives[index.Relative-1], uints), index.Offset)
 }
 
 func (t *Translator) plus(l lane, offset uint32) lane {
@@ -31,14 +47,12 @@ func (t *Translator) plus(l lane, offset uint32) lane {
 	case l.isConstant():
 		return constantLane(l.bits() + offset)
 	}
-	return lane{value: t.with(spirv.OpIAdd, t.scalar(uints, l), offset)}
+	return t.with(spirv.OpIAdd, t.scalar(uints, l), offset).lane(0)
 }
 
-// fetch returns the register that an operand names. Only the lanes in a mask need be right.
+// fetch returns the register that an operand names, unless that is a temporary. Only the lanes in a mask need be right.
 func (t *Translator) fetch(o *tokens.Operand, mask uint8) [4]lane {
 	switch o.File {
-	case tokens.Temp:
-		return *t.get(t.temp(o), mask)
 	case tokens.Immediate32, tokens.Immediate64:
 		return [4]lane{constantLane(o.Words[0]), constantLane(o.Words[1]), constantLane(o.Words[2]), constantLane(o.Words[3])}
 	case tokens.ConstantBuffer:
@@ -51,39 +65,44 @@ func (t *Translator) fetch(o *tokens.Operand, mask uint8) [4]lane {
 	return t.systemInput(o.File)
 }
 
-// swizzled returns what a source gives for the positions in a mask, packed, without its modifiers.
-func (t *Translator) swizzled(o *tokens.Operand, mask uint8) (packed [4]lane, count int) {
-	var needed uint8
-	for m := mask; m != 0; m &= m - 1 {
-		needed |= 1 << o.Component(bits.TrailingZeros8(m))
+// swizzledFour returns what a source gives for the positions in a mask, without its
+// modifiers. They are packed, and the last is repeated to make four.
+func (t *Translator) swizzledFour(o *tokens.Operand, mask uint8) (x, y, z, w lane) {
+	at := positionsOf(mask)
+	i, j, k, l := o.Component(at), o.Component(at>>2), o.Component(at>>4), o.Component(at>>6)
+	needed := uint8(1)<<i | 1<<j | 1<<k | 1<<l
+	if o.File == tokens.Temp {
+		all := t.get(t.temp(o), needed)
+		return all[i], all[j], all[k], all[l]
 	}
 	all := t.fetch(o, needed)
-	for m := mask; m != 0; m &= m - 1 {
-		packed[count&3] = all[o.Component(bits.TrailingZeros8(m))]
-		count++
-	}
-	return packed, count
+	return all[i], all[j], all[k], all[l]
+}
+
+func (t *Translator) swizzled(o *tokens.Operand, mask uint8) (packed [4]lane, count int) {
+	x, y, z, w := t.swizzledFour(o, mask)
+	return [4]lane{x, y, z, w}, int(widthOf(mask))
 }
 
 // read returns what a source gives for the positions in a mask, which is not empty.
 func (t *Translator) read(o *tokens.Operand, mask uint8, k kind) value {
-	lanes, count := t.swizzled(o, mask)
+	x, y, z, w := t.swizzledFour(o, mask)
 	if !o.Negate && !o.Absolute {
-		return t.join(k, lanes[:count])
+		return t.joinFour(k, widthOf(mask), x, y, z, w)
 	}
 	if k == bools {
-		return t.as(bools, t.modified(o, t.join(floats, lanes[:count])))
+		return t.as(bools, t.modified(o, t.joinFour(floats, widthOf(mask), x, y, z, w)))
 	}
-	return t.modified(o, t.join(k, lanes[:count]))
+	return t.modified(o, t.joinFour(k, widthOf(mask), x, y, z, w))
 }
 
 // readLane returns a source's first component, and keeps a constant as one.
 func (t *Translator) readLane(o *tokens.Operand, k kind) lane {
 	if o.Negate || o.Absolute {
-		return lane{value: t.read(o, 1, k)}
+		return t.read(o, 1, k).lane(0)
 	}
-	lanes, _ := t.swizzled(o, 1)
-	return lanes[0]
+	first, _, _, _ := t.swizzledFour(o, 1)
+	return first
 }
 
 func (t *Translator) modified(o *tokens.Operand, v value) value {
@@ -107,21 +126,36 @@ func (t *Translator) write(o *tokens.Operand, v value) {
 	if v.kind == floats && t.saturates() {
 		v = t.glsl(spirv.GLSLNClamp, v, t.splat(v, 0).id, t.splatFloat(v, 1).id) // which takes NaN to 0
 	}
-	t.writeLanes(o, v.lanes())
+	last := v.width - 1
+	t.writeFour(o, v.lane(0), v.lane(min(1, last)), v.lane(min(2, last)), v.lane(last))
 }
 
 // writeLanes gives a destination packed lanes.
 func (t *Translator) writeLanes(o *tokens.Operand, packed [4]lane) {
-	var lanes [4]lane
-	next := 0
-	for m := o.Mask; m != 0; m &= m - 1 {
-		lanes[bits.TrailingZeros8(m)&3] = packed[next&3]
-		next++
+	t.writeFour(o, packed[0], packed[1], packed[2], packed[3])
+}
+
+// unpack puts packed lanes at the positions in a mask. Where the last position is
+// repeated, the first lane for it is stored last, and stays.
+func unpack(lanes *[4]lane, mask uint8, x, y, z, w lane) {
+	at := positionsOf(mask)
+	lanes[at>>6&3] = w
+	lanes[at>>4&3] = z
+	lanes[at>>2&3] = y
+	lanes[at&3] = x
+}
+
+func (t *Translator) writeFour(o *tokens.Operand, x, y, z, w lane) {
+	if o.File == tokens.Temp && o.Mask != 0 {
+		unpack(t.change(t.temp(o), o.Mask), o.Mask, x, y, z, w)
+		return
 	}
+	var lanes [4]lane
+	unpack(&lanes, o.Mask, x, y, z, w)
 	switch o.File {
 	case tokens.Null:
-	case tokens.Temp:
-		t.set(t.temp(o), o.Mask, &lanes)
+	case tokens.Temp: // with no component
+		t.temp(o)
 	case tokens.IndexableTemp:
 		t.setElement(o, lanes)
 	case tokens.Output:
@@ -136,7 +170,7 @@ func (t *Translator) writeSwizzled(o, resource *tokens.Operand, result [4]lane) 
 	var packed [4]lane
 	count := 0
 	for m := o.Mask; m != 0; m &= m - 1 {
-		packed[count&3] = result[resource.Component(bits.TrailingZeros8(m))]
+		packed[count&3] = result[resource.Component(uint8(bits.TrailingZeros8(m)))]
 		count++
 	}
 	if t.saturates() && t.current.Opcode != tokens.Resinfo && count > 0 {

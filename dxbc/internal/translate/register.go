@@ -59,35 +59,45 @@ func (t *Translator) variableOf(r *register) spirv.ID {
 
 // get returns a register's lanes, of which those in a mask are right.
 func (t *Translator) get(r *register, mask uint8) *[4]lane {
-	t.fresh(r)
-	if mask&^r.known == 0 {
-		return &r.lanes
+	if r.run != t.run || mask&^r.known != 0 {
+		t.recall(r)
 	}
+	return &r.lanes
+}
+
+// recall makes all of a register's lanes known.
+func (t *Translator) recall(r *register) {
+	t.fresh(r)
 	stored := [4]lane{} // zeros
 	if t.run != firstRun || r.isGlobal {
 		stored = t.op(spirv.OpLoad, floats, 4, t.variableOf(r)).lanes()
 	}
-	for i := range r.lanes {
-		if r.known>>i&1 == 0 {
-			r.lanes[i] = stored[i]
-		}
-	}
+	copyLanes(&r.lanes, &stored, 0xf&^r.known)
 	r.known = 0xf
-	return &r.lanes
 }
 
-// set gives the lanes in a mask new contents.
-func (t *Translator) set(r *register, mask uint8, lanes *[4]lane) {
-	t.fresh(r)
-	for m := mask; m != 0; m &= m - 1 {
-		i := bits.TrailingZeros8(m) & 3
-		r.lanes[i] = lanes[i]
+// copyLanes copies those in a mask.
+func copyLanes(to, from *[4]lane, mask uint8) {
+	for ; mask != 0; mask &= mask - 1 {
+		i := bits.TrailingZeros8(mask) & 3
+		to[i] = from[i]
 	}
+}
+
+// change returns a register's lanes, for the caller to set those in a mask.
+func (t *Translator) change(r *register, mask uint8) *[4]lane {
+	t.fresh(r)
 	if r.changed == 0 && mask != 0 {
 		t.memory.dirty = append(t.memory.dirty, r)
 	}
 	r.known |= mask
 	r.changed |= mask
+	return &r.lanes
+}
+
+// set gives the lanes in a mask new contents.
+func (t *Translator) set(r *register, mask uint8, lanes *[4]lane) {
+	copyLanes(t.change(r, mask), lanes, mask)
 }
 
 // flush stores the registers that have changed. It must come before every branch.
@@ -112,11 +122,11 @@ func (t *Translator) forget() {
 }
 
 func (t *Translator) temp(o *tokens.Operand) *register {
-	number := t.fixed(o, 0)
-	if number >= uint32(len(t.registers)-tempRegisters) {
-		t.fail("r%d is not declared", number)
+	position := tempRegisters + int(o.Indices[0].Offset)
+	if o.Dimensions == 0 || o.Indices[0].Relative != 0 || position >= len(t.registers) {
+		t.fail("r%d is not declared", t.fixed(o, 0))
 	}
-	return &t.registers[tempRegisters+number]
+	return &t.registers[position]
 }
 
 // fixed returns a subscript that must be a plain number.
@@ -200,11 +210,7 @@ func (t *Translator) setElement(o *tokens.Operand, lanes [4]lane) {
 	pointer := t.element(a, index, a.length+1)
 	if o.Mask != 0xf {
 		old := t.op(spirv.OpLoad, floats, 4, pointer).lanes()
-		for i := range lanes {
-			if o.Mask>>i&1 == 0 {
-				lanes[i] = old[i]
-			}
-		}
+		copyLanes(&lanes, &old, 0xf&^o.Mask)
 	}
 	t.f.Do(spirv.OpStore, pointer, t.join(floats, lanes[:]).id)
 }

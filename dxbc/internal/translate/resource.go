@@ -3,10 +3,10 @@ package translate
 import (
 	"math"
 	"strconv"
+	"unsafe"
 
 	"github.com/sinter/sinter/dxbc/internal/container"
 	"github.com/sinter/sinter/dxbc/internal/tokens"
-	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -19,9 +19,10 @@ const (
 )
 
 // resourceKey is how instructions name a resource: by its register or, in Shader Model 5.1, its range's number.
-type resourceKey struct {
-	file   tokens.File
-	number uint32
+type resourceKey uint64
+
+func keyOf(file tokens.File, number uint32) resourceKey {
+	return resourceKey(file)<<32 | resourceKey(number)
 }
 
 // resource is a constant buffer, a sampler, a texture, a buffer or shared memory.
@@ -46,7 +47,7 @@ type resource struct {
 	words   uint32
 	counter *resource
 	// constants is a constant buffer's layout.
-	constants *constantBuffer
+	constants constantBuffer
 }
 
 // use is a set of the things that a program does with a view.
@@ -70,10 +71,12 @@ func (t *Translator) surveyView(in *tokens.Instruction) {
 	}
 	for i := range in.Operands {
 		if o := &in.Operands[i]; o.File == tokens.View {
-			if t.uses == nil {
-				t.uses = map[resourceKey]use{}
+			key := keyOf(o.File, o.Indices[0].Offset)
+			t.uses.set(key, t.uses.get(key)|how)
+			if t.uses.len() > maxResources {
+				t.current = in
+				t.fail("the program uses over %d views, which is the limit", maxResources)
 			}
-			t.uses[resourceKey{o.File, o.Indices[0].Offset}] |= how
 		}
 	}
 }
@@ -82,19 +85,20 @@ func (t *Translator) surveyView(in *tokens.Instruction) {
 func (t *Translator) hasRanges() bool { return t.program.Version >= 0x51 }
 
 func (t *Translator) addResource(o *tokens.Operand, r *resource) {
-	key := resourceKey{o.File, t.fixed(o, 0)}
-	if t.resources[key] != nil || len(t.resources) == maxResources {
-		t.fail("%v%d is declared twice, or is over the limit of %d resources", o.File, key.number, maxResources)
+	number := t.fixed(o, 0)
+	key := keyOf(o.File, number)
+	if t.resources.get(key) != nil || t.resources.len() == maxResources {
+		t.fail("%v%d is declared twice, or is over the limit of %d resources", o.File, number, maxResources)
 	}
-	if t.resources == nil {
-		t.resources = map[resourceKey]*resource{}
-	}
-	t.resources[key] = r
+	t.resources.set(key, r)
 }
 
 func (t *Translator) declareResource(in *tokens.Instruction) {
 	o := &in.Operands[0]
-	r := &resource{register: Register{Number: t.fixed(o, 0)}, count: 1, class: spirv.StorageClassUniformConstant}
+	r := t.memory.allResources.new()
+	r.register.Number = t.fixed(o, 0)
+	r.count = 1
+	r.class = spirv.StorageClassUniformConstant
 	file := tokens.View
 	switch in.Opcode {
 	case tokens.DclConstantbuffer:
@@ -121,7 +125,7 @@ func (t *Translator) declareResource(in *tokens.Instruction) {
 
 	how := reads
 	if file == tokens.View {
-		how = t.uses[resourceKey{file, t.fixed(o, 0)}]
+		how = t.uses.get(keyOf(file, t.fixed(o, 0)))
 	}
 	switch in.Opcode {
 	case tokens.DclConstantbuffer:
@@ -145,7 +149,7 @@ func (t *Translator) declareResource(in *tokens.Instruction) {
 func (t *Translator) readRange(r *resource, o *tokens.Operand) {
 	first, last := t.fixed(o, 1), t.fixed(o, 2)
 	r.register.Number = first
-	r.register.Space = t.word(max(len(t.current.Rest), 1) - 1)
+	r.register.Space = t.word(max(len(t.rest()), 1) - 1)
 	r.count = 0
 	if last != math.MaxUint32 {
 		r.count = t.within(last-first+1, 1, maxArray)
@@ -166,14 +170,16 @@ func (t *Translator) nameOf(r Register) string {
 			return b.Name
 		}
 	}
-	name := string(r.Letter) + strconv.FormatUint(uint64(r.Number), 10)
+	name, start := t.memory.names, len(t.memory.names)
 	if r.Letter == 'b' {
-		name = "c" + name
+		name = append(name, 'c')
 	}
+	name = strconv.AppendUint(append(name, r.Letter), uint64(r.Number), 10)
 	if r.Space != 0 {
-		name += "_space" + strconv.FormatUint(uint64(r.Space), 10)
+		name = strconv.AppendUint(append(name, "_space"...), uint64(r.Space), 10)
 	}
-	return name
+	t.memory.names = name
+	return unsafe.String(&name[start], len(name)-start) // which, like the file's, lasts only for this translation
 }
 
 func (t *Translator) declareVariable(r *resource) {
@@ -188,10 +194,10 @@ func (t *Translator) declareVariable(r *resource) {
 
 func (t *Translator) decorateAccess(r *resource, how use, in *tokens.Instruction) {
 	if how&writes == 0 {
-		t.b.Decorate(r.variable, spirv.DecorationNonWritable)
+		t.decorate(r.variable, spirv.DecorationNonWritable)
 	}
 	if how&reads == 0 {
-		t.b.Decorate(r.variable, spirv.DecorationNonReadable)
+		t.decorate(r.variable, spirv.DecorationNonReadable)
 	}
 	if r.register.Letter != 'u' {
 		return
@@ -199,7 +205,7 @@ func (t *Translator) decorateAccess(r *resource, how use, in *tokens.Instruction
 	isOrdered := in.Bits(17, 1) != 0
 	// Without this, a sync would not let a group's threads see each other's writes.
 	if in.Bits(16, 1) != 0 || isOrdered || how&reads != 0 && how&writes != 0 {
-		t.b.Decorate(r.variable, spirv.DecorationCoherent)
+		t.decorate(r.variable, spirv.DecorationCoherent)
 	}
 	if isOrdered && !t.isOrdered {
 		if t.stage != tokens.Pixel || t.role != mainBody || len(t.open) > 0 || t.f.Ended() {
@@ -238,7 +244,7 @@ func (t *Translator) handleOf(o *tokens.Operand, files ...tokens.File) handle {
 	var h handle
 	for _, file := range files {
 		if o.File == file {
-			h.resource = t.resources[resourceKey{file, t.fixed(o, 0)}]
+			h.resource = t.resources.get(keyOf(file, t.fixed(o, 0)))
 		}
 	}
 	if h.resource == nil {
@@ -258,7 +264,7 @@ func (t *Translator) handleOf(o *tokens.Operand, files ...tokens.File) handle {
 
 func (t *Translator) scattered(h handle, id spirv.ID) spirv.ID {
 	if h.scatters {
-		t.b.Decorate(id, spirv.DecorationNonUniform)
+		t.decorate(id, spirv.DecorationNonUniform)
 	}
 	return id
 }
@@ -317,12 +323,12 @@ func (t *Translator) assignBindings() {
 }
 
 func (t *Translator) bind(r *resource, set, binding uint32) {
-	t.b.Decorate(r.variable, spirv.DecorationDescriptorSet, set)
-	t.b.Decorate(r.variable, spirv.DecorationBinding, binding)
+	t.decorate(r.variable, spirv.DecorationDescriptorSet, set)
+	t.decorate(r.variable, spirv.DecorationBinding, binding)
 }
 
 func (t *Translator) note(target spirv.ID, member int, key notes.Key, value string) {
-	spv.AddNote(t.b, notes.Note{Target: target, Member: member, Key: key, Value: value})
+	t.notes.Add(t.b, notes.Note{Target: target, Member: member, Key: key, Value: value})
 }
 
 // bufferNamed returns the layout that the compiler gave a constant buffer, or nil.

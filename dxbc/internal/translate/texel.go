@@ -104,7 +104,7 @@ func (t *Translator) textureSize(in *tokens.Instruction) {
 	size := t.orZero(isInside, t.sizeOf(h, image, level))
 	lanes := size.lanes()
 	clear(lanes[size.width:])
-	lanes[3] = lane{value: levels}
+	lanes[3] = levels.lane(0)
 
 	const asReciprocals, asIntegers = 1, 2
 	if form := in.Bits(11, 2); form != asIntegers {
@@ -168,5 +168,5 @@ func (t *Translator) samplePosition(in *tokens.Instruction) {
 	}
 	count, sample := t.sampleCount(&in.Operands[1]), t.read(&in.Operands[2], 1, uints)
 	index := t.orZero(t.compare(spirv.OpULessThan, sample, count), t.binary(spirv.OpIAdd, count, sample))
-	t.writeSwizzled(&in.Operands[0], &in.Operands[1], t.loadElement(t.samplePositions, lane{value: index}))
+	t.writeSwizzled(&in.Operands[0], &in.Operands[1], t.loadElement(t.samplePositions, index.lane(0)))
 }

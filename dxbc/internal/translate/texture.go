@@ -86,7 +86,7 @@ func wantsFeedback(in *tokens.Instruction) bool {
 	return in.Opcode >= tokens.Gather4S && in.Operands[1].File != tokens.Null
 }
 
-var sparseOps = map[spirv.Op]spirv.Op{
+var sparseOps = [...]spirv.Op{
 	spirv.OpImageSampleImplicitLod: spirv.OpImageSparseSampleImplicitLod, spirv.OpImageSampleDrefImplicitLod: spirv.OpImageSparseSampleDrefImplicitLod,
 	spirv.OpImageSampleExplicitLod: spirv.OpImageSparseSampleExplicitLod, spirv.OpImageSampleDrefExplicitLod: spirv.OpImageSparseSampleDrefExplicitLod,
 	spirv.OpImageGather: spirv.OpImageSparseGather, spirv.OpImageDrefGather: spirv.OpImageSparseDrefGather,
@@ -164,7 +164,7 @@ func (t *Translator) texture(in *tokens.Instruction) bool {
 		if in.Bits(11, 1) == 0 {
 			count = t.op(spirv.OpConvertUToF, floats, 1, count.id)
 		}
-		t.writeSwizzled(&in.Operands[0], &in.Operands[1], [4]lane{{value: count}})
+		t.writeSwizzled(&in.Operands[0], &in.Operands[1], [4]lane{count.lane(0)})
 	case tokens.Samplepos:
 		t.samplePosition(in)
 	default:

@@ -5,6 +5,9 @@
 // type (value.go). Registers reach their variables only where control flow
 // divides or joins (register.go).
 //
+// The builder is trusted, so nothing parses the result again. The tests of package
+// dxbc do, for every module that they make, and so does its fuzzing.
+//
 // What Vulkan leaves undefined and Direct3D does not is spelt out in the code
 // that is written: see arithmetic.go, integer.go, buffer.go and texel.go.
 package translate
@@ -14,6 +17,8 @@ import (
 
 	"github.com/sinter/sinter/dxbc/internal/container"
 	"github.com/sinter/sinter/dxbc/internal/tokens"
+	"github.com/sinter/sinter/internal/spv"
+	"github.com/sinter/sinter/internal/writer"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -23,6 +28,7 @@ type Options struct {
 	Bind func(r Register) (set, binding uint32, ok bool)
 	// ConstantRegisters is the least size of a constant buffer that is indexed by a variable.
 	ConstantRegisters uint32
+	IgnoreChecksum    bool
 }
 
 // Register identifies a resource. Its Letter is b, t, s, u, or c for the counter of a view.
@@ -36,28 +42,50 @@ type Translator struct {
 	b       *spirv.Builder
 	program tokens.Program
 	memory  reusable
+	lists
 	module
 	unit
 	body
 }
 
-// reusable holds the arrays that the other parts cut their slices from.
+// reusable holds the memory that the other parts cut their slices from.
 type reusable struct {
+	file   container.Container
+	summer container.Summer
+	// decoded is the current instruction, and ahead one that is looked at before its turn.
+	decoded, ahead tokens.Instruction
+
 	elements  []container.Element
 	ports     []port
 	registers []register
 	dirty     []*register
-	constants map[constantKey]spirv.ID
+
+	allResources slab[resource]
+	layouts      slab[layout]
+	members      []member
+	// names holds the text of those that the file does not give.
+	names []byte
+}
+
+// release drops the chunks and names in the memory, which are views of a file.
+func (m *reusable) release() {
+	m.file = container.Container{}
+	clear(m.elements)
+	clear(m.members)
+	m.elements = m.elements[:0]
+	m.members = m.members[:0]
+	m.names = m.names[:0]
+	m.allResources.reset()
+	m.layouts.reset()
 }
 
 // module is what lasts for one file.
 type module struct {
 	options Options
 	types   [kindCount][5]spirv.ID
-	// described holds every resource that has a variable.
-	described []*resource
 	// rasterSamples is the constant that says how many samples the target has.
 	rasterSamples spirv.ID
+	notes         spv.NoteWriter
 }
 
 // unit is what lasts for one program: a shader, or a function of a library.
@@ -71,8 +99,6 @@ type unit struct {
 
 	isAllPrecise bool
 	isOrdered    bool // it has rasteriser-ordered views
-	resources    map[resourceKey]*resource
-	uses         map[resourceKey]use
 	// subroutines holds the function of each label. If there are any, registers are global.
 	subroutines     map[uint32]*subroutine
 	immediates      array
@@ -82,6 +108,21 @@ type unit struct {
 	stageInterface
 	hull
 	geometry
+}
+
+// lists are emptied, and keep their memory.
+type lists struct {
+	// described holds every resource of the file that has a variable.
+	described []*resource
+
+	// The rest last for one unit.
+	resources byKey[*resource]
+	uses      byKey[use]
+	// builtIns holds the variables of built-in inputs and outputs.
+	builtIns           []builtInVariable
+	interfaceVariables []spirv.ID
+	// open holds the constructs of the body that have not ended.
+	open []construct
 }
 
 // refusal is what a Translator panics with, to leave its many layers at once.
@@ -101,11 +142,12 @@ func (t *Translator) check(err error) {
 	}
 }
 
-// Translate returns the module of a container.
-func (t *Translator) Translate(name string, c *container.Container, options Options) (m *spirv.Module, err error) {
+// Translate returns the module of a file, to which it keeps no reference.
+func (t *Translator) Translate(name string, file []byte, options Options) (m *spirv.Module, err error) {
 	t.start(options)
 	defer func() {
 		t.module, t.unit, t.body = module{}, unit{}, body{}
+		t.memory.release()
 		switch problem := recover().(type) {
 		case nil:
 		case refusal:
@@ -114,6 +156,11 @@ func (t *Translator) Translate(name string, c *container.Container, options Opti
 			panic(problem)
 		}
 	}()
+	c := &t.memory.file
+	t.check(c.Read(file, 0))
+	if !options.IgnoreChecksum {
+		t.check(t.memory.summer.Verify(file))
+	}
 	if c.Code.Data != nil {
 		t.shader(c)
 	} else {
@@ -127,24 +174,39 @@ func (t *Translator) Translate(name string, c *container.Container, options Opti
 func (t *Translator) start(options Options) {
 	if t.b == nil {
 		t.b = spirv.NewBuilder(spirv.Version1_3)
-		t.memory.constants = map[constantKey]spirv.ID{}
+		(*writer.Writer)(t.b).Trust()
 	}
 	t.b.Reset(spirv.Version1_3)
-	clear(t.memory.constants)
+	t.described = t.described[:0]
 	t.options = options
 }
 
-// load decodes a program, and starts a unit for it.
+// load opens a program in an empty unit.
 func (t *Translator) load(c *container.Container) {
-	t.unit = unit{features: c.Features}
-	t.check(t.program.Decode(c.Code))
+	t.features = c.Features
+	t.resources.reset()
+	t.uses.reset()
+	t.builtIns = t.builtIns[:0]
+	t.interfaceVariables = t.interfaceVariables[:0]
+	t.check(t.program.Open(&c.Code))
 	t.stage = t.program.Stage
-	var err error
-	t.definitions, err = c.Definitions.ReadDefinitions()
-	t.check(err)
+	if c.Definitions.Data != nil {
+		var err error
+		t.definitions, err = c.Definitions.ReadDefinitions()
+		t.check(err)
+	}
 	t.isAllPrecise = t.program.Version >= 0x50 // until its flags allow refactoring
 	t.survey()
 }
+
+// peek decodes an instruction out of turn. The result lasts until the next call.
+func (t *Translator) peek(position int) *tokens.Instruction {
+	t.check(t.program.Read(position, &t.memory.ahead))
+	return &t.memory.ahead
+}
+
+// rest returns the words after the current instruction's operands.
+func (t *Translator) rest() []uint32 { return t.program.Rest(t.current) }
 
 var executionModels = [...]spirv.ExecutionModel{
 	tokens.Pixel: spirv.ExecutionModelFragment, tokens.Vertex: spirv.ExecutionModelVertex, tokens.Geometry: spirv.ExecutionModelGeometry,
@@ -171,11 +233,12 @@ func (t *Translator) shader(c *container.Container) {
 
 // instructions translates the whole program, and ends the body that it is then in.
 func (t *Translator) instructions() {
-	list := t.program.Instructions
-	for i := range list {
-		t.current = &list[i]
+	in := &t.memory.decoded
+	t.current = in
+	for i := range t.program.Len() {
+		t.check(t.program.Read(i, in))
 		t.position = i
-		t.instruction(t.current)
+		t.instruction(in)
 	}
 	t.endBody()
 	t.current = nil
@@ -183,7 +246,8 @@ func (t *Translator) instructions() {
 }
 
 func (t *Translator) instruction(in *tokens.Instruction) {
-	if t.declaration(in) || t.controlFlow(in) {
+	hasResult := tokens.Shapes[in.Opcode].Destinations > 0 // as no declaration and no jump has
+	if !hasResult && t.declaration(in) || t.isSkipped(in.Opcode) || !hasResult && t.controlFlow(in) {
 		return
 	}
 	t.isPrecise = t.isAllPrecise || in.Bits(19, 4) != 0
@@ -198,6 +262,17 @@ func (t *Translator) onlyIn(stage tokens.Stage) {
 	if t.stage != stage && (t.stage != tokens.Library || stage != tokens.Pixel) {
 		t.fail("it cannot be in this kind of shader")
 	}
+}
+
+// decorate is for a decoration that id cannot have yet, so that the builder need not search for it.
+func (t *Translator) decorate(id spirv.ID, d spirv.Decoration, literal ...uint32) {
+	operands := append(make([]uint32, 0, 3), uint32(id), uint32(d))
+	t.b.Emit(spirv.SectionAnnotations, spirv.OpDecorate, append(operands, literal...)...)
+}
+
+func (t *Translator) decorateMember(structure spirv.ID, member int, d spirv.Decoration, literal ...uint32) {
+	operands := append(make([]uint32, 0, 4), uint32(structure), uint32(member), uint32(d))
+	t.b.Emit(spirv.SectionAnnotations, spirv.OpMemberDecorate, append(operands, literal...)...)
 }
 
 func (t *Translator) mode(mode spirv.ExecutionMode, operands ...uint32) {

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/sinter/sinter/spirv"
 )
@@ -26,24 +27,39 @@ type value struct {
 }
 
 // lane is what a component of a register holds: a component of a value, or if the
-// value has no width, the constant whose bits are in place of its id.
-type lane struct {
-	value
-	index uint8
+// value has no width, the constant whose bits are in place of its id. It is one
+// number, since lanes are moved and compared more than anything else.
+type lane uint64
+
+// Where the parts of a lane start. The id is lowest.
+const (
+	kindShift  = 32
+	widthShift = 40
+	indexShift = 48
+
+	widthBits lane = 0xff << widthShift
+	valueBits lane = 1<<indexShift - 1
+)
+
+func constantLane(bits uint32) lane { return lane(bits) }
+
+func (l lane) isConstant() bool { return l&widthBits == 0 }
+
+func (l lane) bits() uint32 { return uint32(l) }
+
+func (l lane) index() uint8 { return uint8(l >> indexShift) }
+
+func (l lane) value() value { return value{spirv.ID(l), kind(l >> kindShift), uint8(l >> widthShift)} }
+
+// lane returns one of a value's components.
+func (v value) lane(index uint8) lane {
+	return lane(v.id) | lane(v.kind)<<kindShift | lane(v.width)<<widthShift | lane(index)<<indexShift
 }
 
-func constantLane(bits uint32) lane { return lane{value: value{id: spirv.ID(bits), kind: uints}} }
-
-func (l lane) isConstant() bool { return l.width == 0 }
-
-func (l lane) bits() uint32 { return uint32(l.id) }
-
-// lanes returns a value's components. A scalar fills all four.
-func (v value) lanes() (all [4]lane) {
-	for i := range all {
-		all[i] = lane{v, min(uint8(i), v.width-1)}
-	}
-	return all
+// lanes returns a value's components. The last fills the rest of the four.
+func (v value) lanes() [4]lane {
+	last := v.width - 1
+	return [4]lane{v.lane(0), v.lane(min(1, last)), v.lane(min(2, last)), v.lane(last)}
 }
 
 func (t *Translator) typeOf(k kind, width uint8) spirv.ID {
@@ -96,11 +112,6 @@ func (t *Translator) glsl(op spirv.GLSLOp, first value, others ...spirv.ID) valu
 	return first
 }
 
-type constantKey struct {
-	kind, width uint32
-	bits        [4]uint32
-}
-
 func (t *Translator) scalarConstant(k kind, bits uint32) spirv.ID {
 	switch k {
 	case uints:
@@ -115,21 +126,15 @@ func (t *Translator) constant(k kind, width uint8, bits [4]uint32) value {
 	if width == 1 {
 		return value{t.scalarConstant(k, bits[0]), k, 1}
 	}
-	key := constantKey{uint32(k), uint32(width), bits}
-	id := t.memory.constants[key]
-	if id == 0 {
-		var parts [4]spirv.ID
-		for i := range width {
-			if i > 0 && bits[i] == bits[i-1] {
-				parts[i] = parts[i-1]
-			} else {
-				parts[i] = t.scalarConstant(k, bits[i])
-			}
+	var parts [4]spirv.ID
+	for i := range width {
+		if i > 0 && bits[i] == bits[i-1] {
+			parts[i] = parts[i-1]
+		} else {
+			parts[i] = t.scalarConstant(k, bits[i])
 		}
-		id = t.b.ConstComposite(t.typeOf(k, width), parts[:width]...)
-		t.memory.constants[key] = id
 	}
-	return value{id, k, width}
+	return value{t.b.ConstComposite(t.typeOf(k, width), parts[:width]...), k, width}
 }
 
 // splat returns a constant of v's kind and width, with the same bits in each component.
@@ -171,62 +176,124 @@ func (t *Translator) as(k kind, v value) value {
 
 // join returns some lanes as one value of a kind, with as few instructions as it can.
 func (t *Translator) join(k kind, lanes []lane) value {
-	width := uint8(len(lanes))
-	var first, second value // the two values that a shuffle can draw on
-	var bits [4]uint32
-	var picks [4]spirv.ID
-	constants, canShuffle, isWhole := 0, width > 1, true
-	for i, l := range lanes {
-		picks[i] = spirv.ID(l.index)
-		switch {
-		case l.isConstant():
-			bits[i] = l.bits()
-			constants++
-		case first.id == 0 || l.value == first:
-			first = l.value
-			isWhole = isWhole && int(l.index) == i
-		case second.id == 0 || l.value == second:
-			second = l.value
-			picks[i] += spirv.ID(first.width)
-		default:
-			canShuffle = false
-		}
-	}
+	last := len(lanes) - 1
+	return t.joinFour(k, uint8(len(lanes)), lanes[0], lanes[min(1, last)], lanes[min(2, last)], lanes[last])
+}
+
+// joinFour is join for lanes whose last is repeated to make four. That spares the
+// usual cases a loop over the width, whose end a processor cannot predict.
+func (t *Translator) joinFour(k kind, width uint8, x, y, z, w lane) value {
+	v := x.value()
 	switch {
-	case constants == len(lanes):
-		return t.constant(k, width, bits)
-	case constants > 0 || second.id != 0 && (second.kind != first.kind || second.width == 1):
-	case second.id == 0 && isWhole && first.width == width:
-		return t.as(k, first)
-	case canShuffle && first.width > 1:
-		operands := [6]spirv.ID{first.id, first.id, picks[0], picks[1], picks[2], picks[3]}
-		if second.id != 0 {
-			operands[1] = second.id
-		}
-		return t.as(k, t.op(spirv.OpVectorShuffle, first.kind, width, operands[:2+width]...))
+	case (x | y | z | w).isConstant():
+		return t.constant(k, width, [4]uint32{x.bits(), y.bits(), z.bits(), w.bits()})
+	case ((x^y)|(x^z)|(x^w))&valueBits != 0:
+		return t.joinSeveral(k, []lane{x, y, z, w}[:width])
+	case width == v.width && isInOrder(width, x, y, z, w):
+		return t.as(k, v)
+	case width == 1:
+		return t.as(k, t.op(spirv.OpCompositeExtract, v.kind, 1, v.id, spirv.ID(x.index())))
+	case v.width == 1:
+		id := t.as(k, v).id
+		return t.op(spirv.OpCompositeConstruct, k, width, []spirv.ID{id, id, id, id}[:width]...)
 	}
-	var parts [4]spirv.ID
+	operands := []spirv.ID{v.id, v.id, spirv.ID(x.index()), spirv.ID(y.index()), spirv.ID(z.index()), spirv.ID(w.index())}
+	return t.as(k, t.op(spirv.OpVectorShuffle, v.kind, width, operands[:2+width]...))
+}
+
+func isInOrder(width uint8, x, y, z, w lane) bool {
+	swizzle := x.index() | y.index()<<2 | z.index()<<4 | w.index()<<6
+	return swizzle == positionsOf(firstOf(width))
+}
+
+// joinSeveral is join for lanes that are not all of one value, nor all constant.
+func (t *Translator) joinSeveral(k kind, lanes []lane) value {
+	width := uint8(len(lanes))
+	if shuffled, ok := t.shuffleTwo(lanes); ok {
+		return t.as(k, shuffled)
+	}
+	if base, odd, ok := allButOne(lanes); ok {
+		return t.op(spirv.OpCompositeInsert, k, width, t.scalar(k, lanes[odd]).id, t.as(k, base).id, spirv.ID(odd))
+	}
+	parts := make([]spirv.ID, 0, 4)
+	for i := 0; i < len(lanes); i++ {
+		switch v := lanes[i].value(); {
+		case v.width > 1 && startsWithWhole(lanes[i:]):
+			parts = append(parts, t.as(k, v).id)
+			i += int(v.width) - 1
+		case i > 0 && lanes[i] == lanes[i-1] && len(parts) == i:
+			parts = append(parts, parts[i-1])
+		default:
+			parts = append(parts, t.scalar(k, lanes[i]).id)
+		}
+	}
+	return t.op(spirv.OpCompositeConstruct, k, width, parts...)
+}
+
+// allButOne finds a vector that has all the lanes in their places but for an odd one,
+// as a register has after one component is written.
+func allButOne(lanes []lane) (base value, odd uint8, ok bool) {
+	width := uint8(len(lanes))
+	for _, candidate := range lanes[:2] {
+		base = candidate.value()
+		if base.width != width {
+			continue
+		}
+		var differing uint8
+		for i := range width {
+			if lanes[i] != base.lane(i) {
+				differing |= 1 << i
+			}
+		}
+		if widthOf(differing) == 1 {
+			return base, uint8(bits.TrailingZeros8(differing)), true
+		}
+	}
+	return value{}, 0, false
+}
+
+// startsWithWhole reports whether some lanes start with all the components of a value, in order.
+func startsWithWhole(lanes []lane) bool {
+	v := lanes[0].value()
+	for i := range v.width {
+		if int(i) == len(lanes) || lanes[i] != v.lane(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// shuffleTwo joins lanes in one instruction if they are of two vectors of one kind.
+func (t *Translator) shuffleTwo(lanes []lane) (shuffled value, ok bool) {
+	first, second := lanes[0].value(), value{}
+	var operands [6]spirv.ID
 	for i, l := range lanes {
-		if i > 0 && l == lanes[i-1] {
-			parts[i] = parts[i-1]
-		} else {
-			parts[i] = t.scalar(k, l).id
+		v := l.value()
+		operands[2+i] = spirv.ID(l.index())
+		switch {
+		case v.width <= 1 || v.kind != first.kind:
+			return value{}, false
+		case v == first:
+		case second.id == 0 || v == second:
+			second = v
+			operands[2+i] += spirv.ID(first.width)
+		default:
+			return value{}, false
 		}
 	}
-	if width == 1 {
-		return value{parts[0], k, 1}
-	}
-	return t.op(spirv.OpCompositeConstruct, k, width, parts[:width]...)
+	operands[0], operands[1] = first.id, second.id
+	return t.op(spirv.OpVectorShuffle, first.kind, uint8(len(lanes)), operands[:2+len(lanes)]...), true
 }
 
 func (t *Translator) scalar(k kind, l lane) value {
-	switch l.width {
+	v := l.value()
+	switch v.width {
 	case 0:
 		return value{t.scalarConstant(k, l.bits()), k, 1}
 	case 1:
-		return t.as(k, l.value)
+		return t.as(k, v)
 	}
-	return t.as(k, t.op(spirv.OpCompositeExtract, l.kind, 1, l.id, spirv.ID(l.index)))
+	return t.as(k, t.op(spirv.OpCompositeExtract, v.kind, 1, v.id, spirv.ID(l.index())))
 }
 
 // spread returns a scalar as a vector.
