@@ -106,7 +106,7 @@ func (l *linker) bindImport(r ref) {
 	if len(faults) > 0 {
 		return
 	}
-	direct := len(providers) == 1
+	direct := len(providers) == 1 && !l.isChoice(r, providers)
 	for _, p := range providers {
 		fit := l.unify(r, p)
 		if fit == unfit {
@@ -152,7 +152,7 @@ func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
 		if fault := l.checkHook(r, found, chained); fault != nil {
 			faults = append(faults, fault)
 		}
-		if chained || len(found)+len(faults) > 0 {
+		if chained || len(faults) > 0 || len(found) > 0 && !l.opts.Alternatives {
 			return found, faults
 		}
 	}
@@ -161,10 +161,13 @@ func (l *linker) providers(found []ref, r ref) (_ []ref, faults []func()) {
 		candidates = l.inScope(r, l.sharedExports(room[:0], s), isHook)
 	}
 	provider, fault := l.choose(r, candidates)
-	if fault != nil {
-		return nil, []func(){fault}
+	switch {
+	case fault == nil:
+		return append(found, provider), nil
+	case len(found) > 0: // alternatives need no default
+		return found, nil
 	}
-	return append(found, provider), nil
+	return nil, []func(){fault}
 }
 
 // inScope narrows the candidates for an import to those on the side that it
@@ -196,7 +199,7 @@ func (l *linker) checkHook(r ref, providers []ref, chained bool) (fault func()) 
 			l.fail(BadLayer, r, "hook %s is chained, so it may not have out parameters; use inout", l.unit(r).declaration(r.slot, false))
 		}
 	}
-	if !chained && len(providers) > 1 {
+	if !chained && len(providers) > 1 && !l.opts.Alternatives {
 		first, second := providers[0], providers[1]
 		return func() {
 			l.fail(BadLayer, second, "hook %q returns a value, so only one layer may supply it, but %s and %s both do; remove one",

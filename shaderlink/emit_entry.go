@@ -65,6 +65,7 @@ func (l *linker) emitEntry(e *entry) {
 	default:
 		e.id = l.resolve(e.function)
 	}
+	l.emitKept()
 	l.emitQueued()
 }
 
@@ -78,7 +79,9 @@ func (l *linker) emitWrapper(e *entry) uint32 {
 	l.put(code, spirv.OpFunction, void, id, 0, typ)
 	l.put(code, spirv.OpLabel, l.newID())
 	for _, r := range e.initializers {
-		l.put(code, spirv.OpFunctionCall, void, l.newID(), l.resolve(r))
+		call := l.newID()
+		l.put(code, spirv.OpFunctionCall, void, call, l.resolve(r))
+		l.noteInitializer(r, call)
 	}
 	if e.stage == fragment {
 		l.copyVaryings(e)

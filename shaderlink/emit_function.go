@@ -85,7 +85,7 @@ func (l *linker) emitRewriting(r ref, rewrite traits, blocks []ref) (from int) {
 	}
 	prologueEnd := -1
 	if len(blocks) > 0 {
-		prologueEnd = u.afterVariables(span)
+		prologueEnd = spv.AfterVariables(u.module, span)
 	}
 	for at, in := range u.module.Insts(span) {
 		if at == prologueEnd {
@@ -119,18 +119,6 @@ func (l *linker) leftOut(u *Unit, in spirv.Inst) bool {
 		return l.opts.StripDebug || set.foreign
 	}
 	return l.opts.StripDebug && infoOf(in.Op()).traits&hasDebug != 0
-}
-
-// afterVariables returns the offset after a function's local variables.
-func (u *Unit) afterVariables(function spirv.Span) (end int) {
-	for at, in := range u.module.Insts(function) {
-		if in.Op() == spirv.OpLabel && end != 0 {
-			break
-		} else if in.Op() == spirv.OpLabel || in.Op().IsVariable() {
-			end = at + len(in)
-		}
-	}
-	return end
 }
 
 // sampleLevelZero turns the implicit-level sample of n words that ends the code
@@ -171,12 +159,14 @@ func (l *linker) emitAdapter(r ref) {
 	var value uint32
 	result := l.resolve(l.typeOf(r))
 	temporaries := make([]uint32, len(params))
+	isChoice := l.isChoice(r, l.adapters[r])
+	var choice Choice
 	for _, callee := range l.adapters[r] {
 		call := []uint32{result, l.newID(), l.resolve(callee)}
 		for i, param := range params {
 			have, want := l.paramType(r, i), l.paramType(callee, i)
 			// A callee may write to an `in` parameter, and the next must not see that.
-			fresh := len(l.adapters[r]) > 1 && (l.qualifier(r, i) == "in" || l.qualifier(callee, i) == "in")
+			fresh := (len(l.adapters[r]) > 1 || isChoice) && (l.qualifier(r, i) == "in" || l.qualifier(callee, i) == "in")
 			wantsVariable := l.byReference(want) && spirv.StorageClass(l.def(want)[2]) == spirv.StorageClassFunction
 			if l.byReference(have) && (!l.byReference(want) || fresh && wantsVariable) {
 				loaded := l.newID()
@@ -195,6 +185,13 @@ func (l *linker) emitAdapter(r ref) {
 			call = append(call, param)
 		}
 		body, value = spirv.AppendInst(body, spirv.OpFunctionCall, call...), call[1]
+		if isChoice && l.isLayer(callee.in) {
+			choice.Calls = append(choice.Calls, LayerCall{l.instances[callee.in].layer, spirv.ID(value)})
+		}
+	}
+	if isChoice {
+		choice.Hook = l.symbol(r).name
+		l.result.Choices = append(l.result.Choices, choice)
 	}
 	l.streams[code] = append(l.streams[code], body...)
 	if u.module.Def(def.Type()).Op() == spirv.OpTypeVoid {

@@ -124,7 +124,7 @@ func (u *Unit) copyPrologues(e *spv.Editor) (initializers []spirv.ID) {
 	renamed := map[uint32]uint32{}
 	var body []spirv.Inst
 scan:
-	for at, in := range m.Insts(spirv.Span{Start: max(u.afterVariables(entry), entry.Start), End: entry.End}) {
+	for at, in := range m.Insts(spirv.Span{Start: max(spv.AfterVariables(m, entry), entry.Start), End: entry.End}) {
 		if u.debugSet(in) != nil || infoOf(in.Op()).traits&hasDebug != 0 {
 			continue
 		}

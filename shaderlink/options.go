@@ -16,6 +16,9 @@ type Options struct {
 	// KeepExports also keeps the main module's exports, which need no entry
 	// point. The result is then a library with no imports, not yet fit for Vulkan.
 	KeepExports bool
+	// Keep names functions of the main module, with no parameters, that stay although
+	// nothing calls them, for a caller that will add the calls. Result.Kept has their ids.
+	Keep []string
 
 	// MainLibraries are those of the libraries that belong with the main module.
 	// What it and they import is looked for among them first, so that another
@@ -34,6 +37,10 @@ type Options struct {
 	// except a header's global that the main module or a library uses too. Only
 	// their hooks are visible to other modules.
 	Layers []Layer
+	// Alternatives is for a caller that will make the shader choose among the layers
+	// as it runs. Any number of them may then supply a hook that returns a value,
+	// and Result.Choices lists the calls to choose among.
+	Alternatives bool
 
 	// Layout moves variables and constants to where the caller wants them.
 	Layout Layout
@@ -95,6 +102,26 @@ type Result struct {
 	// Duplicates lists the units that could have supplied an import too, with
 	// the same code. An edit to one may make the link fail.
 	Duplicates []*Unit
+	// Kept holds the id in Module of each of Options.Keep, or 0 if the main module lacks it.
+	Kept []spirv.ID
+	// Choices is filled in for Options.Alternatives.
+	Choices []Choice
+}
+
+// Choice is a run of calls to layers, in a function that has one block. Whatever
+// stands between a call and the one before it, or the function's variables,
+// prepares its arguments. If a hook that returns a value has a default, a call to
+// that follows the run.
+type Choice struct {
+	// Hook is "" for the one call of a layer's initialiser.
+	Hook  string
+	Calls []LayerCall
+}
+
+// LayerCall is an OpFunctionCall, by its result, and the layer that it calls.
+type LayerCall struct {
+	Layer string
+	ID    spirv.ID
 }
 
 // Assignment reports a binding or a constant id that the link chose.

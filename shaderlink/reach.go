@@ -73,6 +73,7 @@ func (l *linker) reachEntryPoint(in spirv.Inst) {
 		}
 	}
 	l.visit(&e, e.function)
+	l.visitKept(&e)
 	l.findVaryings(&e)
 	l.complete(&e)
 }

@@ -18,6 +18,20 @@ func FunctionSpan(m *spirv.Module, id spirv.ID) spirv.Span {
 	return functions[i]
 }
 
+// AfterVariables returns the offset after a function's local variables, where its
+// code starts, or 0 if it has no body.
+func AfterVariables(m *spirv.Module, function spirv.Span) (end int) {
+	for at, in := range m.Insts(function) {
+		if in.Op() == spirv.OpLabel && end != 0 {
+			break
+		}
+		if in.Op() == spirv.OpLabel || in.Op().IsVariable() {
+			end = at + len(in)
+		}
+	}
+	return end
+}
+
 // CallTree yields the offset and the words of each instruction of a function,
 // then those of all that it calls. A function comes once, however it is reached.
 func CallTree(m *spirv.Module, function spirv.ID) iter.Seq2[int, spirv.Inst] {

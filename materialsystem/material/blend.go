@@ -192,7 +192,7 @@ func (k *linking) wrapper(layer *part, helper *shader) (*shader, error) {
 func (p *part) owner() string { return rootOf(p.scope) }
 
 // servesLayer reports a wrapper or a mask's function. It goes wherever the part before it does.
-func (p *part) servesLayer() bool { return p.role == wrapperRole || p.role == maskRole }
+func (p part) servesLayer() bool { return p.role == wrapperRole || p.role == maskRole }
 
 // layer returns the part's name in a link, or "" if the linker shares it.
 func (p *part) layer() string {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
+	"github.com/sinter/sinter/materialsystem/internal/tabulate"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -13,6 +14,7 @@ type placedPart struct {
 	part
 	placements []*placement // by resource; nil for those that are not the material's
 	locations  []uint32     // by varying
+	seating
 }
 
 // placement is where a resource went in the material's set.
@@ -24,23 +26,27 @@ type placement struct {
 	params     []Param
 	used       bool
 	isGlobal   bool
+	// words is how many stand for it in a table, at place. It is 0 if it is in a set.
+	words int
+	place tabulate.Place
 }
 
 // layOut gives every declared parameter its place, used or not, so that the
 // places do not depend on the pass.
 func (b *programBuilder) layOut(parts []part) {
 	b.parts = make([]placedPart, len(parts))
-	bindings, uniformBinding := b.l.form.reserve()
-	b.bindings = bindings
+	b.bindings = []reflect.Binding{{Binding: blockBinding, Type: reflect.UniformBuffer, Count: 1, Access: reflect.Read, Name: "uniforms"}}
 	count := 0
 	for _, p := range parts {
 		count += p.ParamCount
 	}
-	b.params = &Params{Set: uint32(len(b.template.Layout.Sets)), BlockBinding: uniformBinding, List: make([]*Param, 0, count), byName: make(map[string]*Param, count)}
+	b.params = &Params{Set: uint32(len(b.template.Layout.Sets)), BlockBinding: blockBinding, List: make([]*Param, 0, count), byName: make(map[string]*Param, count)}
 	b.spare = make([]Param, 0, count)
 	for i, p := range parts {
 		placed := &b.parts[i]
-		placed.part, placed.placements = p, make([]*placement, len(p.Resources))
+		placed.part = p
+		placed.blended = nil // which holds one material's values, and the program is shared
+		placed.placements = make([]*placement, len(p.Resources))
 		for j := range p.Resources {
 			switch r := &p.Resources[j]; {
 			case b.template.owns(r) && r.DeclaresGlobals:
@@ -54,11 +60,13 @@ func (b *programBuilder) layOut(parts []part) {
 		}
 		b.adopt(p.scope, p.constantParams)
 	}
+	b.firstVarying = b.template.freeLocation
+	b.form.arrange(b)
 	b.placeVaryings(nil)
 	b.aliasGlobals()
 	b.aliasBlendParams()
 	b.params.BlockSize = len(b.defaults)
-	b.l.form.resize(b.bindings, len(b.defaults))
+	b.bindings[blockBinding].Size = uint64(len(b.defaults))
 }
 
 func (b *programBuilder) assign(part int, r *declare.Resource) *placement {

@@ -95,11 +95,7 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	k.addNamedLibraries()
 
 	// Fold into each part what the constants and the render state decide.
-	k.gatherValues()
-	k.gatherBlendValues()
-	k.sizePoints()
-	k.foldConstants()
-	k.addWrappers()
+	k.fold()
 	if k.isTooLarge() {
 		return nil, k.Err()
 	}
@@ -117,6 +113,14 @@ func (l *Loader) link(ctx context.Context, r request, earlier *program) (*Materi
 	m.Textures = m.Fit(m.Textures, m.Textures)
 	m.deps = k.deps
 	return m, nil
+}
+
+func (k *linking) fold() {
+	k.gatherValues()
+	k.gatherBlendValues()
+	k.sizePoints()
+	k.foldConstants()
+	k.addWrappers()
 }
 
 // resolve merges a definition with those that it extends.

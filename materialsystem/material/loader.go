@@ -76,7 +76,6 @@ type snapshot struct {
 // lineage is what related snapshots share.
 type lineage struct {
 	options Options
-	form    form
 	totals  totals
 
 	documentPool source.Pool[*document]
@@ -114,7 +113,7 @@ func NewLoader(fsys fs.FS, options Options) *Loader {
 }
 
 func newLineage(options Options) *lineage {
-	shared := &lineage{options: options, form: uniformBlock{}}
+	shared := &lineage{options: options}
 	shared.variants.Limit(keptLinks)
 	shared.programs.Limit(keptLinks)
 	shared.stages.Limit(4 * keptLinks)

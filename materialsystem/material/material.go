@@ -6,6 +6,7 @@ import (
 	"github.com/sinter/sinter/materialsystem/internal/alphaflow"
 	"github.com/sinter/sinter/materialsystem/internal/inputflow"
 	"github.com/sinter/sinter/materialsystem/internal/source"
+	"github.com/sinter/sinter/materialsystem/internal/tabulate"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
 	"github.com/sinter/sinter/spirv"
@@ -47,6 +48,9 @@ type Pass struct {
 	// set, the material's set; and what the stages need of a device.
 	Layout  *reflect.PipelineLayout
 	UsesSet bool
+	// UsesTable says, in a [Code], that it reads the table's set. That follows the
+	// engine's, and the material's set then comes after it.
+	UsesTable bool
 	// Inputs are the vertex attributes, without built-ins. One that is Optional is
 	// listed only if the material uses it; [Pass.StagesWith] puts its default in its place.
 	Inputs []reflect.Variable
@@ -70,6 +74,7 @@ type Stage struct {
 	contributors []hash
 	live         []liveVariable
 	anchor       source.Anchor
+	uses         tabulate.Uses
 	// optional holds the inputs that have defaults, with their ids in Module.
 	optional []shaderlink.Optional
 	// missed are those that the main module was linked without, and that would have mattered.

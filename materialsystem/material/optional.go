@@ -80,14 +80,13 @@ func (s *shader) without(omitted inputflow.Set) (*shader, error) {
 	return made.(*shader), nil
 }
 
-// forPass returns a builder in which a pass may choose its main modules' variants
-// and move the varyings, without touching the other passes.
+// forPass returns a builder in which a pass may choose its main modules' variants,
+// move the varyings and hand on a row, without touching the other passes.
 func (b *programBuilder) forPass(p *linkedPass) *programBuilder {
-	if !slices.ContainsFunc(p.stages, func(s templateStage) bool { return b.parts[s.main].optionals.list != nil }) {
-		return b
-	}
 	own := *b
-	own.parts = slices.Clone(b.parts)
+	if slices.ContainsFunc(p.stages, func(s templateStage) bool { return b.parts[s.main].optionals.list != nil }) {
+		own.parts = slices.Clone(b.parts)
+	}
 	return &own
 }
 
@@ -161,12 +160,12 @@ func overlaps(variables []reflect.Variable, o shaderlink.Optional) bool {
 // placeVaryings gives the varyings locations, around those of some optional inputs.
 func (b *programBuilder) placeVaryings(taken []shaderlink.Optional) {
 	slices.SortFunc(taken, func(x, y shaderlink.Optional) int { return cmp.Compare(x.Location, y.Location) })
-	location := b.template.freeLocation
+	location := b.firstVarying
 	for i := range b.parts {
 		p := &b.parts[i]
 		p.locations = nil
 		for _, g := range p.Varyings {
-			size := p.Reflection.Type(g.ID).Locations()
+			size := p.Reflection.Type(g.ID).Locations() * uint32(max(p.occurrences, 1))
 			for _, o := range taken {
 				if meets(location, size, o) {
 					location = o.Location + o.Locations
@@ -281,6 +280,7 @@ func (s *Stage) without(isMissing func(shaderlink.Optional) bool) (*Stage, error
 	}
 	variant.Calls = s.Calls
 	variant.live = s.live
+	variant.uses = s.uses
 	variant.optional = rest
 	variant.whole = s
 	made, _ := s.variants.LoadOrStore(string(key), variant)

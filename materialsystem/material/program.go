@@ -20,6 +20,11 @@ type program struct {
 	params   *Params
 	defaults []byte
 	passes   []Pass // without state
+	// parts and skipped are what it was made from, for making it again in another form.
+	parts   []placedPart
+	skipped uint64
+	// lookWords is how many a row has at fixed places, in a table.
+	lookWords int
 }
 
 type programKey struct {
@@ -34,26 +39,32 @@ func (k *linking) program(earlier *program) *program {
 	if k.lostLibrary {
 		skipped = 1<<maxPasses - 1 // its functions would all be reported missing
 	}
-	key := appendNumbers(make([]byte, 0, 512), skipped)
-	for _, p := range k.parts {
-		key = append(appendTexts(append(key, byte(p.role)), p.scope), p.version[:]...)
-	}
-	p, err := k.l.programs.Get(programKey{k.template, xxh3.Hash128(key).Bytes()}, func(anchor source.Anchor) (*program, error) {
-		b := &programBuilder{l: k.l, template: k.template, earlier: earlier}
-		p := b.build(k.parts, skipped)
-		p.anchor = anchor
-		return p, b.Err()
-	})
+	p, err := k.l.program(uniformBlock{}, k.template, k.parts, skipped, earlier)
 	if err != nil {
 		k.explainAll(batch.Split(err))
 	}
 	return p
 }
 
+// program finds or makes the program of some parts in a form.
+func (l *Loader) program(f form, t *Template, parts []part, skipped uint64, earlier *program) (*program, error) {
+	key := appendTexts(appendNumbers(make([]byte, 0, 512), skipped), f.name())
+	for _, p := range parts {
+		key = append(appendTexts(append(key, byte(p.role)), p.scope), p.version[:]...)
+	}
+	return l.programs.Get(programKey{t, xxh3.Hash128(key).Bytes()}, func(anchor source.Anchor) (*program, error) {
+		b := &programBuilder{l: l, form: f, template: t, earlier: earlier}
+		p := b.build(parts, skipped)
+		p.anchor = anchor
+		return p, b.Err()
+	})
+}
+
 // programBuilder lays out and links one program.
 type programBuilder struct {
 	fault.List
 	l        *Loader
+	form     form
 	template *Template
 	earlier  *program
 	parts    []placedPart
@@ -64,11 +75,16 @@ type programBuilder struct {
 	// globalPlaces is by a texture's name or a block's key.
 	globalPlaces  map[string]globalPlace
 	globalAliases []globalAlias
+	// firstVarying is a location.
+	firstVarying uint32
+	lookWords    int
+	// handsOnRow is for the stage that is being linked.
+	handsOnRow bool
 }
 
 func (b *programBuilder) build(parts []part, skipped uint64) *program {
 	b.layOut(parts)
-	p := &program{params: b.params, defaults: b.defaults}
+	p := &program{params: b.params, defaults: b.defaults, parts: b.parts, skipped: skipped, lookWords: b.lookWords}
 	if b.Err() != nil || b.Add(b.checkHookNames()) {
 		return p
 	}
@@ -95,13 +111,16 @@ func (b *programBuilder) build(parts []part, skipped uint64) *program {
 		p.passes = nil
 	}
 	engine := b.template.Layout
-	withSet := append(slices.Clip(engine.Sets), b.params.Layout)
+	withSet := slices.Concat(engine.Sets, b.form.sets(b.params.Layout))
 	for i := range p.passes {
 		layout := p.passes[i].Layout
 		layout.Sets = engine.Sets
 		layout.PushRanges = engine.PushRanges
-		if p.passes[i].UsesSet {
+		switch {
+		case p.passes[i].UsesSet:
 			layout.Sets = withSet
+		case p.passes[i].UsesTable:
+			layout.Sets = withSet[:len(withSet)-1]
 		}
 	}
 	return p
@@ -145,6 +164,7 @@ func (b *programBuilder) linkPass(p *linkedPass) error {
 	errs := make([]error, len(p.stages))
 	b = b.forPass(p)
 	for i, s := range slices.Backward(p.stages) {
+		b.handsOnRow = p.mustHandOnRow(i)
 		errs[i] = b.linkLeanly(p, i, func() (err error) {
 			switch s.stage {
 			case reflect.StageFragment:
@@ -157,7 +177,7 @@ func (b *programBuilder) linkPass(p *linkedPass) error {
 			return err
 		})
 	}
-	return errors.Join(append(errs, p.defaultUnwritten())...)
+	return errors.Join(append(errs, p.defaultUnwritten(), p.checkRows())...)
 }
 
 // finishPass checks those of a pass's stages that linked, and how they fit together.
@@ -169,6 +189,7 @@ func (b *programBuilder) finishPass(t *linkedPass) Pass {
 			pass.Stages = append(pass.Stages, s.Stage)
 			entries = append(entries, s.Entry)
 			pass.UsesSet = b.noteUses(s) || pass.UsesSet
+			pass.UsesTable = pass.UsesTable || s.uses.Table
 		}
 	}
 	if len(entries) < len(t.stages) || b.Add(b.checkGlobals(t.templatePass, t.linked, t.varyings)) {
@@ -230,6 +251,8 @@ func (b *programBuilder) noteUses(s linkedStage) (usesSet bool) {
 			b.Add(b.template.admit(r, s.Stage.Stage, v.part.ofTemplate))
 		case placed == nil:
 			b.Addf(r.At, "%w", r.Unfit)
+		case placed.isInTable():
+			placed.used = true
 		default:
 			placed.used, usesSet = true, true
 			b.bindings[placed.binding].Stages |= s.Stage.Stage

@@ -2,9 +2,11 @@ package material
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +41,10 @@ type shader struct {
 	globalBlock GlobalBlock
 
 	optionals optionals
+	// base is what it is a variant of, by overrides, or nil.
+	base      *shader
+	overrides spirv.Overrides
+	discards  bool
 
 	imports []string
 	exports map[string]bool
@@ -156,8 +162,36 @@ func (l *Loader) variant(base *shader, overrides spirv.Overrides) (*shader, erro
 	}
 	version := xxh3.Hash128(key).Bytes()
 	return l.variants.Get(version, func(source.Anchor) (*shader, error) {
-		return newShader(base.name, base.source, overrides, version)
+		s, err := newShader(base.name, base.source, overrides, version)
+		if err != nil {
+			return nil, err
+		}
+		s.base = base
+		s.overrides = overrides
+		return s, nil
 	})
+}
+
+// unfolded returns the shader with the defaults of its constants.
+func (s *shader) unfolded() *shader { return cmp.Or(s.base, s) }
+
+// overridesWith returns the values of the shader's constants, with one more.
+func (s *shader) overridesWith(id uint32, bits uint64) spirv.Overrides {
+	overrides := spirv.Overrides{}
+	maps.Copy(overrides, s.overrides)
+	overrides[id] = bits
+	return overrides
+}
+
+// hasDiscard reports whether any of a module's code ends or demotes a fragment.
+func hasDiscard(m *spirv.Module) bool {
+	for _, in := range m.Insts(m.Section(spirv.SectionFunctions)) {
+		switch in.Op() {
+		case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpDemoteToHelperInvocation:
+			return true
+		}
+	}
+	return false
 }
 
 func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version hash) (*shader, error) {
@@ -188,6 +222,7 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	if s.unit, err = shaderlink.Prepare(m); err != nil {
 		return nil, err
 	}
+	s.discards = hasDiscard(m)
 	s.optionals.variants = new(sync.Map)
 	s.optionals.list, err = shaderlink.Optionals(m)
 	if err != nil {

@@ -76,8 +76,9 @@ func (b *programBuilder) reachable(main int) []*placedPart {
 		}
 	}
 	parts := make([]*placedPart, 0, len(queue))
+	isFragment := b.parts[main].Reflection.EntryPoints[0].Stage == reflect.StageFragment
 	for i := range b.parts {
-		if taken[i] {
+		if taken[i] && !(isFragment && b.parts[i].isLeftOut) {
 			parts = append(parts, &b.parts[i]) // main modules come first
 		}
 	}
@@ -122,7 +123,10 @@ func (b *programBuilder) linkStage(s templateStage, varyings []variable) (linked
 func (b *programBuilder) outline(parts []*placedPart, varyings []variable) hash {
 	key := appendNumbers(make([]byte, 0, 512), uint64(b.params.Set), uint64(len(b.template.Hooks)))
 	key = appendTexts(key, b.template.Hooks...)
-	key = appendTexts(key, b.l.form.name())
+	key = appendTexts(key, b.form.name())
+	if _, isInTable := b.form.(tableRows); isInTable {
+		key = appendNumbers(key, uint64(b.template.endLocation), uint64(flagByte(b.handsOnRow)))
+	}
 	for _, p := range parts {
 		key = appendTexts(append(key, byte(p.role)), p.scope, p.name)
 		if p.ofTemplate {
@@ -130,6 +134,7 @@ func (b *programBuilder) outline(parts []*placedPart, varyings []variable) hash 
 		} else {
 			key = append(key, 'm')
 		}
+		key = appendNumbers(key, uint64(p.seat), uint64(p.occurrences))
 		if p.role == libraryRole {
 			key = append(key, p.linkage[:]...)
 		} else {
@@ -137,7 +142,7 @@ func (b *programBuilder) outline(parts []*placedPart, varyings []variable) hash 
 		}
 		for i, placed := range p.placements {
 			if placed != nil {
-				key = appendNumbers(key, uint64(i+1), uint64(placed.binding), uint64(placed.offset))
+				key = appendNumbers(key, uint64(i+1), uint64(placed.binding), uint64(placed.offset), uint64(placed.place.Word))
 			}
 		}
 		key = append(key, 0)
@@ -178,7 +183,7 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 	options := shaderlink.Options{StripDebug: b.l.options.StripDebug, MaxVersion: b.l.options.MaxVersion, Hooks: b.template.Hooks, OtherHooks: builtinHooks}
 	layout := &options.Layout
 	layout.Slots = map[shaderlink.Global]shaderlink.Slot{}
-	offsets := map[shaderlink.Global]uint32{}
+	b.form.instruct(&options, b.params.Set)
 	libraries := make([]*shaderlink.Unit, 0, len(parts))
 	for _, p := range parts {
 		switch p.role {
@@ -192,17 +197,14 @@ func (b *programBuilder) run(parts []*placedPart, varyings []variable) (*shaderl
 		}
 		for i, placed := range p.placements {
 			switch r := &p.Resources[i]; {
-			case placed != nil && placed.isUniforms:
-				offsets[p.global(r.ID)] = placed.offset
 			case placed != nil:
-				layout.Slots[p.global(r.ID)] = shaderlink.Slot{Set: b.params.Set, Binding: placed.binding}
+				b.form.move(layout, p.global(r.ID), placed, b.params.Set)
 			case !b.template.owns(r):
 				// It is unfit. Out of the way, it is reported as such if it is used.
 				layout.Slots[p.global(r.ID)] = shaderlink.Slot{Set: b.params.Set, Binding: uint32(len(b.bindings) + len(layout.Slots))}
 			}
 		}
 	}
-	b.l.form.rewrite(layout, b.params.Set, offsets)
 	for _, v := range varyings {
 		if layout.Varyings == nil {
 			layout.Varyings = make(map[shaderlink.Global]uint32, len(varyings))
@@ -220,16 +222,21 @@ func (b *programBuilder) linkParts(parts []*placedPart, varyings []variable, out
 	if err != nil {
 		return nil, err
 	}
-	s, err := newStage(result.Module)
+	m, uses, err := b.form.finish(b, result, parts)
+	if err != nil {
+		return nil, err
+	}
+	s, err := newStage(m)
 	if err != nil {
 		return nil, err
 	}
 	if validate := b.l.options.Validate; validate != nil {
-		if err := validate(result.Module); err != nil {
+		if err := validate(m); err != nil {
 			return nil, &invalidError{s.Stage, parts[0].name, err}
 		}
 	}
 	s.outline = outline
+	s.uses = uses
 	s.account(result, parts)
 	s.accountForOptionals(parts)
 	return s, nil

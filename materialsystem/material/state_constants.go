@@ -59,9 +59,14 @@ func shownPass(passes []templatePass) int {
 	return max(i, 0)
 }
 
+// followsState reports whether a shader has a constant for some of the render state.
+func (s *shader) followsState() bool {
+	return slices.ContainsFunc(s.States, func(c declare.StateConstant) bool { return c.Setting != declare.TableSetting })
+}
+
 // withState adds the values of a part's @state constants to overrides, which may be nil.
 func (k *linking) withState(overrides spirv.Overrides, p *part) spirv.Overrides {
-	if len(p.States) == 0 {
+	if !p.followsState() {
 		return overrides
 	}
 	shown := &k.template.passes[k.template.shown]
@@ -98,7 +103,7 @@ func (k *linking) lacksVaryings(depth, shown *templatePass) bool {
 		return false
 	}
 	own, full := &k.parts[depth.stages[0].main], &k.parts[shown.stages[0].main]
-	if len(own.States) > 0 {
+	if own.followsState() {
 		return false // it knows when to call more hooks
 	}
 	return slices.ContainsFunc(k.parts, func(p part) bool {

@@ -37,6 +37,7 @@ type Template struct {
 	pushBlocks   []reflect.PushBlock
 	hosted       bool   // Layout is the host's
 	freeLocation uint32 // the first that no main module passes to a fragment stage
+	endLocation  uint32 // the same, if the optional ones are all in use
 }
 
 type templatePass struct {
@@ -148,7 +149,7 @@ func (b *templateBuilder) module(s *shader, r role) int {
 		return -1
 	}
 	added := part{shader: s, role: r, scope: scopeOf(s.name), ofTemplate: true}
-	if r == mainRole && len(s.States) > 0 {
+	if r == mainRole && s.followsState() {
 		added.pass = len(b.passes) // the one being added
 	}
 	i := slices.Index(b.modules, added)
@@ -216,6 +217,7 @@ func (b *templateBuilder) checkMain(s *shader, stage reflect.Stage, at fault.Pla
 
 func (b *templateBuilder) reserveLocations(variables []reflect.Variable) {
 	for _, v := range variables {
+		b.endLocation = max(b.endLocation, v.Location+v.Locations)
 		if v.Optional {
 			continue // placeVaryings goes around those that a pass turns out to use
 		}

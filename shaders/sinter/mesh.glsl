@@ -2,7 +2,8 @@
 // what interpolants.glsl lists out.
 //
 // Define SINTER_OPTIONAL_INPUTS first to have the mesh's colour, second UVs,
-// joints and weights too. Without it their names and locations are yours.
+// joints and weights too, and to draw from a table. Without it their names and
+// locations are yours.
 #include <sinter/frame.glsl>
 #include <sinter/mirror.glsl>
 #include <sinter/surface.glsl>
@@ -32,6 +33,17 @@ layout(location = 7) in vec4  inWeights;  // @default 0 0 0 0 @semantic WEIGHTS_
 
 layout(location = 6) out vec4 meshColor;  // @semantic COLOR_0
 layout(location = 7) out vec2 meshUV1;    // @semantic TEXCOORD_1
+
+// In a table, each object is an instance of a draw, and has no push constants.
+layout(constant_id = 2003) const bool SINTER_IN_TABLE = false;  // @state table
+
+layout(location = 8)  in mat4 inModel;  // @default 1  @semantic INSTANCE_MODEL
+layout(location = 12) in uint inRow;    // @default 0  @semantic INSTANCE_ROW
+layout(location = 13) in int  inCopy;   // @default -1 @semantic COPY
+
+uint sinterRow() {
+    return inRow;
+}
 #endif
 
 // Equal in every pass, so that the depth pass can serve as a prepass.
@@ -40,7 +52,17 @@ invariant gl_Position;
 void displace(inout Vertex v);
 
 Vertex meshVertex() {
-    mat3 m = mat3(object.model);
+    mat4 model;
+    int instance = gl_InstanceIndex;
+#ifdef SINTER_OPTIONAL_INPUTS
+    if (SINTER_IN_TABLE) {
+        model = inModel;
+        instance = inCopy < 0 ? instance : inCopy;
+    } else
+#endif
+    model = object.model;
+
+    mat3 m = mat3(model);
     // The cofactors turn normals as the inverse transpose does, up to scale and sign.
     // Two of their three columns share a cross product.
     vec3 third = cross(m[0], m[1]);
@@ -48,14 +70,14 @@ Vertex meshVertex() {
     float mirrored = dot(m[2], third) < 0.0 ? -1.0 : 1.0;
 
     Vertex v;
-    v.position = (object.model * vec4(position, 1.0)).xyz;
+    v.position = (model * vec4(position, 1.0)).xyz;
     v.normal = sinterUnit(turned, vec3(0.0)) * mirrored;
     v.tangent = vec4(sinterUnit(m * tangent.xyz, vec3(0.0)), tangent.w < 0.0 ? -mirrored : mirrored);
     v.uv = uv;
     v.localPosition = position;
-    v.model = object.model;
+    v.model = model;
     v.time = frame.time;
-    v.instance = gl_InstanceIndex;
+    v.instance = instance;
     v.index = gl_VertexIndex;
 #ifdef SINTER_OPTIONAL_INPUTS
     v.color = inColor;
@@ -73,7 +95,7 @@ Vertex meshVertex() {
     worldTangent = vec4(sinterFinite(v.tangent.xyz), v.tangent.w < 0.0 ? -mark : mark);
     meshUV = v.uv;
     meshPosition = position;
-    meshInstance = gl_InstanceIndex;
+    meshInstance = instance;
 #ifdef SINTER_OPTIONAL_INPUTS
     meshColor = v.color;
     meshUV1 = v.uv1;

@@ -32,6 +32,8 @@ type Offer struct {
 	ParamCount, ExtraDescriptors int
 	// Globals holds the resources, the push-constant blocks, and the Private and Input variables.
 	Globals map[spirv.ID]*Global
+	// HasPrivates says that some of those are Private.
+	HasPrivates bool
 }
 
 // Global is a variable of a module.
@@ -345,6 +347,7 @@ func (d *declarer) variables(m *spirv.Module) {
 		if class == spirv.StorageClassPrivate || class == spirv.StorageClassInput {
 			d.addGlobal(id, "%"+strconv.Itoa(int(id))).IsInput = class == spirv.StorageClassInput
 		}
+		d.HasPrivates = d.HasPrivates || class == spirv.StorageClassPrivate
 		switch remarks := d.remarks[subject{id, -1}]; {
 		case !remarks.isSet("@varying"):
 		case class != spirv.StorageClassPrivate:

@@ -24,6 +24,8 @@ const (
 	BlendSetting    StateSetting = "blend"
 	CoverageSetting StateSetting = "alpha_to_coverage"
 	CullSetting     StateSetting = "cull"
+	// TableSetting is true where parameters are read from a table.
+	TableSetting StateSetting = "table"
 )
 
 func (d *declarer) addState(c reflect.Constant, r remarks) {
@@ -32,15 +34,16 @@ func (d *declarer) addState(c reflect.Constant, r remarks) {
 			d.Addf(d.placeOf(r), "%s: @state makes it no parameter; remove %s", c.Name, other.Key)
 		}
 	}
-	settings := []string{string(BlendSetting), string(CoverageSetting), string(CullSetting)}
+	settings := []string{string(BlendSetting), string(CoverageSetting), string(CullSetting), string(TableSetting)}
 	text := r.notes["@state"]
 	setting := StateSetting(text)
+	isFlag := setting == CoverageSetting || setting == TableSetting
 	switch {
 	case !slices.Contains(settings, text):
 		d.Addf(d.placeOf(r), "%s: @state has no setting %q%s", c.Name, text, spell.Choices(text, settings))
-	case setting == CoverageSetting && c.Default.Type.Kind != spirv.ScalarBool:
+	case isFlag && c.Default.Type.Kind != spirv.ScalarBool:
 		d.Addf(d.placeOf(r), "%s: @state %s is for a bool", c.Name, text)
-	case setting != CoverageSetting && !c.Default.Type.IsInteger():
+	case !isFlag && !c.Default.Type.IsInteger():
 		d.Addf(d.placeOf(r), "%s: @state %s is for an int or a uint", c.Name, text)
 	default:
 		d.States = append(d.States, StateConstant{c.ConstantID, setting})

@@ -1,0 +1,160 @@
+package material
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sinter/sinter/materialsystem/internal/tabulate"
+)
+
+// linkMerged returns the merged program that can draw the material, or why there is none.
+func (k *tabling) linkMerged(set *LayerSet) (*program, error) {
+	form := k.form
+	form.merges = true
+	form.cuts = slices.ContainsFunc(k.parts, func(p part) bool { return p.layer() != "" && p.cuts() })
+	for _, p := range k.parts {
+		if err := form.checkMerges(p, k.m.Template); err != nil {
+			return nil, err
+		}
+	}
+	named := set.byTemplate[k.m.Template.Name]
+	if named == nil {
+		return nil, fmt.Errorf("no layers have been merged for template %s", k.m.Template.Name)
+	}
+	f := &family{linking: linking{l: k.l, deps: k.l.files.NewDeps()}, form: form, material: k.m}
+	p, err := f.link(named)
+	k.t.deps = f.deps
+	if err != nil {
+		k.t.SetFault = err
+		return nil, fmt.Errorf("the merged layers do not link: %w", err)
+	}
+	if err := k.checkFits(p); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// checkMerges says what keeps a part out of merged code, if anything.
+func (f tableRows) checkMerges(p part, t *Template) error {
+	for i := range p.Resources {
+		r := &p.Resources[i]
+		switch {
+		case t.owns(r) || r.Unfit != nil || f.holds(r):
+		case (tableRows{holdsTextures: true}).holds(r):
+			return fmt.Errorf("%s has textures, and they cannot be in a shared array, which takes descriptor indexing", p.name)
+		default:
+			return fmt.Errorf("%s declares %s, and a row cannot hold a %v", p.name, r.Label(), r.Descriptor)
+		}
+	}
+	callsHook := slices.ContainsFunc(p.imports, func(name string) bool { return slices.Contains(t.Hooks, name) })
+	if p.layer() != "" && p.HasPrivates && callsHook {
+		return fmt.Errorf("%s both calls a hook and has global variables, so its occurrences could not be kept apart", p.name)
+	}
+	return nil
+}
+
+// seatFor returns the parts of a merged program that run a layer, or nil.
+func (p *program) seatFor(layer []part) []placedPart {
+	for seat := range stacked(p.parts) {
+		if versionsOf(seat) == versionsOf(layer) {
+			return seat
+		}
+	}
+	return nil
+}
+
+// sharedFor returns a merged program's part for the material's main module or library at an index, or nil.
+func (k *tabling) sharedFor(merged *program, index int) *placedPart {
+	own := k.parts[index]
+	i := index // the template's are in the same places
+	if !own.ofTemplate {
+		i = slices.IndexFunc(merged.parts, func(p placedPart) bool { return !p.ofTemplate && p.role == libraryRole && p.version == own.version })
+	}
+	if i < 0 || i >= len(merged.parts) || merged.parts[i].version != own.version {
+		return nil
+	}
+	return &merged.parts[i]
+}
+
+func (k *tabling) checkFits(merged *program) error {
+	for i, p := range k.parts {
+		if p.layer() == "" && k.sharedFor(merged, i) == nil {
+			return fmt.Errorf("the merged layers need %s with other constants", p.name)
+		}
+	}
+	occurred := map[int]int{}
+	words := merged.lookWords
+	for layer := range stacked(k.parts) {
+		seat := merged.seatFor(layer)
+		if seat == nil {
+			return fmt.Errorf("%s is not among the merged layers, with these constants and this mask", layer[0].name)
+		}
+		s := seat[0].seating
+		occurred[s.seat]++
+		if s.occurrences > 0 && occurred[s.seat] > s.occurrences {
+			return fmt.Errorf("%s has global variables, so merged code can stack it only %d times", layer[0].name, s.occurrences)
+		}
+		words += s.entryWords
+	}
+	if words > tabulate.MaxLookWords {
+		return fmt.Errorf("its layers have over %d parameters, which is the limit", tabulate.MaxLookWords)
+	}
+	return nil
+}
+
+// addMerged appends the words from which a merged program draws the material.
+func (k *tabling) addMerged(merged *program) {
+	t, hooks, own := k.t, k.m.Template.Hooks, k.m.program.parts
+	t.Merged = k.codeOf(merged)
+	t.Merged.Family = fmt.Sprint(k.m.Template.Name, " ", slices.ContainsFunc(k.parts, part.cuts))
+	t.Words = append(t.Words, make([]uint32, merged.lookWords)...)
+	first := 0 // of the parts that are left
+	for ; first < len(own) && own[first].layer() == ""; first++ {
+		t.fillPart(k.sharedFor(merged, first), &own[first], 0)
+	}
+
+	lists := map[string][]uint32{}
+	occurred := map[int]uint32{}
+	for layer := range stacked(k.parts) {
+		seat := merged.seatFor(layer)
+		s := seat[0].seating
+		entry := len(t.Words) - t.Start
+		t.Words = append(t.Words, make([]uint32, s.entryWords)...)
+		t.Words[t.Start+entry] = occurred[s.seat]
+		occurred[s.seat]++
+		for i := range seat {
+			t.fillPart(&seat[i], &own[first+i], entry)
+		}
+		first += len(seat)
+
+		for _, hook := range hooks {
+			if layer[0].exports[hook] {
+				lists[hook] = append(lists[hook], tabulate.Step(s.seat, entry))
+			}
+		}
+		if s.occurrences > 0 {
+			lists[""] = append(lists[""], tabulate.Step(s.seat, entry))
+		}
+	}
+	for _, hook := range append([]string{""}, hooks...) {
+		if len(lists[hook]) > 0 {
+			t.Words[t.Start+listWord(hooks, hook)] = uint32(len(t.Words) - t.Start)
+			t.Words = append(append(t.Words, lists[hook]...), 0)
+		}
+	}
+}
+
+// fillPart points a merged program's part at the resources of the material's.
+func (t *Table) fillPart(merged, own *placedPart, entry int) {
+	for i, placed := range own.placements {
+		if placed == nil || !placed.used {
+			continue
+		}
+		place := merged.placements[i].place
+		word := t.Start + place.Word
+		if place.InEntry {
+			word += entry
+		}
+		t.fill(word, placed)
+	}
+}
