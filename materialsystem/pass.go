@@ -47,8 +47,8 @@ func (s *System) NewPass(desc PassDesc) *Pass {
 //
 //	draw, err := forward.Mirrored().Bind(recorder, instance)
 //
-// It has pipelines of its own, so warm it like any pass. It is the same Pass on
-// each call, its own Mirrored is p, and the two close together.
+// On a device without dynamic state it has pipelines of its own, so warm it like any
+// pass. It is the same Pass on each call, its own Mirrored is p, and the two close together.
 func (p *Pass) Mirrored() *Pass { return p.mirror }
 
 // Close releases the pass's pipelines. It waits for any that are being created,
@@ -68,8 +68,16 @@ func (p *Pass) Close() {
 // If the pipeline is not [Pass.Ready], Bind creates it. Otherwise it takes no
 // lock and allocates nothing.
 func (p *Pass) Bind(r *vulkan.Recorder, in *Instance) (draw bool, err error) {
-	drawn, offset := in.stored.Drawn()
-	var prepared *pipelines.Prepared
+	prepared, drawn, offset, err := p.find(in)
+	if prepared == nil {
+		return false, err
+	}
+	return bind(r, &prepared.Binds, p.system.table, drawn.Set, offset)
+}
+
+// find returns what to bind for an instance. prepared is nil if there is nothing to draw.
+func (p *Pass) find(in *Instance) (prepared *pipelines.Prepared, drawn *store.Drawn, offset uint32, err error) {
+	drawn, offset = in.stored.Drawn()
 	if drawn != nil && drawn.Version != nil {
 		prepared = p.pipelines.Bound(&drawn.Version.Program)
 	}
@@ -77,20 +85,8 @@ func (p *Pass) Bind(r *vulkan.Recorder, in *Instance) (draw bool, err error) {
 		standIn := in.stored.StandIn()
 		drawn, offset = standIn.Drawn()
 		prepared, err = p.firstBind(standIn.Material(), drawn)
-		if prepared == nil {
-			return false, err
-		}
 	}
-	r.BindPipeline(prepared.Pipeline)
-	switch {
-	case prepared.Set < 0:
-	case prepared.TakesOffset:
-		r.BindRawSet(prepared.Set, drawn.Set, offset)
-	default:
-		r.BindRawSet(prepared.Set, drawn.Set)
-	}
-	err = r.Err()
-	return err == nil, err
+	return prepared, drawn, offset, err
 }
 
 // firstBind handles all but the usual case. It returns nil if there is nothing to draw.

@@ -34,6 +34,10 @@ type Options struct {
 	// Layouts gives templates, by name, the host's own sets and push ranges in
 	// place of those that their modules declare.
 	Layouts map[string]Layout
+	// Way is how instances are drawn. The default is [Bound].
+	Way Way
+	// HostTextures, if set, takes the place of the table's own array of textures.
+	HostTextures *HostTextures
 	// Anisotropy is for linearly filtered textures that do not state their own.
 	Anisotropy int
 	// OnEvent, if set, hears of reloads and background loads at the end of
@@ -51,6 +55,8 @@ type System struct {
 	files     *snapshot.Files
 	pipelines *pipelines.Registry
 	store     *store.Store
+	way       Way
+	table     *store.Table // nil in the bound way
 	reloader  *reload.Reloader
 	fsys      fs.FS
 	roster    roster
@@ -66,7 +72,11 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 	if err != nil {
 		return nil, fmt.Errorf("material system: %w", err)
 	}
-	s := &System{device: device, fsys: fsys, onEvent: options.OnEvent, lifetime: newLifetime()}
+	table, err := newTable(device, &options)
+	if err != nil {
+		return nil, fmt.Errorf("material system: %w", err)
+	}
+	s := &System{device: device, way: options.Way, table: table, fsys: fsys, onEvent: options.OnEvent, lifetime: newLifetime()}
 	s.watcher = watch.New(s.saved, func(err error) { device.Logger().Warn("material watcher", "error", err) })
 	if fsys != nil {
 		fsys = s.watcher.FS(fsys)
@@ -80,9 +90,16 @@ func New(device *vulkan.Device, fsys fs.FS, options Options) (*System, error) {
 		HostLayouts:      hostLayouts,
 		MaxVersion:       device.MaxSPIRV(),
 	}, s.watcher.KeepOnly)
-	s.pipelines = pipelines.New(device, setsOf(options.Layouts))
-	s.store = store.New(device, s.pipelines, options.Anisotropy)
+	var tableSet *vulkan.SetLayout
+	if table != nil {
+		tableSet = table.Layout
+	}
+	s.pipelines = pipelines.New(device, setsOf(options.Layouts), tableSet)
+	s.store = store.New(device, s.pipelines, table, options.Anisotropy)
 	s.reloader = reload.New(s.lifetime.ctx, s.files, s.store, s.pipelines)
+	if table != nil {
+		s.reloader.SetTables(tableOptions(device, &options))
+	}
 	return s, nil
 }
 
@@ -95,6 +112,7 @@ func (s *System) Close() {
 	s.watcher.Close()
 	s.reloader.Close()
 	s.roster.clear()
+	s.pipelines.StopPromoting()
 	s.store.Close()
 	s.pipelines.Close()
 }
@@ -115,6 +133,7 @@ func (s *System) BeginFrame(r *vulkan.Recorder) error {
 	}
 	start := time.Now()
 	report, isNews := s.reloader.Commit()
+	s.pipelines.Promote()
 	err := s.store.Flush()
 	s.lifetime.leave()
 	took := time.Since(start)
@@ -136,6 +155,10 @@ type Stats struct {
 	PipelinesCreated, LatePipelines int
 	// Compiles and Links are totals too.
 	Compiles, Links int
+	// InTable and Merged count the open materials that draw in those ways. Why has
+	// a line for each thing that keeps some from the system's way, with their names.
+	InTable, Merged int
+	Why             string
 }
 
 // Stats returns the current counts.
@@ -143,9 +166,13 @@ func (s *System) Stats() Stats {
 	stored := s.store.Stats()
 	made := s.pipelines.Stats()
 	work := s.files.Stats()
-	return Stats{
+	stats := Stats{
 		Materials: stored.Materials, Instances: stored.Instances, Textures: stored.Textures, Sets: stored.Sets,
 		Pipelines: made.Open, PipelinesCreated: made.Created, LatePipelines: made.Late,
 		Compiles: work.Compiles, Links: work.Links,
 	}
+	if s.way != Bound {
+		s.countWays(&stats)
+	}
+	return stats
 }

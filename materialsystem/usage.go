@@ -37,11 +37,7 @@ func (s *System) Replay(ctx context.Context, list []byte, progress func(done, to
 	}
 	return preload, s.lifetime.run(ctx, func(ctx context.Context) error {
 		return eachWithProgress(ctx, len(entries), progress, func(i int) error {
-			linked, err := s.loadListed(ctx, entries[i].Source)
-			if err != nil {
-				return err
-			}
-			program, err := s.store.NewProgram(linked)
+			program, err := s.programOf(ctx, entries[i].Source)
 			if err != nil {
 				return err
 			}
@@ -50,10 +46,22 @@ func (s *System) Replay(ctx context.Context, list []byte, progress func(done, to
 	})
 }
 
-func (s *System) loadListed(ctx context.Context, listed usage.Source) (*material.Material, error) {
-	if listed.File != "" {
-		return s.files.Now().Load(ctx, listed.File)
+func (s *System) programOf(ctx context.Context, listed usage.Source) (*pipelines.Program, error) {
+	name, loader := listed.File, s.files.Now()
+	if name == "" {
+		name = "(material from a usage list).toml"
+		loader = s.files.NowWith(name, []byte(listed.TOML))
 	}
-	const name = "(material from a usage list).toml"
-	return s.files.NowWith(name, []byte(listed.TOML)).Load(ctx, name)
+	linked, err := loader.Load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	var table *material.Table
+	if options := s.reloader.Tables(); options != nil {
+		table, err = loader.Table(ctx, linked, *options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.store.NewProgram(linked, table)
 }

@@ -42,7 +42,12 @@ func (s *System) Changed(changes ...material.Change) {
 	s.reloader.Changed(own, time.Now())
 }
 
-// Wait returns when the changes reported so far and all background loads have
-// been worked through, so that the next [System.BeginFrame] shows their outcome.
+// Wait returns when the changes reported so far, all background loads and the
+// pipelines of [MergedFirst] have been worked through, so that the next [System.BeginFrame] shows their outcome.
 // It is for tools, tests and loading screens; a game need never wait.
-func (s *System) Wait(ctx context.Context) error { return s.reloader.Wait(ctx) }
+func (s *System) Wait(ctx context.Context) error {
+	if err := s.reloader.Wait(ctx); err != nil {
+		return err
+	}
+	return s.pipelines.Wait(ctx)
+}

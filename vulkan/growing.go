@@ -100,6 +100,29 @@ func (l *SetLayout) NewGrownSet(name string, capacity int, writes ...Write) (*De
 	return s, named("descriptor set", name, err)
 }
 
+// CopyGrown copies a run of elements from the growing array of another set of the
+// same layout. Unlike writing them, that is safe if their images have been destroyed.
+func (s *DescriptorSet) CopyGrown(from *DescriptorSet, first, elements int) error {
+	if elements == 0 {
+		return nil
+	}
+	err := cmp.Or(s.usableOn(s.dev), from.usableOn(s.dev))
+	if err == nil && (from.layout != s.layout || first < 0 || elements < 0 || first+elements > int(min(s.capacity, from.capacity))) {
+		err = fmt.Errorf("it and set %q do not have the same growing array with %d elements from %d on", from.name, elements, first)
+	}
+	if err != nil {
+		return named("descriptor set", s.name, err)
+	}
+	var a vk.Arena
+	defer a.Free()
+	binding := s.layout.bindings[len(s.layout.bindings)-1].Binding
+	s.dev.vk.UpdateDescriptorSets(0, nil, 1, vk.Put(&a, vk.CopyDescriptorSet{
+		SrcSet: from.handle, SrcBinding: binding, SrcArrayElement: uint32(first),
+		DstSet: s.handle, DstBinding: binding, DstArrayElement: uint32(first), DescriptorCount: uint32(elements),
+	}))
+	return nil
+}
+
 // allocateGrown makes the set's pool, and the set in it.
 func (s *DescriptorSet) allocateGrown() (err error) {
 	var sizes []vk.DescriptorPoolSize

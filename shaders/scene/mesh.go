@@ -17,6 +17,28 @@ const (
 	WeightsSemantic = "WEIGHTS_0"
 )
 
+// The locations and the semantics of the inputs that a table takes from an [Instance].
+// The matrix has a location for each column.
+const (
+	ModelLocation = 8
+	RowLocation   = 12
+	CopyLocation  = 13
+
+	ModelSemantic = "INSTANCE_MODEL"
+	RowSemantic   = "INSTANCE_ROW"
+	CopySemantic  = "COPY"
+)
+
+// Instance is an object in a draw from a table, as one element of a vertex buffer
+// that advances for each instance. It starts as [Object] does.
+type Instance struct {
+	Model [16]float32
+	Row   uint32
+	// Copy is what layers see as the instance's number. If it is negative, or the
+	// vertex layout leaves it out, they see gl_InstanceIndex.
+	Copy int32
+}
+
 // VertexExtras holds the optional vertex inputs, in order of location. An engine
 // may supply any of them, in any format of the same numeric type; this is one way.
 type VertexExtras struct {

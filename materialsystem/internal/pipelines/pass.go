@@ -42,17 +42,28 @@ type Pass struct {
 	closed bool
 	// programs holds those that are prepared for the pass. Registry.mu guards it.
 	programs map[*Program]struct{}
+	merged   map[familyKey]*claim // guarded likewise
+}
+
+// Binds is what recording binds for a program in a pass, but for the sets' handles. It is comparable.
+type Binds struct {
+	// Pipeline is nil if the material takes no part in the pass, or was refused.
+	Pipeline *vulkan.Pipeline
+	State    vulkan.DynamicState
+	// Table and Set are the indices of the table's set and the material's, or -1 for one that the pass does not use.
+	Table, Set int8
+	// TakesOffset says that the material's set is bound with one dynamic offset.
+	TakesOffset bool
+	// HasRows says that the material is in the table, whether or not the pass reads that.
+	HasRows bool
 }
 
 // Prepared is a program's pipeline for one pass.
 type Prepared struct {
 	pass *Pass
-	// Pipeline is nil if the material takes no part in the pass, or was refused.
-	Pipeline *vulkan.Pipeline
-	// Set is the index of the material's set, or -1 if the pass does not use it.
-	Set int
-	// TakesOffset says that the set is bound with one dynamic offset.
-	TakesOffset bool
+	Binds
+	// isProvisional marks a merged pipeline that is to give way to the program's own.
+	isProvisional bool
 
 	wasBound atomic.Bool
 	claim    *claim
@@ -61,7 +72,7 @@ type Prepared struct {
 
 // NewPass returns a pass. A mirrored one takes the other winding as the front.
 func (r *Registry) NewPass(desc PassDesc, mirrored bool) *Pass {
-	p := &Pass{registry: r, desc: desc, mirrored: mirrored, id: passID(&desc, mirrored), programs: map[*Program]struct{}{}}
+	p := &Pass{registry: r, desc: desc, mirrored: mirrored, id: passID(&desc, mirrored), programs: map[*Program]struct{}{}, merged: map[familyKey]*claim{}}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var sharers [lanes]int
@@ -92,6 +103,8 @@ func (p *Pass) Close() {
 	for preload := range r.preloads {
 		preload.release(p)
 	}
+	p.forgetMerged()
+	r.revision.Add(1)
 	p.closed = true
 	r.passes = slices.DeleteFunc(r.passes, func(other *Pass) bool { return other == p })
 }
@@ -123,6 +136,9 @@ func (p *Pass) FirstBind(program *Program) (*Prepared, error) {
 	if !prepared.wasBound.Load() {
 		prepared.wasBound.Store(true)
 		program.bound[p.lane].CompareAndSwap(nil, prepared)
+		if prepared.isProvisional {
+			p.registry.wantOwn(program)
+		}
 	}
 	return prepared, nil
 }
@@ -139,7 +155,7 @@ func (p *Pass) Ready(program *Program) bool {
 		return prepared.refusal == nil
 	}
 	i := program.indexOf(p)
-	return i < 0 || p.registry.cache.Has(p.keyOf(program, i))
+	return i < 0 || p.registry.cache.Has(p.keyOf(p.codeFor(program, i), i))
 }
 
 // prepare remembers a refusal, but not a failure of the device, which may pass.
@@ -155,24 +171,49 @@ func (p *Pass) prepare(program *Program, when timing) (*Prepared, error) {
 	if p.closed {
 		return nil, fmt.Errorf("pass %q is %w", p.desc.Name, vulkan.ErrClosed)
 	}
-	prepared := &Prepared{pass: p, Set: -1, TakesOffset: program.takesOffset()}
 	i := program.indexOf(p)
 	if i < 0 {
 		p.warnOfSpelling(program.Linked.Template)
-		return p.keep(program, prepared), nil
+		return p.keep(program, &Prepared{pass: p}), nil
 	}
-	p.warnOfSemantics(&program.Linked.Passes[i])
-	prepared.claim, prepared.refusal = p.claim(program, i, when)
-	if shared.IsDeviceFailure(prepared.refusal) {
-		return nil, prepared.refusal
+	c := p.codeFor(program, i)
+	p.warnOfSemantics(&c.passes[i])
+	claimed, err := p.claim(program, c, i, when)
+	switch {
+	case shared.IsDeviceFailure(err):
+		return nil, err
+	case err != nil:
+		return p.keep(program, &Prepared{pass: p, refusal: err}), err
 	}
-	if prepared.refusal == nil {
-		prepared.Pipeline = prepared.claim.Value
+	return p.keep(program, p.newPrepared(program, c, claimed)), nil
+}
+
+// codeFor returns what to prepare a program with. It skips merged code if its own
+// pipeline is there already, as after an edit of values alone.
+func (p *Pass) codeFor(program *Program, index int) *code {
+	if program.later != nil && p.registry.cache.Has(p.keyOf(program.later, index)) {
+		return program.later
 	}
-	if program.Linked.Passes[i].UsesSet {
-		prepared.Set = len(program.Engine.sets)
+	return program.first
+}
+
+// newPrepared takes over a claim on the pipeline of some code of a program's.
+func (p *Pass) newPrepared(program *Program, c *code, claimed *claim) *Prepared {
+	linked := &c.passes[program.indexOf(p)]
+	binds := Binds{Pipeline: claimed.Value, Table: -1, Set: -1, HasRows: program.Table.HasRows()}
+	_, binds.State = p.stateOf(linked)
+	next := int8(len(program.Engine.sets))
+	if linked.UsesTable {
+		binds.Table = next
 	}
-	return p.keep(program, prepared), prepared.refusal
+	if binds.HasRows {
+		next++
+	}
+	if linked.UsesSet {
+		binds.Set = next
+		binds.TakesOffset = program.takesOffset()
+	}
+	return &Prepared{pass: p, Binds: binds, claim: claimed, isProvisional: program.later != nil && c != program.later}
 }
 
 // keep adds to a program's list, unless another goroutine was first or the program has closed.

@@ -23,8 +23,11 @@ type Program struct {
 	// Writers hold Registry.mu, which guards closed too.
 	prepared atomic.Pointer[[]*Prepared]
 	closed   bool
+	isQueued bool // for its own pipelines
 
 	Linked *material.Material
+	// Table is nil in the bound way.
+	Table *material.Table
 	// FromFile says that loading Linked.Name gives it again.
 	FromFile bool
 	Engine   *Engine
@@ -33,12 +36,22 @@ type Program struct {
 	BindingsKey shared.Digest
 
 	registry *Registry
-	code     []shared.Digest // by pass: its stages, layout and state
+	// first is what it draws with. later is nil, unless that is merged and is to give way to its own.
+	first, later *code
+}
+
+// code is a material's passes in one form.
+type code struct {
+	passes []material.Pass
+	// digests identify each pass's stages and layout, and orders sort it among others.
+	digests []shared.Digest
+	orders  []uint64
+	family  string // "" unless it is merged
 }
 
 // Init makes p a program with no pipelines yet. It is not a constructor so that
 // the program can lie inside its owner, which saves recording a pointer to follow.
-func (r *Registry) Init(p *Program, linked *material.Material, bindings []vulkan.Binding) error {
+func (r *Registry) Init(p *Program, linked *material.Material, table *material.Table, bindings []vulkan.Binding) error {
 	engine, err := r.Engine(linked.Template)
 	if err != nil {
 		return err
@@ -47,17 +60,40 @@ func (r *Registry) Init(p *Program, linked *material.Material, bindings []vulkan
 	for _, b := range bindings {
 		content = shared.AppendWords(content, uint64(b.Binding), uint64(b.Type), uint64(b.Stages), uint64(b.Count))
 	}
-	*p = Program{Linked: linked, Engine: engine, Bindings: bindings, BindingsKey: shared.DigestOf(content), registry: r}
+	*p = Program{Linked: linked, Table: table, Engine: engine, Bindings: bindings, BindingsKey: shared.DigestOf(content), registry: r}
 	p.prepared.Store(new([]*Prepared))
-	for i := range linked.Passes {
-		p.code = append(p.code, p.codeOf(&linked.Passes[i]))
+	switch {
+	case !table.HasRows():
+		p.first = p.newCode(&material.Code{Passes: linked.Passes})
+	case table.Merged == nil:
+		p.first = p.newCode(table.Own)
+	default:
+		p.first = p.newCode(table.Merged)
+		p.later = p.newCode(table.Own)
 	}
 	return nil
 }
 
-func (p *Program) codeOf(pass *material.Pass) shared.Digest {
+// newCode returns nil for nil.
+func (p *Program) newCode(linked *material.Code) *code {
+	if linked == nil {
+		return nil
+	}
+	c := &code{passes: linked.Passes, family: linked.Family}
+	for i := range c.passes {
+		digest := p.digestOf(&c.passes[i])
+		c.digests = append(c.digests, digest)
+		c.orders = append(c.orders, p.orderOf(&c.passes[i], digest))
+	}
+	return c
+}
+
+func (p *Program) digestOf(pass *material.Pass) shared.Digest {
 	content := make([]byte, 0, 128)
-	content = shared.AppendWords(content, p.Engine.Layout.Handle(), maphash.Comparable(p.registry.seed, pass.State))
+	content = shared.AppendWords(content, p.Engine.Layout.Handle())
+	if pass.UsesTable || pass.UsesSet && p.Table.HasRows() {
+		content = append(content, "table"...)
+	}
 	if pass.UsesSet {
 		content = append(content, p.BindingsKey[:]...)
 	}
@@ -130,6 +166,21 @@ func (p *Program) takesOffset() bool {
 // BlendsBit is set in the sort key of a draw that blends.
 const BlendsBit = 1 << 63
 
+// A sort key has, from its top: BlendsBit, the pipeline, the dynamic state and the set.
+const stateBits, setBits = 8, 24
+
+func (p *Program) orderOf(pass *material.Pass, digest shared.Digest) uint64 {
+	r := p.registry
+	fixed, _ := r.device.SplitState(pass.State, &vulkan.Target{})
+	pipeline := binary.LittleEndian.Uint64(digest[:]) ^ maphash.Comparable(r.seed, fixed)
+	dynamic := maphash.Comparable(r.seed, pass.State) & (1<<stateBits - 1)
+	order := (pipeline<<stateBits | dynamic) << setBits &^ BlendsBit
+	if slices.ContainsFunc(pass.State.Blend[:], func(b state.Blend) bool { return b.Enable }) {
+		order |= BlendsBit
+	}
+	return order
+}
+
 // SortKey returns a number that is equal in its high bits for draws with equal
 // pipelines, and in its low bits for those with the same setOrder too.
 func (p *Program) SortKey(pass *Pass, setOrder uint32) uint64 {
@@ -137,14 +188,14 @@ func (p *Program) SortKey(pass *Pass, setOrder uint32) uint64 {
 	if i < 0 {
 		return 0
 	}
-	const setBits = 24
-	linked := &p.Linked.Passes[i]
-	key := binary.LittleEndian.Uint64(p.code[i][:]) >> (setBits + 1) << setBits
-	if linked.UsesSet {
-		key |= uint64(setOrder) & (1<<setBits - 1)
+	c := p.first
+	if p.later != nil {
+		if prepared := p.find(pass); prepared != nil && !prepared.isProvisional {
+			c = p.later
+		}
 	}
-	if slices.ContainsFunc(linked.State.Blend[:], func(b state.Blend) bool { return b.Enable }) {
-		key |= BlendsBit
+	if c.passes[i].UsesSet {
+		return c.orders[i] | uint64(setOrder)&(1<<setBits-1)
 	}
-	return key
+	return c.orders[i]
 }

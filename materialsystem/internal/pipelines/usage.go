@@ -85,21 +85,29 @@ func (p *Preload) Add(entry usage.Entry, program *Program) error {
 	return errors.Join(errs...)
 }
 
+// add creates the pipelines of each code that the program has.
 func (p *Preload) add(pass *Pass, program *Program) error {
-	pass.creating.RLock()
-	defer pass.creating.RUnlock()
-	i := program.indexOf(pass)
-	if i < 0 || pass.closed {
-		return nil
+	for _, c := range []*code{program.first, program.later} {
+		if c == nil {
+			continue
+		}
+		claimed, err := pass.claimAhead(program, c)
+		if claimed == nil {
+			return err
+		}
+		p.keep(pass, claimed)
 	}
-	claimed, err := pass.claim(program, i, ahead)
-	if err != nil {
-		return err
-	}
+	return nil
+}
+
+func (p *Preload) keep(pass *Pass, claimed *claim) {
 	p.registry.mu.Lock()
 	defer p.registry.mu.Unlock()
+	if pass.closed {
+		claimed.Release()
+		return
+	}
 	p.claims[pass] = append(p.claims[pass], claimed)
-	return nil
 }
 
 // Close releases the pipelines.

@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/sinter/sinter/internal/spell"
@@ -23,6 +24,21 @@ func (p *Pass) attributeAt(location uint32) vulkan.VertexAttribute {
 func (p *Pass) supplies(input *reflect.Variable) bool {
 	attribute := p.attributeAt(input.Location)
 	return attribute.Format != 0 && (input.Semantic == "" || strings.EqualFold(input.Semantic, attribute.Semantic))
+}
+
+// instancePrefix starts the semantic of an input that a table cannot do without.
+const instancePrefix = "INSTANCE_"
+
+// checkInstanceInputs refuses to draw every object at the origin, or from row 0.
+func (p *Pass) checkInstanceInputs(program *Program, linked *material.Pass) error {
+	for i := range linked.Inputs {
+		input := &linked.Inputs[i]
+		isNeeded := program.Table.HasRows() && strings.HasPrefix(strings.ToUpper(input.Semantic), instancePrefix)
+		if isNeeded && !p.supplies(input) {
+			return fmt.Errorf("to draw from a table, the vertex layout needs an attribute with the Semantic %q at location %d", input.Semantic, input.Location)
+		}
+	}
+	return nil
 }
 
 // vertexFor returns the part of the vertex layout that a material reads, so that

@@ -40,6 +40,7 @@ func newUpdate(m *store.Material, from *store.Version) *update {
 	u := &update{Update: store.Update{Material: m, From: from}}
 	if from != nil {
 		u.Linked = from.Linked
+		u.Table = from.Table
 		u.FromFile = from.FromFile
 		u.passes = from.Passes()
 	}
@@ -78,8 +79,11 @@ func prepare(ctx context.Context, updates []*update, images store.Images) {
 }
 
 // create takes a linked build to the point where it only needs committing.
-func (b *build) create(ctx context.Context, s *store.Store, images store.Images) {
+func (r *Reloader) create(ctx context.Context, b *build, images store.Images) {
 	defer b.loader.DropImages()
+	if b.err() == nil && ctx.Err() == nil {
+		r.linkTables(ctx, b)
+	}
 	if b.err() != nil {
 		return
 	}
@@ -89,7 +93,7 @@ func (b *build) create(ctx context.Context, s *store.Store, images store.Images)
 	}
 	b.createPipelines(ctx)
 	prepare(ctx, b.updates, images) // for what was set while the driver worked
-	b.excuseOutdated(ctx, s)
+	b.excuseOutdated(ctx, r.store)
 }
 
 func (b *build) createPipelines(ctx context.Context) {

@@ -56,7 +56,7 @@ func (r *Reloader) buildDraft(ctx context.Context, materials []*store.Material) 
 		u.Linked, u.err = b.loader.Reload(ctx, u.Linked)
 	})
 	b.updates = slices.DeleteFunc(b.updates, func(u *update) bool { return u.err == nil && u.Linked == u.From.Linked })
-	b.create(ctx, r.store, r.files)
+	r.create(ctx, b, r.files)
 	return b
 }
 

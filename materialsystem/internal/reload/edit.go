@@ -81,7 +81,7 @@ func (r *Reloader) refresh() {
 	r.triage.wanted = true
 	if !r.triage.running {
 		r.triage.running = true
-		r.inBackground(r.runTriage)
+		r.background.Go(r.runTriage)
 	}
 }
 
@@ -95,7 +95,7 @@ func (r *Reloader) runTriage() {
 		paths := maps.Clone(t.paths)
 		r.mu.Unlock()
 		loader := r.files.Reported()
-		stale := findStale(loader.Loader, versions, paths)
+		stale := r.findStale(loader.Loader, versions, paths)
 		err := r.store.RefreshGlobals(loader.Loader)
 		r.mu.Lock()
 		r.noteGlobalImages(err, loader)
@@ -129,7 +129,7 @@ func (r *Reloader) versions() map[*store.Material]*store.Version {
 
 // findStale returns the materials that may need an update, each with whether the
 // newest saves are of its own files. It compiles nothing.
-func findStale(l *material.Loader, versions map[*store.Material]*store.Version, paths map[string]bool) map[*store.Material]bool {
+func (r *Reloader) findStale(l *material.Loader, versions map[*store.Material]*store.Version, paths map[string]bool) map[*store.Material]bool {
 	isSaved := func(name string) bool {
 		for name != "." && !paths[name] {
 			name = path.Dir(name)
@@ -138,8 +138,8 @@ func findStale(l *material.Loader, versions map[*store.Material]*store.Version, 
 	}
 	stale := map[*store.Material]bool{}
 	for m, v := range versions {
-		if l.Outdated(v.Linked) || m.FollowsImages() {
-			stale[m] = slices.ContainsFunc(v.Linked.Files(), isSaved)
+		if l.Outdated(v.Linked) || r.isTableOutdated(l, v.Table) || m.FollowsImages() {
+			stale[m] = slices.ContainsFunc(v.Linked.Files(), isSaved) || slices.ContainsFunc(v.Table.Files(), isSaved)
 		}
 	}
 	return stale
@@ -192,7 +192,7 @@ func (r *Reloader) buildEdit(ctx context.Context, j *job, b *build, l *material.
 	start := time.Now()
 	before := r.totals()
 
-	b.dropUnconcerned(ctx, l)
+	r.dropUnconcerned(ctx, b, l)
 	r.narrow(ctx, j, b)
 
 	batch.Each(ctx, len(b.updates), func(i int) {
@@ -201,7 +201,7 @@ func (r *Reloader) buildEdit(ctx context.Context, j *job, b *build, l *material.
 		}
 	})
 	linked := time.Now()
-	b.create(ctx, r.store, l)
+	r.create(ctx, b, l)
 
 	b.work = r.totals().since(before)
 	b.work.Build = linked.Sub(start)
@@ -210,8 +210,10 @@ func (r *Reloader) buildEdit(ctx context.Context, j *job, b *build, l *material.
 
 // dropUnconcerned takes out the materials whose own files and whose instances'
 // images are all as they were, before any compile can hold them up.
-func (b *build) dropUnconcerned(ctx context.Context, l *material.Loader) {
-	unedited := slices.DeleteFunc(slices.Clone(b.updates), func(u *update) bool { return l.Outdated(u.Linked) })
+func (r *Reloader) dropUnconcerned(ctx context.Context, b *build, l *material.Loader) {
+	unedited := slices.DeleteFunc(slices.Clone(b.updates), func(u *update) bool {
+		return l.Outdated(u.Linked) || r.isTableOutdated(l, u.Table)
+	})
 	prepare(ctx, unedited, l)
 	unconcerned := map[*update]bool{}
 	for _, u := range unedited {

@@ -57,7 +57,7 @@ func (r *Reloader) Load(ctx context.Context, q Request) (*store.Material, error)
 	}
 	m := r.store.NewMaterial(u.Linked.Name, nil)
 	u.Material = m
-	b.create(ctx, r.store, r.files)
+	r.create(ctx, b, r.files)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -72,7 +72,7 @@ func (r *Reloader) Load(ctx context.Context, q Request) (*store.Material, error)
 		return nil, err
 	}
 	r.materials[m] = nil
-	if committed.Unfinished || b.edits != r.files.Edits() {
+	if committed.Unfinished || b.edits != r.files.Edits() || r.hasMissedLayers(b) {
 		r.refresh()
 	}
 	return m, nil
@@ -114,7 +114,7 @@ func (r *Reloader) startLoad(j *job) {
 		defer impatience.Stop()
 
 		b := r.link(ctx, Request{File: m.Name()}, u)
-		b.create(ctx, r.store, r.files)
+		r.create(ctx, b, r.files)
 		return b
 	})
 }
@@ -126,7 +126,7 @@ func (r *Reloader) Redefine(ctx context.Context, m *store.Material, def *materia
 		return err
 	}
 	b := r.link(ctx, Request{Definition: def}, newUpdate(m, from))
-	b.create(ctx, r.store, r.files)
+	r.create(ctx, b, r.files)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -165,7 +165,7 @@ func (r *Reloader) followUp(j *job) {
 		r.withdraw(j)
 		r.startLoad(j)
 	case u.err != nil:
-	case editedSince || u.HasMissedImages() || r.isInEdit(u.Material):
+	case editedSince || u.HasMissedImages() || r.isInEdit(u.Material) || r.hasMissedLayers(j.build):
 		r.refresh()
 	}
 }

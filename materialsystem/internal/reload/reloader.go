@@ -21,10 +21,13 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/pipelines"
 	"github.com/sinter/sinter/materialsystem/internal/snapshot"
 	"github.com/sinter/sinter/materialsystem/internal/store"
+	"github.com/sinter/sinter/materialsystem/material"
 )
 
 // Reloader runs the jobs of one system. Its methods may be called concurrently.
@@ -35,6 +38,8 @@ type Reloader struct {
 	pipelines *pipelines.Registry
 	// loadSlots is a semaphore for background loads.
 	loadSlots chan struct{}
+	// tables is nil in the bound way.
+	tables atomic.Pointer[material.TableOptions]
 
 	// mu guards what follows, and every job. It is taken before the store's lock.
 	mu sync.Mutex
@@ -55,9 +60,7 @@ type Reloader struct {
 	saved    context.CancelFunc
 	serial   uint64
 
-	// working counts goroutines, and idle is closed when the last ends.
-	working int
-	idle    chan struct{}
+	background batch.Background
 }
 
 // cause is what a job is for.
@@ -125,7 +128,7 @@ func (r *Reloader) start(j *job, run func(context.Context) *build) {
 	ctx, cancel := context.WithCancel(r.ctx)
 	j.state = building
 	j.cancel = cancel
-	r.inBackground(func() {
+	r.background.Go(func() {
 		defer cancel()
 		b := run(ctx)
 		r.mu.Lock()
@@ -199,23 +202,6 @@ func (r *Reloader) dropSpares() {
 	r.spares = nil
 }
 
-// inBackground starts work that Wait waits for.
-func (r *Reloader) inBackground(work func()) {
-	r.working++
-	if r.working == 1 {
-		r.idle = make(chan struct{})
-	}
-	go func() {
-		work()
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.working--
-		if r.working == 0 {
-			close(r.idle)
-		}
-	}()
-}
-
 // Forget closes a material, and ends its part in any job.
 func (r *Reloader) Forget(m *store.Material) {
 	r.mu.Lock()
@@ -233,20 +219,7 @@ func (r *Reloader) Forget(m *store.Material) {
 }
 
 // Wait returns when no job is building or about to.
-func (r *Reloader) Wait(ctx context.Context) error {
-	r.mu.Lock()
-	working, idle := r.working, r.idle
-	r.mu.Unlock()
-	if working == 0 {
-		return nil
-	}
-	select {
-	case <-idle:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
+func (r *Reloader) Wait(ctx context.Context) error { return r.background.Wait(ctx) }
 
 // Close waits for the background work, once the reloader's context has ended, and
 // drops what no frame will commit.

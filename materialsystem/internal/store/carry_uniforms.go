@@ -43,7 +43,7 @@ func newCarrier(m *Material, to *Version) *carrier {
 		return c
 	}
 	c.sameLayout = sameLayout(from.Linked.Params, to.Linked.Params)
-	c.sameValues = c.sameLayout && from.stride == to.stride && bytes.Equal(from.Linked.Uniforms, to.Linked.Uniforms)
+	c.sameValues = c.sameLayout && from.stride == to.stride && from.form == to.form && bytes.Equal(from.Linked.Uniforms, to.Linked.Uniforms)
 	for _, u := range m.uniforms {
 		p, _, _ := m.lookup(u.name) // no instance has the bit of a name that is gone
 		c.before = append(c.before, p)
@@ -100,7 +100,7 @@ func (c *carrier) carry(in *Instance) {
 		in.setUnplaced(next.choices)
 	}
 	in.followFactors()
-	in.misplaced = in.misplaced || in.slot.stride() != c.to.stride
+	in.misplaced = in.misplaced || !c.to.fits(in.slot)
 	c.material.store.backlog.add(in)
 }
 

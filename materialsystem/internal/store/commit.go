@@ -94,6 +94,9 @@ func (u *Update) apply(result *Committed) {
 		result.Unfinished = result.Unfinished || l.unfinished
 		isLoading = isLoading || l.loading
 	}
+	if m.fallback != nil {
+		m.store.revision.Add(1) // some instances may leave it
+	}
 	if !isLoading {
 		m.fallback = nil
 	}

@@ -10,10 +10,26 @@ type backlog struct {
 	// first and last end a list through Instance.next, so that adding to it never allocates.
 	first, last *Instance
 	groups      []staleGroup
-	// sets and versions are what the frame being recorded may still bind. Releasing
+	placed      []placedInstance
+	// moved holds the materials that have all their rows to be written.
+	moved []*Material
+	// held and versions are what the frame being recorded may still bind. Releasing
 	// them last also lets their successors find whatever the two share.
-	sets     []*setClaim
+	held     []holdings
 	versions []*Version
+}
+
+// placedInstance is one that has a new slot or group, with what it drew before.
+type placedInstance struct {
+	*Instance
+	before       Drawn
+	beforeOffset uint32
+}
+
+// bindsAsBefore is for once its group has been refreshed.
+func (p *placedInstance) bindsAsBefore() bool {
+	isNew := p.before == Drawn{}
+	return isNew || p.group.bindsAs(p.before) && (p.offset == p.beforeOffset || p.group.start != 0)
 }
 
 type staleGroup struct {
@@ -51,7 +67,15 @@ func (s *Store) Flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.flushes.Add(1)
-	return s.flush()
+	if s.table == nil {
+		return s.flush()
+	}
+	_, completed := s.device.Frame()
+	s.table.reclaim(completed)
+	if err := s.flush(); err != nil {
+		return err
+	}
+	return s.table.upload()
 }
 
 // HasFlushed reports whether Flush has ever been called.
@@ -74,15 +98,21 @@ func (s *Store) flush() error {
 	}
 	for i, g := range b.groups {
 		if g.instances > 0 {
-			if err := s.refresh(g.group, g.material.Version()); err != nil {
+			if err := g.material.refresh(g.group); err != nil {
 				b.groups = slices.Delete(b.groups, 0, i)
 				return err
 			}
 		}
 		g.stale = false
 	}
-	for _, claim := range b.sets {
-		claim.Release()
+	if slices.ContainsFunc(b.placed, func(p placedInstance) bool { return !p.bindsAsBefore() }) {
+		s.revision.Add(1)
+	}
+	if s.table != nil {
+		s.writeRows()
+	}
+	for _, held := range b.held {
+		held.release()
 	}
 	for _, v := range b.versions {
 		v.release()
@@ -97,7 +127,11 @@ func (in *Instance) flush() error {
 	switch {
 	case in.closed:
 		s.leave(in.group)
-		s.form.give(in.slot)
+		in.slot.give()
+		if s.table != nil {
+			s.table.retireRow(in.row)
+		}
+		s.revision.Add(1)
 		return nil
 	case v == nil:
 		return nil
@@ -117,20 +151,27 @@ func (in *Instance) flush() error {
 // place gives the instance a slot that fits v, and puts it in its group.
 func (in *Instance) place(v *Version) error {
 	s := in.material.store
-	if in.slot.stride() != v.stride {
+	if !v.fits(in.slot) {
 		var taken slot
 		if v.stride > 0 {
 			var err error
-			taken, err = s.form.take(v.stride)
+			taken, err = v.form.take(v.stride)
 			if err != nil {
 				return err
 			}
 		}
-		s.form.give(in.slot)
+		in.slot.give()
 		in.slot = taken
 		in.dirty = allDirty
 	}
 	before := in.group
+	placed := placedInstance{Instance: in, beforeOffset: in.offset}
+	if before != nil {
+		placed.before = before.Drawn
+	}
+	if s.table != nil || before != nil {
+		s.backlog.placed = append(s.backlog.placed, placed)
+	}
 	in.group = in.material.join(in.look, in.slot.page)
 	s.leave(before)
 	in.offset = in.slot.offset

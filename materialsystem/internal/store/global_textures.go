@@ -157,7 +157,7 @@ func (s *Store) withGlobals(v *Version, sel *selection) (*selection, error) {
 	next := &selection{descriptors: all, writes: slices.Clip(sel.writes)}
 	next.key = shared.DigestOf(all.appendTo(slices.Clone(sel.key[:])))
 	c := chooser{store: s, version: v}
-	for _, b := range v.setLayout.Bindings() {
+	for _, b := range v.described {
 		if !v.isGlobalTexture(b.Binding) {
 			continue
 		}

@@ -17,6 +17,9 @@ type globalBlock struct {
 	// buffer is nil while no pass reads the block. Like a page, it is written through
 	// the device's uploads, which wait for the frames in flight.
 	buffer *bufferClaim
+	// table is nil until a look there needs a copy of the block, which is in words.
+	table *Table
+	words span
 	// from and to span the bytes that the device has yet to see.
 	from, to int
 }
@@ -76,6 +79,10 @@ func (gs *globals) detachBlock(key shared.Digest) {
 	delete(gs.blocks, key)
 	block.buffer.Release()
 	block.buffer = nil
+	if block.table != nil {
+		block.table.heap.give(block.words)
+		block.table = nil
+	}
 	for _, member := range block.Members.List {
 		g := gs.byName[member.Name]
 		g.blocks = slices.DeleteFunc(g.blocks, func(other *globalBlock) bool { return other == block })
@@ -158,6 +165,9 @@ func (gs *globals) markDirty(block *globalBlock, from, to int) {
 }
 
 func (b *globalBlock) upload() error {
+	if b.table != nil {
+		b.table.heap.writeBytes(4*int(b.words.offset)+b.from, b.values[b.from:b.to])
+	}
 	if b.buffer != nil {
 		if err := b.buffer.Value.Write(uint64(b.from), b.values[b.from:b.to]); err != nil {
 			return err

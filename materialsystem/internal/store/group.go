@@ -24,9 +24,27 @@ type group struct {
 	look      *look
 	page      *page
 	instances int
-	claim     *setClaim
+	held      holdings
+	// words are its own in the table, and start is where its instances' rows point. They are zero outside one.
+	words span
+	start uint32
 	// stale says that Drawn is not for the look's selection, and that the group is in the backlog.
 	stale bool
+	// isNew says that it has drawn nothing yet. All its instances are then among the backlog's placed.
+	isNew bool
+}
+
+// holdings is the claims that keep what a group draws with open.
+type holdings struct {
+	set      *setClaim
+	textures []*indexClaim
+}
+
+func (h holdings) release() {
+	h.set.Release()
+	for _, claim := range h.textures {
+		claim.Release()
+	}
 }
 
 // setKey identifies a descriptor set by what it holds.
@@ -54,7 +72,7 @@ func (m *Material) join(l *look, p *page) *group {
 	i := slices.IndexFunc(l.groups, func(g *group) bool { return g.page == p })
 	if i < 0 {
 		i = len(l.groups)
-		l.groups = append(l.groups, &group{look: l, page: p})
+		l.groups = append(l.groups, &group{look: l, page: p, isNew: true})
 		m.markStale(l.groups[i])
 	}
 	l.groups[i].instances++
@@ -69,7 +87,10 @@ func (s *Store) leave(g *group) {
 	g.instances--
 	if g.instances == 0 {
 		g.look.groups = slices.DeleteFunc(g.look.groups, func(other *group) bool { return other == g })
-		s.backlog.sets = append(s.backlog.sets, g.claim)
+		s.backlog.held = append(s.backlog.held, g.held)
+		if s.table != nil {
+			s.table.putLook(g, nil, nil)
+		}
 	}
 }
 
@@ -86,45 +107,80 @@ func (m *Material) markLookStale(l *look) {
 	}
 }
 
-// refresh makes a group draw its look's selection with a version.
-func (s *Store) refresh(g *group, v *Version) error {
-	drawn := Drawn{Version: v}
-	var claim *setClaim
+// refresh makes a group draw its look's selection with its material's version.
+func (m *Material) refresh(g *group) error {
+	v := m.Version()
 	switch {
 	case g.look.loading:
-		drawn = Drawn{}
+		m.show(g, Drawn{}, holdings{}, nil)
+		return nil
 	case g.look.fault != nil:
-		drawn = Drawn{Fault: g.look.fault}
-	case v.setLayout != nil:
-		var err error
-		claim, err = s.claimSet(v, g.look.selection, g.page)
-		if shared.IsDeviceFailure(err) {
-			return err
-		}
-		drawn = drawnWith(v, claim, err)
+		m.show(g, Drawn{Fault: g.look.fault}, holdings{}, nil)
+		return nil
 	}
-	s.backlog.sets = append(s.backlog.sets, g.claim)
-	g.Drawn = drawn
-	g.claim = claim
+	var held holdings
+	words, err := m.store.claimAll(v, g, &held)
+	if err == nil {
+		m.show(g, held.drawnWith(v), held, words)
+		return nil
+	}
+	held.release()
+	if shared.IsDeviceFailure(err) {
+		return err
+	}
+	m.show(g, Drawn{Fault: err}, holdings{}, nil)
 	return nil
 }
 
-func drawnWith(v *Version, claim *setClaim, fault error) Drawn {
-	if fault != nil {
-		return Drawn{Fault: fault}
+// show switches a group to what it is to draw, and takes over the claims on that.
+func (m *Material) show(g *group, drawn Drawn, held holdings, words []uint32) {
+	s := m.store
+	if !g.isNew && !g.bindsAs(drawn) {
+		s.revision.Add(1)
 	}
-	return Drawn{Version: v, Set: claim.Value.Handle(), SetOrder: uint32(claim.Value.serial)}
+	s.backlog.held = append(s.backlog.held, g.held)
+	g.Drawn = drawn
+	g.held = held
+	if s.table != nil && s.table.putLook(g, drawn.Version, words) && !g.isNew {
+		s.backlog.moveRows(m)
+	}
+	g.isNew = false
 }
 
-func (s *Store) claimSet(v *Version, sel *selection, uniforms *page) (*setClaim, error) {
-	sel, err := s.withGlobals(v, sel)
+func (d *Drawn) bindsAs(other Drawn) bool {
+	return d.Version == other.Version && d.Set == other.Set && (d.Fault == nil) == (other.Fault == nil)
+}
+
+func (h holdings) drawnWith(v *Version) Drawn {
+	if h.set == nil {
+		return Drawn{Version: v}
+	}
+	return Drawn{Version: v, Set: h.set.Value.Handle(), SetOrder: uint32(h.set.Value.serial)}
+}
+
+// claimAll puts in held what a group draws with, even if it fails. It returns the group's words in the table, if it is in one.
+func (s *Store) claimAll(v *Version, g *group, held *holdings) (words []uint32, err error) {
+	sel, err := s.withGlobals(v, g.look.selection)
 	if err != nil {
 		return nil, err
 	}
+	uniforms := g.page
+	if v.Table.HasRows() {
+		words, err = s.lookWords(v, sel, held)
+		sel = sel.outsideTable(v)
+		uniforms = nil
+	}
+	if err == nil && v.setLayout != nil {
+		held.set, err = s.claimSet(v, sel, uniforms)
+	}
+	return words, err
+}
+
+func (s *Store) claimSet(v *Version, sel *selection, uniforms *page) (*setClaim, error) {
 	return s.sets.Claim(setKey{sel.key, uniforms}, func() (*descriptorSet, error) {
 		writes := sel.writes
 		if uniforms != nil {
-			writes = append(slices.Clip(writes), s.form.describe(uniforms, v.Linked.Params))
+			writes = append(slices.Clip(writes), uniforms.describe(v.Linked.Params))
 		}
 		set, err := v.setLayout.NewSet(v.Linked.Name, writes...)
 		if err != nil {

@@ -13,6 +13,7 @@ type Instance struct {
 	// group and offset are what recording reads. Only a flush changes them.
 	group    *group
 	offset   uint32
+	row      uint32 // which never changes
 	material *Material
 	// The rest lies apart, so that a run of draws reads few cache lines.
 	*upkeep
@@ -71,6 +72,9 @@ func (m *Material) Init(in *Instance) {
 		return
 	}
 	in.upkeep = &upkeep{index: len(m.instances)}
+	if s.table != nil {
+		in.row = s.table.takeRow()
+	}
 	in.start()
 	m.instances = append(m.instances, in)
 	s.instances++

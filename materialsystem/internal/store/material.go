@@ -26,6 +26,8 @@ type Material struct {
 	byName    map[string]*uniform
 	grave     *grave
 	closed    bool
+	// hasMovedRows says that it is among the backlog's moved.
+	hasMovedRows bool
 }
 
 // NewMaterial returns a material with no version yet. Until it has one, its
@@ -35,6 +37,9 @@ func (s *Store) NewMaterial(name string, fallback *Instance) *Material {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.materials[m] = struct{}{}
+	if fallback != nil && s.table != nil {
+		s.waiting[m] = struct{}{}
+	}
 	return m
 }
 

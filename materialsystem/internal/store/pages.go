@@ -25,7 +25,8 @@ func newUniformPages(device *vulkan.Device) *uniformPages {
 	return &uniformPages{device: device, open: map[uint32][]*page{}, held: map[uint32]int{}}
 }
 
-func (u *uniformPages) bindings(params *material.Params) []vulkan.Binding {
+// boundBindings returns the layout of a material's set in this form.
+func boundBindings(params *material.Params) []vulkan.Binding {
 	bindings := pipelines.BindingsOf(params.Layout)
 	for i := range bindings {
 		if params.HasBlock && bindings[i].Binding == params.BlockBinding {
@@ -34,8 +35,6 @@ func (u *uniformPages) bindings(params *material.Params) []vulkan.Binding {
 	}
 	return bindings
 }
-
-func (u *uniformPages) holds(b vulkan.Binding) bool { return b.Type == reflect.UniformBufferDynamic }
 
 func (u *uniformPages) stride(params *material.Params) (uint32, error) {
 	if !params.HasBlock {
@@ -50,7 +49,8 @@ func (u *uniformPages) stride(params *material.Params) (uint32, error) {
 	return (uint32(size) + alignment - 1) / alignment * alignment, nil
 }
 
-func (u *uniformPages) describe(p *page, params *material.Params) vulkan.Write {
+// describe returns the write that points a set at the page.
+func (p *page) describe(params *material.Params) vulkan.Write {
 	return vulkan.Write{Binding: params.BlockBinding, Resource: p.buffer.Range(0, uint64(params.BlockSize))}
 }
 
@@ -62,7 +62,7 @@ func (u *uniformPages) take(stride uint32) (slot, error) {
 	}
 	open := u.open[stride]
 	p := open[len(open)-1]
-	taken := slot{p, p.free[len(p.free)-1]}
+	taken := slot{page: p, offset: p.free[len(p.free)-1], stride: stride}
 	p.free = p.free[:len(p.free)-1]
 	if len(p.free) == 0 {
 		u.open[stride] = slices.Delete(open, len(open)-1, len(open))
@@ -79,7 +79,7 @@ func (u *uniformPages) grow(stride uint32) error {
 	if err != nil {
 		return err
 	}
-	p := &page{buffer: buffer, stride: stride, slots: slots, free: make([]uint32, slots)}
+	p := &page{form: u, buffer: buffer, slots: slots, free: make([]uint32, slots)}
 	for i := range slots {
 		p.free[i] = (slots - 1 - i) * stride // so that they are taken in rising order
 	}
@@ -90,16 +90,17 @@ func (u *uniformPages) grow(stride uint32) error {
 
 func (u *uniformPages) give(s slot) {
 	p := s.page
-	if p == nil {
-		return
-	}
 	p.free = append(p.free, s.offset)
 	if len(p.free) == 1 {
-		u.open[p.stride] = append(u.open[p.stride], p)
+		u.open[s.stride] = append(u.open[s.stride], p)
 	}
 	if len(p.free) == int(p.slots) {
-		u.open[p.stride] = slices.DeleteFunc(u.open[p.stride], func(other *page) bool { return other == p })
-		u.held[p.stride] -= int(p.buffer.Size())
+		u.open[s.stride] = slices.DeleteFunc(u.open[s.stride], func(other *page) bool { return other == p })
+		u.held[s.stride] -= int(p.buffer.Size())
 		p.buffer.Close()
 	}
+}
+
+func (u *uniformPages) write(s slot, offset int, data []byte) error {
+	return s.page.buffer.Write(uint64(s.offset)+uint64(offset), data)
 }

@@ -74,7 +74,7 @@ func (c chooser) fillIn(sel *selection) error {
 		sel.loading = sel.loading || ch.isLoading()
 	}
 	sel.factors = factorsOf(v.Linked, sel.choices)
-	if v.setLayout == nil {
+	if len(v.Linked.Params.Layout.Bindings) == 0 {
 		return nil
 	}
 	if len(sel.choices) > 0 { // the material's own fit already
@@ -135,8 +135,8 @@ func (ds descriptors) with(d descriptor) descriptors {
 // the global textures, which are for [Store.withGlobals].
 func (c chooser) writesFor(all descriptors) ([]vulkan.Write, error) {
 	writes := make([]vulkan.Write, 0, len(all))
-	for _, b := range c.version.setLayout.Bindings() {
-		if c.store.form.holds(b) || c.version.isGlobalTexture(b.Binding) {
+	for _, b := range c.version.described {
+		if c.version.isGlobalTexture(b.Binding) {
 			continue
 		}
 		var err error
@@ -186,7 +186,12 @@ func (s *Store) defaultSampler(p *material.Param) (uint64, error) {
 	case p.Type.Scalar.IsFloat() && !p.Type.Image.Multisampled:
 		return s.sampler(vulkan.SamplerDesc{})
 	}
-	return s.sampler(vulkan.SamplerDesc{Min: state.Nearest, Mag: state.Nearest, Mip: state.Nearest})
+	return s.sampler(unfiltered())
+}
+
+// unfiltered describes a sampler that suits every format.
+func unfiltered() vulkan.SamplerDesc {
+	return vulkan.SamplerDesc{Min: state.Nearest, Mag: state.Nearest, Mip: state.Nearest}
 }
 
 func paramAt(params *material.Params, b vulkan.Binding) *material.Param {

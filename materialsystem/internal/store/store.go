@@ -8,6 +8,9 @@
 //   - A look is the instances that have chosen the same textures and buffers.
 //   - A group is those of a look whose uniforms are on one page. It has one set.
 //
+// With a [Table], a group's textures are indices among its words there, and each
+// instance has a row that points at those words and at its own uniforms.
+//
 // Globals lie beside all that: one value for a name, whichever materials declare it.
 //
 // Setting a value only changes an instance. [Store.Flush] brings the device, and
@@ -44,11 +47,16 @@ type Store struct {
 	seed    maphash.Seed
 	serial  atomic.Uint64
 	flushes atomic.Uint64
+	// revision counts the changes to what is bound for instances.
+	revision atomic.Uint64
 
 	// mu guards what follows, and all of every material and instance but what recording reads.
 	mu        sync.Mutex
-	form      form
+	pages     *uniformPages
+	table     *Table // nil in the bound way
 	materials map[*Material]struct{}
+	// waiting holds those with a fallback, whose rows their instances' must follow.
+	waiting   map[*Material]struct{}
 	instances int
 	backlog   backlog
 	globals   globals
@@ -56,15 +64,18 @@ type Store struct {
 	overwritten []byte
 }
 
-// New returns an empty store. anisotropy is for filtered textures that state none.
-func New(device *vulkan.Device, registry *pipelines.Registry, anisotropy int) *Store {
+// New returns an empty store, which takes over table unless that is nil.
+// anisotropy is for filtered textures that state none.
+func New(device *vulkan.Device, registry *pipelines.Registry, table *Table, anisotropy int) *Store {
 	return &Store{
 		device:     device,
 		pipelines:  registry,
 		anisotropy: anisotropy,
 		decoders:   make(chan struct{}, runtime.GOMAXPROCS(0)),
 		seed:       maphash.MakeSeed(),
-		form:       newUniformPages(device),
+		pages:      newUniformPages(device),
+		table:      table,
+		waiting:    map[*Material]struct{}{},
 		materials:  map[*Material]struct{}{},
 	}
 }
@@ -78,6 +89,25 @@ func (s *Store) Close() {
 	}
 	s.globals.close()
 	_ = s.flush() // it only releases now, which cannot fail
+	if s.table != nil {
+		s.table.close()
+	}
+}
+
+// Revision is as materialsystem.System.Revision describes.
+func (s *Store) Revision() uint64 { return s.revision.Load() }
+
+// Versions returns the current one of each material that has loaded.
+func (s *Store) Versions() []*Version {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	versions := make([]*Version, 0, len(s.materials))
+	for m := range s.materials {
+		if v := m.Version(); v != nil {
+			versions = append(versions, v)
+		}
+	}
+	return versions
 }
 
 // Stats counts what is open.

@@ -17,8 +17,10 @@ type Update struct {
 	Material *Material
 	// From is the version that it follows, or nil for the first.
 	From *Version
-	// Linked is what the material is to be. If that is From's own, the version stays.
+	// Linked is what the material is to be. If that and Table are From's own, the version stays.
 	Linked *material.Material
+	// Table goes with Linked, and is nil in the bound way.
+	Table *material.Table
 	// FromFile says that Linked was loaded by its name.
 	FromFile bool
 
@@ -30,7 +32,9 @@ type Update struct {
 }
 
 // relinks reports whether the update brings a new version.
-func (u *Update) relinks() bool { return u.From == nil || u.Linked != u.From.Linked }
+func (u *Update) relinks() bool {
+	return u.From == nil || u.Linked != u.From.Linked || u.Table != u.From.Table
+}
 
 // To returns the version that the material will have, once the update is prepared.
 func (u *Update) To() *Version {
@@ -87,7 +91,7 @@ func (u *Update) prepareGlobals(images Images) error {
 }
 
 func (u *Update) createVersion() (err error) {
-	u.created, err = u.Material.newVersion(u.Linked)
+	u.created, err = u.Material.newVersion(u.Linked, u.Table)
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,11 @@ import (
 type Version struct {
 	pipelines.Program
 
+	form      form
 	setLayout *vulkan.SetLayout // nil if no pass uses a set
-	stride    uint32            // of its uniforms, or 0 if no pass reads any
+	// described holds the bindings that descriptors fill, whether in the set or in the table.
+	described []vulkan.Binding
+	stride    uint32 // of its uniforms, or 0 if no pass reads any
 	// own holds the material's textures and buffers, which an instance draws unless it chooses others.
 	own   descriptors
 	plain *selection // of no choices
@@ -26,19 +29,29 @@ type Version struct {
 	holders atomic.Int32
 }
 
-// NewProgram returns a program to create pipelines from, with nothing put on the device.
-func (s *Store) NewProgram(linked *material.Material) (*pipelines.Program, error) {
+// NewProgram returns a program to create pipelines from, with nothing put on the device. table may be nil.
+func (s *Store) NewProgram(linked *material.Material, table *material.Table) (*pipelines.Program, error) {
 	program := new(pipelines.Program)
-	err := s.pipelines.Init(program, linked, s.form.bindings(linked.Params))
+	err := s.initProgram(program, linked, table)
 	return program, err
 }
 
+func (s *Store) initProgram(program *pipelines.Program, linked *material.Material, table *material.Table) error {
+	if table.HasRows() {
+		return s.pipelines.Init(program, linked, table, pipelines.BindingsOf(table.Bindings))
+	}
+	return s.pipelines.Init(program, linked, table, boundBindings(linked.Params))
+}
+
 // newVersion creates a material's set layout, textures and buffers, but no pipelines.
-func (m *Material) newVersion(linked *material.Material) (*Version, error) {
+func (m *Material) newVersion(linked *material.Material, table *material.Table) (*Version, error) {
 	s := m.store
-	v := new(Version)
+	v := &Version{form: s.pages}
+	if table.HasRows() {
+		v.form = s.table
+	}
 	v.holders.Store(1)
-	if err := s.pipelines.Init(&v.Program, linked, s.form.bindings(linked.Params)); err != nil {
+	if err := s.initProgram(&v.Program, linked, table); err != nil {
 		return nil, err
 	}
 	if err := m.fill(v); err != nil {
@@ -56,15 +69,14 @@ func (m *Material) newVersion(linked *material.Material) (*Version, error) {
 
 func (m *Material) fill(v *Version) (err error) {
 	s := m.store
-	if len(v.Bindings) == 0 {
+	if len(v.Linked.Params.Layout.Bindings) == 0 {
 		return nil
 	}
-	v.stride, err = s.form.stride(v.Linked.Params)
+	v.stride, err = v.form.stride(v.Linked.Params)
 	if err != nil {
 		return err
 	}
-	v.setLayout, err = s.device.NewSetLayout(v.Linked.Name, v.Bindings...)
-	if err != nil {
+	if err := s.layOut(v); err != nil {
 		return err
 	}
 	v.own, err = s.describeTextures(v.Linked.Textures)
@@ -92,6 +104,27 @@ func (m *Material) fill(v *Version) (err error) {
 	}
 	v.globalTextures = globalTexturesOf(v.Linked.Params)
 	slices.SortFunc(v.own, compareDescriptors)
+	return nil
+}
+
+func (s *Store) layOut(v *Version) (err error) {
+	var inSet []vulkan.Binding // with the device's count for an unbounded array
+	if len(v.Bindings) > 0 {
+		v.setLayout, err = s.device.NewSetLayout(v.Linked.Name, v.Bindings...)
+		if err != nil {
+			return err
+		}
+		inSet = v.setLayout.Bindings()
+	}
+	params := v.Linked.Params
+	for _, b := range pipelines.BindingsOf(params.Layout) {
+		if i := slices.IndexFunc(inSet, func(other vulkan.Binding) bool { return other.Binding == b.Binding }); i >= 0 {
+			b = inSet[i]
+		}
+		if b.Binding != params.BlockBinding {
+			v.described = append(v.described, b)
+		}
+	}
 	return nil
 }
 

@@ -80,10 +80,6 @@ func Rewrite(m *spirv.Module, plan Plan) (*spirv.Module, Uses, error) {
 		return nil, uses, err
 	}
 	rewritten, err := r.Finish()
-	if err != nil {
-		return nil, uses, err
-	}
-	rewritten, err = spv.DeclareNeeds(rewritten)
 	return rewritten, uses, err
 }
 

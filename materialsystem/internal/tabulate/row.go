@@ -61,6 +61,9 @@ func (r *rewriter) rowVariable(class spirv.StorageClass) spirv.ID {
 
 // openRow declares the table, and looks a row up in its directory.
 func (r *rewriter) openRow(c spv.Cursor, row spirv.ID) {
+	if r.Module.Version() < spirv.Version1_3 {
+		r.b.Extension("SPV_KHR_storage_buffer_storage_class")
+	}
 	const wordBytes = 4
 	block := r.b.Struct(r.b.Array(r.uint, 0, wordBytes))
 	r.b.Name(block, "SinterTable")

@@ -33,6 +33,10 @@ func (r *rewriter) indexTextures() error {
 		}
 	}
 	t.markNonUniform()
+	if m.Version() < spirv.Version1_5 {
+		r.b.Extension("SPV_EXT_descriptor_indexing")
+	}
+	r.b.Capability(spirv.CapabilityShaderNonUniform)
 	r.b.Capability(spirv.CapabilityRuntimeDescriptorArray)
 	r.b.Capability(spirv.CapabilitySampledImageArrayNonUniformIndexing)
 	return nil
