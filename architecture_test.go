@@ -24,7 +24,7 @@ var levels = [][]string{
 	{parts + "fault"},
 	{parts + "pack", parts + "values", parts + "alphaflow", parts + "semantics", parts + "inputflow", parts + "pointsize"},
 	{parts + "source"},
-	{parts + "toml", parts + "declare"},
+	{parts + "toml", parts + "declare", parts + "tabulate"},
 	{"materialsystem/material"},
 
 	// From linked materials to the device.
