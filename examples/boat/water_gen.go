@@ -113,31 +113,53 @@ type Vertex struct {
 	Time          float32
 	Instance      int32
 	Index         int32
+	Color         [4]float32
+	Uv1           [2]float32
+	Joints        [4]uint32
+	Weights       [4]float32
 }
 
 // Surface is a struct of water.glsl.
 type Surface struct {
-	BaseColor          [3]float32
-	Alpha              float32
-	Metallic           float32
-	Roughness          float32
-	Normal             [3]float32
-	Occlusion          float32
-	Emissive           [3]float32
-	Clearcoat          float32
-	ClearcoatRoughness float32
-	ClearcoatNormal    [3]float32
-	Uv                 [2]float32
-	Position           [3]float32
-	LocalPosition      [3]float32
-	GeometricNormal    [3]float32
-	Tangent            [3]float32
-	Bitangent          [3]float32
-	View               [3]float32
-	Pixel              [2]float32
-	Time               float32
-	Instance           int32
-	FrontFacing        bool
+	BaseColor            [3]float32
+	Alpha                float32
+	Metallic             float32
+	Roughness            float32
+	Normal               [3]float32
+	Occlusion            float32
+	Emissive             [3]float32
+	Clearcoat            float32
+	ClearcoatRoughness   float32
+	ClearcoatNormal      [3]float32
+	Uv                   [2]float32
+	Position             [3]float32
+	LocalPosition        [3]float32
+	GeometricNormal      [3]float32
+	Tangent              [3]float32
+	Bitangent            [3]float32
+	View                 [3]float32
+	Pixel                [2]float32
+	Time                 float32
+	Instance             int32
+	FrontFacing          bool
+	VertexColor          [4]float32
+	Uv1                  [2]float32
+	SheenColor           [3]float32
+	SheenRoughness       float32
+	Specular             float32
+	SpecularColor        [3]float32
+	Ior                  float32
+	Transmission         float32
+	Transmitted          [3]float32
+	Thickness            float32
+	AttenuationColor     [3]float32
+	AttenuationDistance  float32
+	Dispersion           float32
+	Iridescence          float32
+	IridescenceIor       float32
+	IridescenceThickness float32
+	Anisotropy           float32
+	AnisotropyDirection  [3]float32
 }
 
 // Params is a block of water.glsl.
