@@ -35,3 +35,15 @@ func TestOpenStructs(t *testing.T) {
 		}
 	}
 }
+
+func TestLenientIsReadLikeAnyFlag(t *testing.T) {
+	c := newCompiler(t, glsl.Options{})
+	for comment, want := range map[string]int{
+		"@lenient": 1, "@Lenient": 1, "@lenient true": 1, "@lenient false": 0, "This is not @lenient about it.": 0,
+	} {
+		m := compileText(t, c, "a.glsl", v450+"// @open\nstruct Skin { float oil; };\n// "+comment+"\nSkin kept;\nvoid f() { kept.oil = 1.0; }")
+		if got := strings.Count(oracle.Disassemble(t, m), `"@lenient"`); got != want {
+			t.Errorf("%q gives %d notes, want %d", comment, got, want)
+		}
+	}
+}

@@ -44,8 +44,7 @@ func (s *Source) Annotate(files []*File) []Fault {
 		if c == nil {
 			continue
 		}
-		c = s.takeLibraries(c)
-		s.IsLenient = s.IsLenient || slices.ContainsFunc(c.Annotations, Annotation.saysLenient)
+		c = s.takeModuleWide(c)
 		c = s.takeOpen(c, m)
 		targets := a.targets(c, m)
 		if len(targets) == 0 {

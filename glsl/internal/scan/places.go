@@ -106,7 +106,7 @@ func spellPlaces(places notes.Places) string {
 		{notes.OnSampler, "a sampler, or a sampler2D or the like that image files can fill"},
 		{notes.OnDescriptor, "a texture, a sampler or an image"},
 		{notes.OnInput, "an input outside any block"},
-		{notes.OnModule, "the prototype of a function that the library defines"},
+		{notes.OnModule, "the whole module: @library with a name, or @lenient alone"},
 		{notes.OnStruct, "a struct that is declared outside any function"},
 		{notes.OnGlobal, "a plain global, with no in, out or uniform"},
 	} {

@@ -71,6 +71,7 @@ var Annotations = []Annotation{
 	{Direction, Flag, OnVector, false},
 	{"@varying", Flag, OnGlobal, false},
 	{"@library", Word, OnModule, false},
+	{Lenient, Flag, OnModule, false},
 	{Open, Flag, OnStruct, false},
 	{"@state", Word, OnConstant, false},
 	{EnabledBy, Names, OnConstant, false},
