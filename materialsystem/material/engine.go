@@ -12,7 +12,6 @@ import (
 // layOut fixes the engine's sets and push range from what the template's
 // modules declare, whether or not they use it.
 func (b *templateBuilder) layOut() {
-	b.addCompanionHooks()
 	host, sets := b.l.options.HostLayouts[b.Name], b.engineSets()
 	if host != nil {
 		sets = len(host.Sets)

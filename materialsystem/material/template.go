@@ -125,6 +125,7 @@ func (b *templateBuilder) build() {
 	}
 	b.values = assignmentsOf(nil, "", overrideValues(nil, def.Params), def.origins, b.home)
 	if b.Err() == nil {
+		b.addCompanionHooks()
 		b.layOut()
 	}
 }
