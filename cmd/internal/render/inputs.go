@@ -18,6 +18,9 @@ func (m Material) AddInputs(inputs *output.Inputs, fsys fs.FS) {
 	names := appendPaths(linked.Files(), definition.Params)
 	for _, layer := range definition.Layers {
 		names = appendPaths(names, layer.Params)
+		if layer.Mask != nil {
+			names = append(names, layer.Mask.File, layer.Mask.Shader)
+		}
 	}
 	inputs.AddFiles(fsys, names)
 }
