@@ -11,7 +11,7 @@ import (
 type Scene struct {
 	// Frame is as the shaders read it, except that the renderer fills in Irradiance.
 	Frame scene.Frame
-	// Background is linear, and is not tone mapped.
+	// Background is linear, and is not tone mapped. Clear glass shows it unchanged.
 	Background [4]float32
 	Objects    []Object
 }

@@ -162,7 +162,7 @@ func (r *Renderer) recordWithScene(commands *vulkan.Recorder, target *vulkan.Ren
 		commands.ResumePass(target)
 		return r.finishPass(commands, toPicture, p.picture[p.behind:])
 	}
-	err := r.captureScene(commands, r.scene.target, toScene, behind, s.Background)
+	err := r.captureScene(commands, r.scene.target, toScene, behind, s.backgroundLight())
 	if err != nil {
 		return err
 	}
