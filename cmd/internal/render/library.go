@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/go-gl/mathgl/mgl32"
+
 	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/materialsystem"
@@ -118,7 +120,10 @@ func (l *Library) Load(ctx context.Context, name string) (Material, error) {
 	if err != nil {
 		return Material{}, err
 	}
-	err = l.Warm(ctx, []*materialsystem.Material{m.Material()}, l.passes, nil)
+	// Only the renderer knows which passes a template adds. It asks a mesh for nothing but its inputs.
+	alone := &forward.Scene{Objects: []forward.Object{{Mesh: new(forward.Mesh), Instance: m.Instance}}}
+	alone.Frame.ShadowViewProjection = mgl32.Ident4()
+	err = l.renderer.forward.Warm(ctx, alone)
 	if err != nil {
 		m.Material().Close()
 		return Material{}, err
