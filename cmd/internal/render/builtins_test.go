@@ -11,6 +11,7 @@ import (
 
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
+	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"
 )
 
@@ -67,7 +68,14 @@ func TestNoValueInRangeSpoilsThePicture(t *testing.T) {
 	spoilt := func(v float32) bool { return !(v >= 0 && v < math.MaxFloat32) }
 	for _, file := range []string{"weathered.toml", "stylised.toml"} {
 		s := r.ball(file)
-		for _, param := range s.Items[0].Material.Material().Linked().Params.List {
+		loaded := s.Items[0].Material.Material()
+		redefine := func(constants values) {
+			err := loaded.Redefine(t.Context(), material.Definition{Name: file, Extends: file, Params: constants})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, param := range loaded.Linked().Params.List {
 			extremes := []any{param.Min, param.Max}
 			if !param.HasRange {
 				if extremes = nil; fmt.Sprint(param.Type) == "vec3" {
@@ -75,12 +83,18 @@ func TestNoValueInRangeSpoilsThePicture(t *testing.T) {
 				}
 			}
 			for _, value := range extremes {
-				r.set(s, values{param.Name: value})
+				if param.Kind == material.ConstantParam {
+					redefine(values{param.Name: value})
+				} else {
+					r.set(s, values{param.Name: value})
+				}
 				if slices.ContainsFunc(r.draw(s).values, spoilt) {
 					t.Errorf("%s = %v gives light that is negative or not a number", param.Name, value)
 				}
 			}
-			if err := s.Items[0].Material.Reset(param.Name); err != nil {
+			if param.Kind == material.ConstantParam {
+				redefine(nil)
+			} else if err := s.Items[0].Material.Reset(param.Name); err != nil {
 				t.Fatal(err)
 			}
 		}
