@@ -17,7 +17,8 @@ type Event struct {
 	Err error
 	// Unplaced names the values set on instances that the new versions have no
 	// place for, as "material: parameter". They return if a later version has.
-	// A value that does not fit its global's declaration is named as "global: name".
+	// A value that does not fit its global's declaration is named as "global: name",
+	// and one that looks misspelt as `global: rian; did you mean "rain"?`.
 	Unplaced []string
 	// Compiles, Links and Pipelines count the work done during the reload.
 	Compiles, Links, Pipelines int

@@ -13,6 +13,7 @@ import "github.com/sinter/sinter/materialsystem/material"
 //
 // The value outlasts reloads and materials. While no open material declares the
 // name it is kept unchecked; if it then does not fit, [Event.Unplaced] names it.
+// So it does, once, if an open material declares nearly that name.
 func (s *System) SetGlobal(name string, value any) error {
 	return s.readingFiles(func() error { return s.store.SetGlobal(name, value, s.files) })
 }

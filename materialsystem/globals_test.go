@@ -305,3 +305,14 @@ func TestAGlobalIsUploadedOnceForAllShaders(t *testing.T) {
 	r.expect(pairs...)
 	equal(t, "bytes uploaded", r.device.Stats().UploadedBytes-before, 4)
 }
+
+func TestAMisspeltGlobalIsReportedOnce(t *testing.T) {
+	r := newRig(t, weatherFiles())
+	check(t, errors.Join(r.SetGlobal("rian", 1), r.SetGlobal("moon", 1), r.SetGlobal("rain", 1)))
+	equal(t, "with no material", len(r.nextEvent().Unplaced), 0)
+	r.load("wet")
+	equal(t, "set before the load", fmt.Sprint(r.nextEvent().Unplaced), `[global: rian; did you mean "rain"?]`)
+	check(t, errors.Join(r.SetGlobal("rian", 0), r.SetGlobal("Wind.x", 1)))
+	equal(t, "set after it", fmt.Sprint(r.nextEvent().Unplaced), `[global: Wind; did you mean "wind"?]`)
+	equal(t, "in a later frame", len(r.nextEvent().Unplaced), 0)
+}

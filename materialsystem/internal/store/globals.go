@@ -22,6 +22,8 @@ type globals struct {
 	changed []*global
 	// unplaced names the values that have turned out not to fit, until they are reported.
 	unplaced []string
+	// hasNewNames says that a name has been set or declared since the last look for misspelt ones.
+	hasNewNames bool
 }
 
 // global is one name, which some material declares or the host has set.
@@ -37,6 +39,8 @@ type global struct {
 	// texture is the host's that was set last, if that was for the whole global.
 	texture *vulkan.Texture
 	queued  bool // in globals.changed
+	// isExplained says that a material has declared the name, or that it has been reported as misspelt.
+	isExplained bool
 }
 
 // declaration is the open materials that declare a global alike.
@@ -61,6 +65,7 @@ func (gs *globals) named(name string) *global {
 			gs.byName = map[string]*global{}
 		}
 		gs.byName[name] = &global{name: name}
+		gs.hasNewNames = true
 	}
 	return gs.byName[name]
 }
@@ -102,6 +107,8 @@ func (s *Store) attachGlobals(m *Material, v *Version) (unfinished bool) {
 			i = len(g.declarations)
 			g.declarations = append(g.declarations, &declaration{p, params, map[*Material]*material.Param{}})
 			gs.noteUnplaced(g)
+			g.isExplained = true
+			gs.hasNewNames = true
 			unfinished = unfinished || slices.ContainsFunc(g.choices, func(c *choice) bool { return c.unfinished || c.named != nil })
 		}
 		g.declarations[i].users[m] = p
@@ -152,11 +159,12 @@ func (gs *globals) noteUnplaced(g *global) {
 	}
 }
 
-// UnplacedGlobals names, each once, the values that have turned out not to fit their declarations.
+// UnplacedGlobals names, each once, the values that have turned out not to fit their
+// declarations, or whose names look misspelt.
 func (s *Store) UnplacedGlobals() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	names := s.globals.unplaced
+	names := append(s.globals.unplaced, s.globals.misspelt()...)
 	s.globals.unplaced = nil
 	return names
 }
