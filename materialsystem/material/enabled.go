@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -44,4 +45,19 @@ func (k *linking) givenIn(scope string) map[string]bool {
 		}
 	}
 	return given
+}
+
+// markDisabled sets DisabledBy in those of a shader's parameters that one of its false constants names.
+func markDisabled(params []Param, constants []declare.Param) {
+	for i := range constants {
+		c := &constants[i]
+		if c.Value != false {
+			continue
+		}
+		for j := range params {
+			if !params[j].Global && slices.Contains(c.EnabledBy, params[j].Name) {
+				params[j].DisabledBy = c.Name
+			}
+		}
+	}
 }

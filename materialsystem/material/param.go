@@ -64,6 +64,9 @@ type Param struct {
 	Opacity bool
 	// Active is false if no pass uses it. It may still be set, but has no binding.
 	Active bool
+	// DisabledBy names a false constant of its shader whose @enabled_by lists it.
+	// The code behind that is not linked, so an instance cannot set it.
+	DisabledBy string
 	// Global marks one that has a single value for the whole system. Its Name is
 	// bare, and a uniform's bytes are in a [GlobalBlock], not in the material's.
 	Global bool

@@ -175,6 +175,7 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	s.resourceParams = make(map[spirv.ID][]Param, len(s.Resources))
 	for _, r := range s.Resources {
 		s.resourceParams[r.ID] = paramsOf(r.Params)
+		markDisabled(s.resourceParams[r.ID], s.Constants)
 		if r.HoldsGlobals {
 			s.globalBlock = globalBlockOf(&r)
 		}

@@ -11,7 +11,7 @@ import (
 // the caller releases. If there is no place for it, it is kept for a later version.
 func (c chooser) carry(old *choice) (*choice, error) {
 	p, err := c.version.Linked.Params.Lookup(old.name)
-	if err != nil || p.Kind == material.UniformParam || p.Global != c.isGlobal || old.param != nil && !sameKind(old.param, p) {
+	if err != nil || p.Kind == material.UniformParam || p.DisabledBy != "" || p.Global != c.isGlobal || old.param != nil && !sameKind(old.param, p) {
 		return old.setAside(), nil
 	}
 	next, err := c.carryTo(p, old)

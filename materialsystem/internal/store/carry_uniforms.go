@@ -16,7 +16,7 @@ func sameLayout(a, b *material.Params) bool {
 	}
 	// Types are shared for as long as the shader that declares them is unchanged.
 	return a.BlockSize == b.BlockSize && slices.EqualFunc(uniformsOf(a), uniformsOf(b), func(x, y *material.Param) bool {
-		return x.Name == y.Name && x.Type == y.Type && x.Offset == y.Offset && x.HasRange == y.HasRange && x.Min == y.Min && x.Max == y.Max
+		return x.Name == y.Name && x.Type == y.Type && x.Offset == y.Offset && x.HasRange == y.HasRange && x.Min == y.Min && x.Max == y.Max && x.DisabledBy == y.DisabledBy
 	})
 }
 
@@ -57,7 +57,7 @@ func (c *carrier) lookup(name string) *material.Param {
 		return p
 	}
 	p, err := c.to.Linked.Params.Lookup(name)
-	if err != nil || p.Kind != material.UniformParam || p.Global {
+	if err != nil || p.Kind != material.UniformParam || p.Global || p.DisabledBy != "" {
 		p = nil
 	}
 	c.after[name] = p

@@ -34,7 +34,7 @@ func (in *Instance) SetUniform(name string, value any) (Outcome, error) {
 		in.keep(name, value)
 		return Kept, nil
 	}
-	p, u, err := m.lookup(name)
+	p, u, err := m.lookupToSet(name)
 	switch {
 	case err != nil:
 		return Written, err
@@ -209,7 +209,7 @@ func (h *Handle[T]) Init(m *Material, name string) error {
 
 // attach finds the uniform in the current version.
 func (h *Handle[T]) attach() error {
-	p, u, err := h.material.lookup(h.name)
+	p, u, err := h.material.lookupToSet(h.name)
 	if err != nil {
 		return err
 	}
