@@ -14,6 +14,7 @@ import (
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaderlink"
+	"github.com/sinter/sinter/shaders/scene"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -97,6 +98,11 @@ func _(forward *materialsystem.Pass, model mgl32.Mat4, recorder *vulkan.Recorder
 	}
 	draw, err := pass.Bind(recorder, instance)
 	use(draw, err)
+}
+
+func _(frame *scene.Frame, p, d, candela [3]float32) {
+	fits := frame.AddSpot(scene.Spot{Position: p, Direction: d, Color: candela, InnerAngle: 0.3, OuterAngle: 0.5})
+	use(fits)
 }
 
 func use(...any) {}
