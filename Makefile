@@ -18,9 +18,10 @@ edit:
 	@scripts/setup demo
 	go run ./cmd/demo --edit gallery
 
+# The race detector would sleep for a second at the end of each process, and the commands' tests start hundreds.
 test:
 	@scripts/setup test
-	go test -race -count=1 -timeout 60m ./...
+	GORACE="atexit_sleep_ms=0 $$GORACE" go test -race -count=1 -timeout 60m ./...
 
 # The tests that reach a driver again: on the newer lavapipe, and then with
 # cgo's full pointer checks and the worst limits that Vulkan allows.
