@@ -201,13 +201,14 @@ func (in inputs) runOnCPU(t *testing.T, trials []trial) (outputs [][]byte) {
 	return outputs
 }
 
-const cubeSeams = "SwiftShader filters across a cube's edges differently from lavapipe"
+const cubeSeams = "in a compute shader SwiftShader reads black beyond the edge of a cube's face, even if the cube is all one colour"
 
 // unlikeOnSwiftShader holds the trials in which SwiftShader differs from both lavapipes and the CPU.
 var unlikeOnSwiftShader = map[string]string{
 	"testdata/agree/textures.comp": cubeSeams,
 	"sinter/environment.glsl.spv":  cubeSeams,
 	"sinter/brdf.glsl.spv":         cubeSeams,
+	"sinter/sheen.glsl.spv":        cubeSeams,
 	"sinter/water.glsl.spv":        "the waves' sum of sines is less precise on SwiftShader than closeFloats allows",
 }
 
