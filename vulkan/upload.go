@@ -188,6 +188,10 @@ func (u *uploads) plan(writes []bufferWrite) (runs []bufferWrite, size uint64) {
 	return runs, size
 }
 
+// maxRegions bounds one copy command. The validation layer compares each pair of
+// its regions, which for 10,000 changed instances takes seconds a frame.
+const maxRegions = 128
+
 func (u *uploads) recordWrites(d *Device, cmd uintptr, writes []bufferWrite) error {
 	runs, size := u.plan(writes)
 	defer clear(u.runs)
@@ -218,7 +222,7 @@ func (u *uploads) recordWrites(d *Device, cmd uintptr, writes []bufferWrite) err
 	d.barrier(cmd, anyAccess(), transferAccess())
 	for i, run := range runs {
 		u.regions = append(u.regions, vk.BufferCopy{SrcOffset: run.source, DstOffset: run.offset, Size: run.size})
-		if i == len(runs)-1 || runs[i+1].buffer != run.buffer {
+		if i == len(runs)-1 || runs[i+1].buffer != run.buffer || len(u.regions) == maxRegions {
 			d.vk.CmdCopyBuffer(cmd, staging.handle, run.buffer.handle, count(u.regions), &u.regions[0])
 			u.regions = u.regions[:0]
 		}
