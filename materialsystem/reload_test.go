@@ -356,11 +356,12 @@ func TestThousandRandomEdits(t *testing.T) {
 	run(200)
 	objects, goroutines, heap := settle()
 	run(800)
-	objectsAfter, goroutinesAfter, heapAfter := settle()
+	objectsAfter, _, heapAfter := settle()
+	r.await(fmt.Sprint("the goroutines fall to ", goroutines), func() bool { return runtime.NumGoroutine() <= goroutines })
 	equal(t, "Vulkan objects", objectsAfter, objects)
 	equal(t, "late pipelines", r.Stats().LatePipelines, 2)
-	t.Logf("%d reloads; goroutines %d to %d; heap %d to %d", reloads, goroutines, goroutinesAfter, heap, heapAfter)
-	if reloads < 50 || goroutinesAfter > goroutines || heapAfter > heap+256<<10 {
+	t.Logf("%d reloads; heap %d to %d", reloads, heap, heapAfter)
+	if reloads < 50 || heapAfter > heap+256<<10 {
 		t.Error("too few reloads were shown, or something has grown")
 	}
 }
