@@ -213,7 +213,8 @@ var unlikeOnSwiftShader = map[string]string{
 }
 
 func TestAgreesWithTheGPU(t *testing.T) {
-	d, in := gputest.Device(t), newInputs()
+	d := gputest.Device(t, gputest.ManyImages) // sinter/gltf is not specialised here, so it has all its maps
+	in := newInputs()
 	trials := slices.Concat(operationTrials(t), workloadTrials(t), programTrials(t), builtInTrials(t))
 	outputs := in.runOnCPU(t, trials)
 	wants := map[*spirv.Module][]byte{}

@@ -35,7 +35,7 @@ type storedImage struct {
 // expectTexels runs a module on images of 8 by 8 texels.
 func expectTexels(t *testing.T, m *spirv.Module, images ...storedImage) {
 	t.Helper()
-	device := gputest.Device(t)
+	device := gputest.Device(t, gputest.ManyImages)
 	resources := map[gputest.Slot]vulkan.Resource{}
 	var textures []*vulkan.Texture
 	for _, image := range images {

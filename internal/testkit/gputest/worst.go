@@ -40,6 +40,22 @@ func Worst(t testing.TB, c *vulkan.Config) {
 	}
 }
 
+// ManyImages is for a test whose shader binds more images than Vulkan promises. A
+// [Worst] device keeps the driver's own limits on those, and stays the worst in all else.
+func ManyImages(_ testing.TB, c *vulkan.Config) {
+	lower := vk.SeamsOf(c).Properties
+	if lower == nil {
+		return
+	}
+	vk.SeamsOf(c).Properties = func(p *vk.PhysicalDeviceProperties, memory *vk.PhysicalDeviceMemoryProperties) {
+		own := p.Limits
+		lower(p, memory)
+		p.Limits.MaxPerStageDescriptorSamplers = own.MaxPerStageDescriptorSamplers
+		p.Limits.MaxPerStageDescriptorSampledImages = own.MaxPerStageDescriptorSampledImages
+		p.Limits.MaxPerStageDescriptorStorageImages = own.MaxPerStageDescriptorStorageImages
+	}
+}
+
 // worstProperties follows the specification's table of required limits.
 func worstProperties(p *vk.PhysicalDeviceProperties, memory *vk.PhysicalDeviceMemoryProperties) {
 	for i := range memory.MemoryTypes {
