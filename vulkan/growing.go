@@ -14,7 +14,17 @@ const (
 	maxGrowingCapacity = 1 << 18
 	// roomForOtherSets is how much of each limit a growing array leaves by default.
 	roomForOtherSets = 4096
+	// walkedCapacity keeps each draw quick, and each set at 10 MB, where walksWholeArrays.
+	walkedCapacity = 4096
 )
+
+// walksWholeArrays reports SwiftShader, which at each draw reads every element that
+// a layout allows, whatever the count that the set was allocated with.
+func (d *Device) walksWholeArrays() bool {
+	const google, swiftShader = 0x1ae0, 0xc0de
+	p := &d.properties
+	return p.VendorID == google && p.DeviceID == swiftShader
+}
 
 // missingIndexingFeature returns the first feature that growing arrays need and d lacks.
 func (d *Device) missingIndexingFeature() string {
@@ -73,6 +83,9 @@ func (d *Device) growingCapacity(bindings []Binding) uint32 {
 	last := &bindings[len(bindings)-1]
 	// A set and the larger one that replaces it share the pools' limit for a few frames.
 	last.Count = min(maxGrowingCapacity, d.indexing.MaxUpdateAfterBindDescriptorsInAllPools/2)
+	if d.walksWholeArrays() {
+		last.Count = min(last.Count, walkedCapacity)
+	}
 	for _, limit := range d.afterBindLimits() {
 		if limit.types&typeBit(last.Type) != 0 {
 			most := min(limit.stage, limit.layout)
@@ -131,6 +144,9 @@ func (s *DescriptorSet) allocateGrown() (err error) {
 	}
 	// A pool may not be made for no descriptors.
 	elements := cmp.Or(s.capacity, 1)
+	if s.dev.walksWholeArrays() {
+		elements = s.layout.mostElements()
+	}
 	sizes[len(sizes)-1].DescriptorCount = elements
 	var a vk.Arena
 	defer a.Free()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sinter/sinter/internal/testkit/gputest"
@@ -43,7 +44,10 @@ void main() {
 func TestGrowingArrays(t *testing.T) {
 	gputest.WithFeatures(t, indexingFeatures, func(d *vulkan.Device) {
 		layout := gputest.Keep(d.NewSetLayout("table", rowsBinding, growingBinding))(t)
-		const many = 100_000
+		many := uint32(100_000)
+		if strings.Contains(d.Name(), "SwiftShader") {
+			many = 4096
+		}
 		if most := layout.Bindings()[1].Count; !d.CanIndexTextures() || most < many || most > 1<<18 {
 			t.Fatalf("CanIndexTextures is %v, and the array holds %d", d.CanIndexTextures(), most)
 		}
