@@ -11,6 +11,7 @@ import (
 	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/vulkan"
 )
 
 func onePixel(c color.NRGBA) image.Image {
@@ -26,10 +27,10 @@ func randomStack(random *rand.Rand, kinds []string) (text string, values []any) 
 	for range random.IntN(7) {
 		kind := kinds[random.IntN(len(kinds))]
 		shader, _, _ := strings.Cut(kind, " ")
-		limit, isLimited := map[string]int{"carry": 4, "tone": 1}[strings.NewReplacer("invert", "tone", "square", "tone").Replace(shader)]
 		if shader == "invert" || shader == "square" {
 			shader = "tone"
 		}
+		limit, isLimited := map[string]int{"carry": 4, "tone": 1}[shader]
 		if isLimited && counts[shader] == limit {
 			continue
 		}
@@ -204,6 +205,52 @@ func TestMergeSaysWhatIsWrong(t *testing.T) {
 		err := r.Merge(t.Context(), materialsystem.MergeDesc{Template: "rows", Layers: []material.Layer{{Shader: "absent"}}})
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%v: got %v", way, err)
+		}
+	}
+}
+
+func TestOneRayTracingPipelineHoldsManyMaterials(t *testing.T) {
+	gputest.WithFeatures(t, []string{"rayTracingPipeline"}, func(d *vulkan.Device) {
+		sources := rayFiles()
+		sources["a.rgen"] = strings.NewReplacer("uniform acc", "layout(set = 0, binding = 0) uniform acc", "buffer Out", "layout(set = 0, binding = 1) buffer Out").Replace(sources["a.rgen"])
+		sources["c.rchit"] += "uint sinterRow() { return uint(gl_InstanceCustomIndexEXT); }"
+		sources["add.glsl"] = rowFiles()["add.glsl"]
+		sources["both.toml"] = layers("image", "add")
+		r := rigOn(t, d, sources, materialsystem.Options{Way: materialsystem.Merged})
+		check(t, r.Merge(t.Context(), materialsystem.MergeDesc{Files: []string{"tint", "both"}}))
+		instances := []*instance{r.instance("tint", "tint.color", green), r.instance("both", "image.map", stripes(blue)), r.instance("tint")}
+
+		triangle := gputest.Keep(d.NewTriangles("triangle", [][3]float32{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, []uint32{0, 1, 2}))(t)
+		var placed []vulkan.Instance
+		for i, in := range instances {
+			placed = append(placed, vulkan.Instance{Triangles: triangle, ID: in.Row(), Transform: [3][4]float32{{1, 0, 0, 10 * float32(i)}, {0, 1, 0, 0}, {0, 0, 1, 0}}})
+		}
+		scene := gputest.Keep(d.NewScene("scene", placed))(t)
+		result := gputest.Keep(d.NewBuffer(vulkan.BufferDesc{Size: 4 * 16, Usage: vulkan.StorageUsage, Memory: vulkan.Readback}))(t)
+		layout, err := r.Layout(t.Context(), "dots")
+		check(t, err)
+		set := gputest.Keep(layout.NewSet(0, "scene", vulkan.Write{Resource: scene.Resource()}, vulkan.Write{Binding: 1, Resource: result.Range(0, 0)}))(t)
+		r.run(instances[0], func(rec *vulkan.Recorder) {
+			rec.BindSet(0, set)
+			rec.TraceRays(4, 1, 1)
+		})
+		data, err := result.Read()
+		check(t, err)
+		expectPixels(t, vulkan.Values[rgba](data), []rgba{green, {1, 2, 4, 1}, red, white})
+	})
+}
+
+func TestStatesThatCanBeSetShareAPipeline(t *testing.T) {
+	const hidden = "[state]\ndepth_compare = 'never'\ncull = 'none'\nfront_face = 'cw'\n"
+	for name, options := range map[string][]gputest.Option{"dynamic": nil, "fixed": {gputest.Without("extendedDynamicState")}} {
+		device := gputest.Device(t, options...)
+		for _, way := range []materialsystem.Way{materialsystem.Bound, materialsystem.Table, materialsystem.Merged} {
+			r := newRowRig(t, device, files{"shown.toml": stack("add"), "hidden.toml": stack("add") + hidden}, unjudged(way))
+			r.target = gputest.Keep(device.NewRenderTarget(vulkan.RenderTargetDesc{Width: width, Height: height, Colors: []vulkan.Format{vulkan.RGBA32F}, Depth: vulkan.D16}))(t)
+			r.pass = r.NewPass(materialsystem.PassDesc{Name: "color", Target: r.target.Target(), Vertex: rowLayout()})
+			r.mergeFiles("shown")
+			r.shows([]*instance{r.instance("shown"), r.instance("hidden"), r.instance("shown")}, rgba{1, 2, 3, 1}, background, rgba{1, 2, 3, 1})
+			equal(t, fmt.Sprint(name, " pipelines in the way ", way), r.Stats().Pipelines, map[string]int{"dynamic": 1, "fixed": 2}[name])
 		}
 	}
 }

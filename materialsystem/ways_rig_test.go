@@ -78,6 +78,8 @@ type rowRig struct {
 	*rig
 	// draws counts those of the last frame.
 	draws int
+	// hostSet, if it is not nil, is bound as set 0.
+	hostSet *vulkan.DescriptorSet
 }
 
 func rowLayout() (layout vulkan.VertexLayout) {
@@ -108,8 +110,9 @@ func unjudged(way materialsystem.Way) materialsystem.Options {
 	return materialsystem.Options{Way: way, Validate: func(*spirv.Module) error { return nil }}
 }
 
-// recordRows draws each run of instances with equal batches at once.
-func (r *rowRig) recordRows(rec *vulkan.Recorder, instances []*instance) error {
+// recordRowsIn draws each run of instances with equal batches at once. The recorders
+// are for one command buffer, on the target's device and on the system's.
+func (r *rowRig) recordRowsIn(host, rec *vulkan.Recorder, instances []*instance) error {
 	numbers := make([]uint32, len(instances)+1)
 	for i, in := range instances {
 		numbers[i] = in.Row()
@@ -126,8 +129,8 @@ func (r *rowRig) recordRows(rec *vulkan.Recorder, instances []*instance) error {
 			return err
 		}
 	}
-	rec.BeginPass(r.target, background)
-	defer rec.EndPass()
+	host.BeginPass(r.target, background)
+	defer host.EndPass()
 	r.draws = 0
 	for first, end := 0, 0; first < len(batches); first = end {
 		for end < len(batches) && batches[end] == batches[first] {
@@ -136,6 +139,9 @@ func (r *rowRig) recordRows(rec *vulkan.Recorder, instances []*instance) error {
 		draw, err := batches[first].Bind(rec)
 		if err != nil {
 			return err
+		}
+		if draw && r.hostSet != nil {
+			rec.BindSet(0, r.hostSet)
 		}
 		if draw {
 			rec.BindVertexBuffer(0, buffer.Handle(), 0)
@@ -151,7 +157,7 @@ func (r *rowRig) tryFrame(instances ...*instance) error {
 		if err := r.BeginFrame(rec); err != nil {
 			return err
 		}
-		return r.recordRows(rec, instances)
+		return r.recordRowsIn(rec, rec, instances)
 	})
 }
 
@@ -166,10 +172,15 @@ func (r *rowRig) frame(instances ...*instance) []rgba {
 
 func (r *rowRig) shows(instances []*instance, want ...rgba) {
 	r.t.Helper()
-	for i, got := range r.frame(instances...) {
-		for c := range got {
-			if math.Abs(float64(got[c]-want[i][c])) > 1e-4*(1+math.Abs(float64(want[i][c]))) {
-				r.t.Fatalf("instance %d (%s) draws %v, not %v", i, instances[i].Material().Name(), got, want[i])
+	expectPixels(r.t, r.frame(instances...), want)
+}
+
+func expectPixels(t *testing.T, got, want []rgba) {
+	t.Helper()
+	for i := range got {
+		for c, value := range want[i] {
+			if math.Abs(float64(got[i][c]-value)) > 1e-4*(1+math.Abs(float64(value))) {
+				t.Fatalf("instance %d draws %v, not %v", i, got[i], want[i])
 			}
 		}
 	}
