@@ -1,11 +1,11 @@
 package glsl
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
@@ -272,7 +272,7 @@ func (e *editor) writeGlobals() {
 
 // specialisedLength matches an array length in a function's name, for which
 // glslang may write an address in its own memory.
-var specialisedLength = regexp.MustCompile(`\[s\w+\]`)
+var specialisedLength = lazy.Regexp(`\[s\w+\]`)
 
 // writeDescriptions drops the names and decorations of what is not kept, and mends the others.
 func (e *editor) writeDescriptions() {
@@ -284,7 +284,7 @@ func (e *editor) writeDescriptions() {
 			case !e.live[id] || e.isStandIn(id) || e.isAxisID(in):
 				e.edit.Drop(at)
 			case in.Op() == spirv.OpName && strings.Contains(e.index.Name(id), "[s"):
-				name := specialisedLength.ReplaceAllString(e.index.Name(id), "[s]")
+				name := specialisedLength().ReplaceAllString(e.index.Name(id), "[s]")
 				e.edit.Replace(at).Emit(spirv.OpName, spirv.AppendText([]uint32{in[1]}, name)...)
 			case chosen && spv.Decorates(in, spirv.DecorationBinding):
 				e.edit.Change(at)[3] = binding

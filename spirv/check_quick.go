@@ -55,8 +55,9 @@ var lowBits = func() (masks [512]uint32) {
 // quickRun takes in instructions from an offset, and returns that of the first
 // that needs a closer look.
 func (p *parser) quickRun(start int) int {
-	words, defs, idBits := p.words, p.defs, p.idBits
-	here, results := uint16(1)<<p.here, 0
+	// Few enough variables are live here to stay in registers, which the step from one instruction to the next must.
+	m, words := p.Module, p.words
+	here := uint16(1) << p.here
 	at := uint(start) // unsigned, which spares checks of bounds
 	for at < uint(len(words)) {
 		n := uint(words[at] >> 16)
@@ -67,17 +68,16 @@ func (p *parser) quickRun(start int) int {
 		}
 		has := uint32(q.hasResult)
 		id := words[at+uint(q.result)] & -has // with no result, this defines id 0 as at offset 0
-		if id < has || uint(id) >= uint(len(defs)) || defs[id] != 0 {
+		if id < has || uint(id) >= uint(len(m.defs)) || m.defs[id] != 0 {
 			break
 		}
-		defs[id] = uint32(at) & -has
-		results += int(has)
+		m.defs[id] = uint32(at) & -has
+		p.results += int(has)
 		ids := uint64(q.ids&lowBits[n%uint(len(lowBits))]) << (at & 31)
-		idBits[at>>5+1] |= uint32(ids >> 32)
-		idBits[at>>5] |= uint32(ids)
-		at += n
+		m.idBits[at>>5+1] = uint32(ids >> 32) // nothing has reached that far yet
+		m.idBits[at>>5] |= uint32(ids)
+		at = last + 1
 	}
-	p.results += results
 	return int(at)
 }
 

@@ -46,7 +46,9 @@ func (p *parser) countAhead(s Span) (count, undefined int) {
 	words, defs := p.words, p.defs
 	for base := s.Start &^ 31; base < s.End; base += 64 {
 		for set := p.idWindow(base, s); set != 0; set &= set - 1 {
-			at := base + bits.TrailingZeros64(set)
+			// This counts trailing zeros. On amd64 the usual instruction for that waits for what its
+			// register last held, which here is the end of the round before, and takes three times as long.
+			at := base + bits.OnesCount64((set-1)&^set)
 			id := words[at]
 			if uint(id) >= uint(len(defs)) || defs[id] == 0 {
 				return 0, at

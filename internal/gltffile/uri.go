@@ -9,8 +9,9 @@ import (
 	"net/url"
 	"path"
 	"reflect"
-	"regexp"
 	"strings"
+
+	"github.com/sinter/sinter/internal/lazy"
 )
 
 // URI names a file or holds data. Of data it keeps only the place in the model,
@@ -50,7 +51,7 @@ func (u URI) IsData() bool { return u.end > 0 }
 func (u URI) IsFile() bool { return u.text != "" }
 
 // A scheme, or a Windows drive.
-var hasScheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
+var hasScheme = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]*:`)
 
 // Path returns the path from the root of the file that a URI names. at is its place in the JSON.
 func (f *File) Path(u URI, at string) (string, error) {
@@ -60,7 +61,7 @@ func (f *File) Path(u URI, at string) (string, error) {
 		name = u.text
 	}
 	name = strings.ReplaceAll(name, `\`, "/")
-	if hasScheme.MatchString(name) || path.IsAbs(name) {
+	if hasScheme().MatchString(name) || path.IsAbs(name) {
 		return "", f.Errorf(at, "%.200q is not a relative path; a model may refer only to files under the root folder", u.text)
 	}
 	name = path.Join(path.Dir(f.Name), name)

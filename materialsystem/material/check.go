@@ -4,13 +4,13 @@ import (
 	"context"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/sinter/sinter/internal/confine"
 	"github.com/sinter/sinter/internal/gltffile"
+	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/internal/fault"
 	"github.com/sinter/sinter/materialsystem/internal/pack"
@@ -50,7 +50,7 @@ type listing struct {
 
 func (s *listing) isEmpty() bool { return len(s.materials)+len(s.templates)+len(s.shaders) == 0 }
 
-var versionLine = regexp.MustCompile(`(?m)^[^/\n]{0,8}#[ \t]*version\b`)
+var versionLine = lazy.Regexp(`(?m)^[^/\n]{0,8}#[ \t]*version\b`)
 
 // classify leaves out other programs' files. A file that it cannot read stays
 // in, to be reported.
@@ -67,7 +67,7 @@ func (l *Loader) classify(names []string) *listing {
 			}
 		case paths.IsSource(name):
 			text, err := l.files.Read(name, nil).Bytes()
-			if err != nil || versionLine.Match(text) || l.isDirect3D(name) {
+			if err != nil || versionLine().Match(text) || l.isDirect3D(name) {
 				s.shaders = append(s.shaders, name)
 			} else {
 				s.headers = append(s.headers, name)

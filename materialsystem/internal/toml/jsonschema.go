@@ -74,7 +74,7 @@ func without(keys []string) *schema {
 }
 
 // schema describes the value that some keys, each with a dot before it, lead to.
-func (t valueType) schema(at string) *schema {
+func (t *valueType) schema(at string) *schema {
 	switch t.kind {
 	case textKind:
 		return &schema{Type: "string"}
@@ -107,7 +107,7 @@ func (t valueType) schema(at string) *schema {
 	}
 }
 
-func (t valueType) tableSchema(at string) *schema {
+func (t *valueType) tableSchema(at string) *schema {
 	s := &schema{Type: "object", Properties: map[string]*schema{}, AdditionalProperties: new(false), Required: strings.Fields(t.required)}
 	for _, k := range t.keys {
 		place := at + "." + k.name
@@ -118,7 +118,7 @@ func (t valueType) tableSchema(at string) *schema {
 	return s
 }
 
-func (t valueType) choiceSchema(at string) *schema {
+func (t *valueType) choiceSchema(at string) *schema {
 	s := new(schema)
 	for _, choice := range t.of {
 		one := choice.schema(at)

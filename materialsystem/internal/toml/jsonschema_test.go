@@ -86,7 +86,7 @@ func fileWith(place, value string) string {
 }
 
 // eachKey visits every key under a type, with the other key that its table needs, if any.
-func eachKey(t valueType, at string, visit func(place, required string, typ valueType)) {
+func eachKey(t *valueType, at string, visit func(place, required string, typ *valueType)) {
 	for _, k := range t.keys {
 		required := ""
 		if t.required != "" && t.required != k.name {
@@ -100,7 +100,7 @@ func eachKey(t valueType, at string, visit func(place, required string, typ valu
 	}
 }
 
-func eachKeyOfBothFiles(visit func(place, required string, typ valueType)) {
+func eachKeyOfBothFiles(visit func(place, required string, typ *valueType)) {
 	eachKey(materialKeys.describe(), "", visit)
 	eachKey(templateKeys.describe(), "", visit)
 }
@@ -112,7 +112,7 @@ func TestSchemaAndReaderAgreeOnEveryKey(t *testing.T) {
 		"[]", "['x']", "['cull']", "[1]", "[1, 2]", "[1, 2, 3]", "['alpha', {}]", "[{}]", "[" + strings.Repeat("'alpha',", 9) + "]", "{}", "{ oops = 1 }",
 	}
 	refused := 0
-	eachKeyOfBothFiles(func(place, required string, typ valueType) {
+	eachKeyOfBothFiles(func(place, required string, typ *valueType) {
 		tried := values
 		for _, word := range typ.words {
 			tried = append([]string{"'" + word + "'", "'" + strings.ToUpper(word) + "'", "'" + word + "x'"}, tried...)
@@ -177,7 +177,7 @@ func TestSchemaKnowsWhatTheLoaderChecksOfAMask(t *testing.T) {
 
 func TestEveryKeyHasItsOwnDescription(t *testing.T) {
 	used := map[string]bool{}
-	eachKeyOfBothFiles(func(place, _ string, _ valueType) {
+	eachKeyOfBothFiles(func(place, _ string, _ *valueType) {
 		name := describedAs(place)
 		used[name] = true
 		// A key of the file itself means something else further in.

@@ -30,7 +30,7 @@ const channelWords = "r g b a"
 var (
 	channelValue = converted(word[uint8](channelWords), func(i uint8) uint8 { return i + 1 })
 	pairValue    = optional(value[[2]float32]{either(numberValue.typ, sizedList(numberValue.typ, 2, 2)), (*reader).pair})
-	opacityValue = optional(value[float64]{valueType{kind: numberKind, min: 0, max: 1}, (*reader).exactNumber})
+	opacityValue = optional(value[float64]{&valueType{kind: numberKind, min: 0, max: 1}, (*reader).exactNumber})
 	invertKey    = key("invert", flagValue, func(t *MaskTable) *bool { return &t.Invert })
 )
 
@@ -55,8 +55,8 @@ var functionMaskKeys = append(keys[MaskTable]{
 }, within(valueKeys, func(t *MaskTable) *Common { return &t.Common })...)
 
 var maskValue = optional(value[MaskTable]{
-	either(pathValue.typ, falseType, textureMaskKeys.describe().with("file"),
-		vertexColorMaskKeys.describe().with("vertex_color"), functionMaskKeys.describe().with("shader")),
+	either(pathValue.typ, falseType, textureMaskKeys.describeWith("file"),
+		vertexColorMaskKeys.describeWith("vertex_color"), functionMaskKeys.describeWith("shader")),
 	(*reader).mask,
 })
 
@@ -71,7 +71,7 @@ func samplingKeys() (all keys[MaskTable]) {
 	return all
 }
 
-func samplingType(key string) valueType {
+func samplingType(key string) *valueType {
 	switch {
 	case key == "anisotropy":
 		return integer[int](1, MaxAnisotropy).typ

@@ -34,18 +34,18 @@ type valueType struct {
 	min, max float64
 	keys     []keyType
 	required string // a key that the table must have, if any
-	of       []valueType
+	of       []*valueType
 }
 
 // keyType is a key that a table may have.
 type keyType struct {
 	name string
-	typ  valueType
+	typ  *valueType
 }
 
 // value is a type, and how to read it as a V.
 type value[V any] struct {
-	typ  valueType
+	typ  *valueType
 	read func(*reader, *tomltree.Node) V
 }
 
@@ -65,7 +65,7 @@ func key[T, V any](name string, v value[V], at func(*T) *V) field[T] {
 
 // within returns the fields of a part of a T.
 func within[T, Part any](fields keys[Part], at func(*T) *Part) keys[T] {
-	var all keys[T]
+	all := make(keys[T], 0, len(fields))
 	for _, f := range fields {
 		all = append(all, field[T]{f.keyType, func(r *reader, n *tomltree.Node, into *T) { f.read(r, n, at(into)) }})
 	}
@@ -73,12 +73,12 @@ func within[T, Part any](fields keys[Part], at func(*T) *Part) keys[T] {
 }
 
 // readElsewhere returns a field that the table's reader passes over.
-func readElsewhere[T any](name string, t valueType) field[T] {
+func readElsewhere[T any](name string, t *valueType) field[T] {
 	return field[T]{keyType{name, t}, func(*reader, *tomltree.Node, *T) {}}
 }
 
-func (k keys[T]) describe() valueType {
-	t := valueType{kind: tableKind}
+func (k keys[T]) describe() *valueType {
+	t := &valueType{kind: tableKind, keys: make([]keyType, 0, len(k))}
 	for _, f := range k {
 		t.keys = append(t.keys, f.keyType)
 	}
@@ -119,21 +119,21 @@ func (k keys[T]) read(r *reader, table *tomltree.Node, what string, into *T, exp
 }
 
 var (
-	textValue   = value[string]{valueType{kind: textKind}, (*reader).text}
-	pathValue   = value[string]{valueType{kind: pathKind}, (*reader).path}
-	flagValue   = value[bool]{valueType{kind: flagKind}, (*reader).flag}
-	numberValue = value[float32]{valueType{kind: numberKind, min: -math.MaxFloat32, max: math.MaxFloat32}, (*reader).number}
+	textValue   = value[string]{&valueType{kind: textKind}, (*reader).text}
+	pathValue   = value[string]{&valueType{kind: pathKind}, (*reader).path}
+	flagValue   = value[bool]{&valueType{kind: flagKind}, (*reader).flag}
+	numberValue = value[float32]{&valueType{kind: numberKind, min: -math.MaxFloat32, max: math.MaxFloat32}, (*reader).number}
 )
 
-var falseType = valueType{kind: falseKind}
+var falseType = &valueType{kind: falseKind}
 
 func integer[V ~int | ~uint8 | ~uint32](least, most int) value[V] {
-	return value[V]{valueType{kind: integerKind, min: float64(least), max: float64(most)}, func(r *reader, n *tomltree.Node) V { return V(r.integer(n, least, most)) }}
+	return value[V]{&valueType{kind: integerKind, min: float64(least), max: float64(most)}, func(r *reader, n *tomltree.Node) V { return V(r.integer(n, least, most)) }}
 }
 
 // word reads one of some words as its position among them.
 func word[V ~uint8](words string) value[V] {
-	return value[V]{valueType{kind: wordKind, words: strings.Fields(words)}, func(r *reader, n *tomltree.Node) V { return V(r.word(n, words)) }}
+	return value[V]{&valueType{kind: wordKind, words: strings.Fields(words)}, func(r *reader, n *tomltree.Node) V { return V(r.word(n, words)) }}
 }
 
 func converted[V, W any](v value[V], convert func(V) W) value[W] {
@@ -143,23 +143,26 @@ func converted[V, W any](v value[V], convert func(V) W) value[W] {
 // optional reads a value for a field that is nil while its key is absent.
 func optional[V any](v value[V]) value[*V] { return converted(v, func(read V) *V { return &read }) }
 
-func either(types ...valueType) valueType { return valueType{kind: eitherKind, of: types} }
+func either(types ...*valueType) *valueType { return &valueType{kind: eitherKind, of: types} }
 
-func listOf(element valueType) valueType { return valueType{kind: listKind, of: []valueType{element}} }
-
-// sizedList is the type of a list with from least to most elements.
-func sizedList(element valueType, least, most int) valueType {
-	return valueType{kind: listKind, of: []valueType{element}, min: float64(least), max: float64(most)}
+func listOf(element *valueType) *valueType {
+	return &valueType{kind: listKind, of: []*valueType{element}}
 }
 
-// with returns the type of a table that must have a key.
-func (t valueType) with(required string) valueType {
+// sizedList is the type of a list with from least to most elements.
+func sizedList(element *valueType, least, most int) *valueType {
+	return &valueType{kind: listKind, of: []*valueType{element}, min: float64(least), max: float64(most)}
+}
+
+// describeWith is describe for a table that must have a key.
+func (k keys[T]) describeWith(required string) *valueType {
+	t := k.describe()
 	t.required = required
 	return t
 }
 
 // oneOrList is the type of what [oneOrMore] takes.
-func oneOrList(element valueType) valueType { return either(element, listOf(element)) }
+func oneOrList(element *valueType) *valueType { return either(element, listOf(element)) }
 
 // tablesOf reads an array of tables.
 func tablesOf[V any](table value[V]) value[[]V] {

@@ -85,7 +85,7 @@ var faceKeys = keys[state.StencilFace]{
 var stencilKeys = append(slices.Clone(faceKeys), readElsewhere[state.StencilFace]("back", faceKeys.describe()))
 
 var (
-	channelsType   = valueType{kind: lettersKind, words: strings.Fields(channelWords)}
+	channelsType   = &valueType{kind: lettersKind, words: strings.Fields(channelWords)}
 	presetValue    = word[uint8](presetWords)
 	blendValue     = value[state.Blend]{either(presetValue.typ, blendKeys.describe()), (*reader).blend}
 	stencilValue   = value[state.Stencil]{either(falseType, stencilKeys.describe()), (*reader).stencil}

@@ -117,12 +117,12 @@ var passKeys = append(keys[PassTable]{
 
 // valueKeys are two names for one table.
 var valueKeys = keys[Common]{
-	{keyType{"params", valueType{kind: valuesKind}}, (*reader).values},
-	{keyType{"constants", valueType{kind: valuesKind}}, (*reader).values},
+	{keyType{"params", &valueType{kind: valuesKind}}, (*reader).values},
+	{keyType{"constants", &valueType{kind: valuesKind}}, (*reader).values},
 }
 
 var (
-	versionType   = valueType{kind: integerKind, min: 1, max: pack.FormatVersion}
+	versionType   = &valueType{kind: integerKind, min: 1, max: pack.FormatVersion}
 	disabledValue = converted(flagValue, func(on bool) bool { return !on })
 	groupValue    = word[uint8](groupWords)
 )
