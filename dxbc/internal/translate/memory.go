@@ -49,6 +49,7 @@ func (m *byKey[V]) set(key resourceKey, v V) {
 }
 
 func (m *byKey[V]) reset() {
+	clear(m.values)
 	m.keys = m.keys[:0]
 	m.values = m.values[:0]
 }

@@ -67,8 +67,12 @@ type reusable struct {
 	names []byte
 }
 
-// release drops the chunks and names in the memory, which are views of a file.
-func (m *reusable) release() {
+// release drops the chunks and names that the memory holds, which are views of a file.
+func (t *Translator) release() {
+	clear(t.described)
+	t.described = t.described[:0]
+	t.resources.reset()
+	m := &t.memory
 	m.file = container.Container{}
 	clear(m.elements)
 	clear(m.members)
@@ -147,7 +151,7 @@ func (t *Translator) Translate(name string, file []byte, options Options) (m *sp
 	t.start(options)
 	defer func() {
 		t.module, t.unit, t.body = module{}, unit{}, body{}
-		t.memory.release()
+		t.release()
 		switch problem := recover().(type) {
 		case nil:
 		case refusal:
@@ -177,7 +181,6 @@ func (t *Translator) start(options Options) {
 		(*writer.Writer)(t.b).Trust()
 	}
 	t.b.Reset(spirv.Version1_3)
-	t.described = t.described[:0]
 	t.options = options
 }
 

@@ -22,6 +22,7 @@ var descriptions = sync.OnceValue(func() map[string]string {
 		"extends":     `The file to start from: for a material, another material or one of a glTF model ("helmet.glb#Visor"); for a template, another template.`,
 		"libraries":   "Modules that define the functions which other shaders only declare. Paths are relative to this file.",
 		"skip_passes": `The template's passes that the material takes no part in, such as ["depth"] to cast no shadow.`,
+		"order":       "Names of layers, which change places to stand in this order. It is for moving inherited ones.",
 		"params":      "Values of uniforms, textures and constants by full name, such as noise.octaves = 4.",
 		"constants":   "Values of specialisation constants by full name. They may also stand in params.",
 		"state":       "Overrides of the template's render state.",
