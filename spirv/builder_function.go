@@ -61,10 +61,7 @@ func (f *Function) GLSL(op GLSLOp, typ ID, operands ...ID) ID {
 		*set = uint32(f.builder.Import(GLSLSet))
 	}
 	all := append(make([]ID, 0, 8), ID(*set), ID(op))
-	for _, id := range operands { // too few to be worth a call of copy
-		all = append(all, id)
-	}
-	return f.Value(OpExtInst, typ, all...)
+	return f.Value(OpExtInst, typ, append(all, operands...)...)
 }
 
 // Line says where the instructions that follow come from, up to the end of the

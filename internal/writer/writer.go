@@ -102,10 +102,7 @@ func (w *Writer) Quick(slot int) *uint32 { return &w.quick[slot] }
 
 // Operands joins words in memory that the next call of it or of Text takes back.
 func (w *Writer) Operands(tail []uint32, head ...uint32) []uint32 {
-	w.scratch = w.scratch[:0]
-	for _, word := range head { // too few to be worth a call of copy
-		w.scratch = append(w.scratch, word)
-	}
+	w.scratch = append(w.scratch[:0], head...)
 	w.scratch = append(w.scratch, tail...)
 	return w.scratch
 }
@@ -165,7 +162,7 @@ func (w *Writer) EmitText(section grammar.Place, opcode uint16, text string, hea
 // fill is copy for the few words of an instruction, for which a loop is quicker than a call.
 func fill(words, from []uint32) {
 	words = words[:len(from)]
-	for i, word := range from {
+	for i, word := range from { //nolint:staticcheck // see above
 		words[i] = word
 	}
 }
