@@ -106,3 +106,22 @@ func _(frame *scene.Frame, p, d, candela [3]float32) {
 }
 
 func use(...any) {}
+
+func _(pass *materialsystem.Pass, instance *materialsystem.Instance, rowsOf map[materialsystem.Batch][]uint32) error {
+	batch, err := pass.Batch(instance)
+	if err != nil {
+		return err
+	}
+	rowsOf[batch] = append(rowsOf[batch], instance.Row())
+	return nil
+}
+
+func _(ctx context.Context, system *materialsystem.System, passes []*materialsystem.Pass) error {
+	err := system.Merge(ctx, materialsystem.MergeDesc{
+		Template: "sinter/lit",
+		Layers:   []material.Layer{{Shader: "sinter/pbr"}, {Shader: "sinter/rust"}, {Shader: "sinter/snow"}},
+		Files:    []string{"materials/marble.toml"},
+		Passes:   passes,
+	})
+	return err
+}

@@ -9,6 +9,9 @@
 //	...
 //	draw, err := forward.Bind(recorder, instance)
 //
+// [Options.Way] can put all instances in one table instead, so that a draw holds
+// many, and merge many materials into one pipeline.
+//
 // # Frames
 //
 // Nothing that is drawn changes except in [System.BeginFrame]: new instances, new
@@ -18,8 +21,8 @@
 // # Goroutines
 //
 // Everything may be called from any goroutine at any time, with one rule:
-// BeginFrame must not overlap recording, which is [Pass.Bind], [Pass.SortKey] and
-// [Pass.Blends]. Any number of goroutines may record at once.
+// BeginFrame must not overlap recording, which is [Pass.Bind], [Pass.Batch],
+// [Pass.SortKey] and [Pass.Blends]. Any number of goroutines may record at once.
 //
 // Package material reads and links the files, and defines their values. This
 // package needs no compiler unless it is given sources.

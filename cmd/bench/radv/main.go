@@ -3,10 +3,11 @@
 // Command radv prints what AMD's compiler makes of each stage of the gallery's
 // materials, or of those in a folder:
 //
-//	go run -exec 'scripts/on radv' ./cmd/bench/radv [FOLDER]
+//	go run -exec 'scripts/on radv' ./cmd/bench/radv [-draw WAY] [FOLDER]
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -14,6 +15,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -22,7 +24,9 @@ import (
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/glsl"
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
+	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaders/scene"
 	"github.com/sinter/sinter/spirv"
 	"github.com/sinter/sinter/vulkan"
@@ -30,8 +34,10 @@ import (
 
 func main() {
 	modules := flag.String("modules", "", "take each stage from `DIR`/MATERIAL.toml/PASS.STAGE.spv, in place of the linked one")
+	var way materialsystem.Way
+	flag.TextVar(&way, "draw", materialsystem.Bound, "bound, table or merged")
 	flag.Parse()
-	if err := run(flag.Arg(0), *modules); err != nil {
+	if err := run(flag.Arg(0), *modules, way); err != nil {
 		fmt.Fprintln(os.Stderr, "radv:", err)
 		os.Exit(1)
 	}
@@ -47,8 +53,8 @@ type pipeline struct {
 	stats       []shaderStats
 }
 
-func run(folder, modules string) error {
-	pipelines, err := load(folder, modules)
+func run(folder, modules string, way materialsystem.Way) error {
+	pipelines, err := load(folder, modules, way)
 	if err != nil {
 		return err
 	}
@@ -84,7 +90,7 @@ func run(folder, modules string) error {
 	return w.Flush()
 }
 
-func load(folder, modules string) ([]*pipeline, error) {
+func load(folder, modules string, way materialsystem.Way) ([]*pipeline, error) {
 	fsys, err := fs.Sub(assets.FS, "gallery")
 	var options material.Options
 	if folder != "" {
@@ -99,28 +105,83 @@ func load(folder, modules string) ([]*pipeline, error) {
 		return nil, err
 	}
 	loader := material.NewLoader(fsys, options)
-	var pipelines []*pipeline
-	for _, file := range files {
-		linked, err := loader.Load(context.Background(), file)
+	materials := make([]*material.Material, len(files))
+	for i, file := range files {
+		materials[i], err = loader.Load(context.Background(), file)
 		if err != nil {
 			return nil, err
 		}
-		for _, pass := range linked.Passes {
-			p := &pipeline{material: file, pass: pass}
-			for _, stage := range pass.Stages {
-				module := stage.Module
-				if modules != "" {
-					module, err = readModule(filepath.Join(modules, file, fmt.Sprintf("%s.%v.spv", pass.Name, stage.Stage)))
-				}
-				if err != nil {
-					return nil, err
-				}
-				p.shaders = append(p.shaders, vulkan.Shader{Module: module})
+	}
+	var pipelines []*pipeline
+	for i, file := range files {
+		passes, err := passesIn(way, loader, materials[i], materials)
+		if err != nil {
+			return nil, err
+		}
+		for _, pass := range passes {
+			isKnown := slices.ContainsFunc(pipelines, func(p *pipeline) bool { return slices.Equal(p.pass.Stages, pass.Stages) })
+			if isKnown && way >= materialsystem.Merged {
+				continue
+			}
+			p, err := newPipeline(file, pass, modules)
+			if err != nil {
+				return nil, err
 			}
 			pipelines = append(pipelines, p)
 		}
 	}
 	return pipelines, nil
+}
+
+// passesIn returns a material's in some way, with the layers of all the materials merged.
+func passesIn(way materialsystem.Way, loader *material.Loader, m *material.Material, all []*material.Material) ([]material.Pass, error) {
+	options := material.TableOptions{IndexesTextures: true, Locations: 31}
+	switch way {
+	case materialsystem.Bound:
+		return m.Passes, nil
+	case materialsystem.Merged, materialsystem.MergedFirst:
+		options.Layers = material.NewLayerSet(all...)
+	}
+	table, err := loader.Table(context.Background(), m, options)
+	switch {
+	case err != nil:
+		return nil, err
+	case !table.HasRows():
+		return nil, errors.New(table.Why)
+	}
+	return cmp.Or(table.Merged, table.Own).Passes, nil
+}
+
+func newPipeline(file string, pass material.Pass, modules string) (*pipeline, error) {
+	layout := vertexLayout()
+	stages, err := pass.StagesWith(func(input *reflect.Variable) bool { return layout.Attributes[input.Location].Format != 0 })
+	if err != nil {
+		return nil, err
+	}
+	p := &pipeline{material: file, pass: pass}
+	for _, stage := range stages {
+		module := stage.Module
+		if modules != "" {
+			module, err = readModule(filepath.Join(modules, file, fmt.Sprintf("%s.%v.spv", pass.Name, stage.Stage)))
+		}
+		if err != nil {
+			return nil, err
+		}
+		p.shaders = append(p.shaders, vulkan.Shader{Module: module})
+	}
+	return p, nil
+}
+
+// vertexLayout is the demo's, with what a table takes from each instance.
+func vertexLayout() vulkan.VertexLayout {
+	const buffer = 1
+	layout := forward.VertexLayout()
+	layout.Buffers[buffer] = vulkan.VertexBuffer{Stride: 72, PerInstance: true}
+	for column := range uint32(4) {
+		layout.Attributes[scene.ModelLocation+column] = vulkan.VertexAttribute{Format: vulkan.RGBA32F, Buffer: buffer, Offset: 16 * column}
+	}
+	layout.Attributes[scene.RowLocation] = vulkan.VertexAttribute{Format: vulkan.R32Uint, Buffer: buffer, Offset: 64}
+	return layout
 }
 
 func readModule(path string) (*spirv.Module, error) {
@@ -155,7 +216,7 @@ func eachOnDevice(debug string, pipelines []*pipeline, visit func(p *pipeline, c
 	defer shadowMap.Close()
 
 	for _, p := range pipelines {
-		desc := vulkan.GraphicsDesc{Name: p.material, Shaders: p.shaders, State: p.pass.State, Vertex: forward.VertexLayout(), Target: canvas.Target()}
+		desc := vulkan.GraphicsDesc{Name: p.material, Shaders: p.shaders, State: p.pass.State, Vertex: vertexLayout(), Target: canvas.Target()}
 		if p.pass.Name == scene.DepthPass {
 			desc.Target = shadowMap.Target()
 		}
