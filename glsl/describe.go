@@ -130,6 +130,9 @@ func (e *editor) describeMembers(typ spirv.ID, members []*scan.Variable, isBlock
 		if isBlock || len(member.Annotations) > 0 {
 			e.annotate(typ, i, member)
 		}
+		if member.IsBool() {
+			e.notes = append(e.notes, notes.Note{Target: typ, Member: i, Key: notes.Bool})
+		}
 		if len(member.Fields) > 0 {
 			e.describeMembers(e.structIn(e.m.Def(typ).ID(2+i)), member.Fields, false, visited)
 		}

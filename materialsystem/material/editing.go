@@ -55,3 +55,6 @@ func (m *Material) Request() Definition {
 
 // Reads reports whether the material was made from a file, by its path from the root.
 func (m *Material) Reads(name string) bool { return m.deps.Has(name) }
+
+// IsBool reports a uniform that its source declares with bools, which its Type shows as uints.
+func (p *Param) IsBool() bool { return p.slot.IsBool() }

@@ -210,3 +210,8 @@ func (v *Variable) hasByteColor() bool {
 
 // IsSpecializable reports a constant with a constant_id.
 func (v *Variable) IsSpecializable() bool { return v.storage == constantStorage }
+
+// IsBool reports whether v holds bools, or vectors of them.
+func (v *Variable) IsBool() bool {
+	return v.typeName == "bool" || v.typeName == "bvec2" || v.typeName == "bvec3" || v.typeName == "bvec4"
+}

@@ -49,6 +49,8 @@ const (
 	Library Key = "library"
 	// Semantic is on each input and output of a shader from Direct3D, but for built-ins: "TEXCOORD0".
 	Semantic Key = "semantic"
+	// Bool is on a member that the source declares as bool or bvec. In a block, SPIR-V has only uint for it.
+	Bool Key = "bool"
 	// Source is "FILE:LINE" of a function, variable, constant or block member.
 	Source Key = "source"
 )

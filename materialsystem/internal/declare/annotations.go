@@ -48,6 +48,7 @@ func (r remarks) isSet(flag notes.Key) bool { return r.has(flag) && r.notes[flag
 // rules returns what annotations say of a value and of the structs in it.
 func (d *declarer) rules(name string, t *reflect.Type, r remarks) *values.Rules {
 	rules := &values.Rules{Name: name, Source: r.notes[notes.Source], Color: r.isSet("@color"), Members: d.memberRules(t)}
+	rules.Bool = r.has(notes.Bool)
 	rules.IsLight = rules.Color && srgb.NamesLight(name)
 	rules.Default, rules.HasDefault = r.notes["@default"]
 	if !r.has("@range") && !r.has("@min") && !r.has("@max") {

@@ -21,6 +21,8 @@ type Rules struct {
 	Min, Max float64
 	// IsLight marks a Color that may well be far above 1.
 	Color, IsLight bool
+	// Bool marks a uint that the source declares as a bool.
+	Bool bool
 	// Default is as [Slot.EncodeText] takes it, if HasDefault is set.
 	Default    string
 	HasDefault bool
@@ -44,6 +46,9 @@ func (s Slot) With(r *Rules) Slot {
 
 // IsColor reports whether the value, or the array or vector that it is part of, is a colour.
 func (s Slot) IsColor() bool { return s.rules != nil && s.rules.Color }
+
+// IsBool reports whether the value is declared as a bool, or as an array or a vector of them.
+func (s Slot) IsBool() bool { return s.rules != nil && s.rules.Bool }
 
 // DefaultError is a default that its value cannot take.
 type DefaultError struct {
