@@ -1,6 +1,7 @@
 package sinter
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -33,7 +34,7 @@ var levels = [][]string{
 	{parts + "store"},
 	{parts + "reload"},
 	{"materialsystem", "gogen"},
-	{"forward"},
+	{"forward", "inspect"},
 }
 
 const parts = "materialsystem/internal/"
@@ -90,5 +91,15 @@ func TestGPUFreePackagesNeedNoCgo(t *testing.T) {
 	pure := []string{"./spirv", "./dxbc", "./reflect", "./shaderlink", "./texture", "./gltf", "./vulkan/state", "./materialsystem/material", "./gogen/...", "./shaders/..."}
 	if withCgo := goList(t, append([]string{"-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}"}, pure...)...); len(withCgo) > 0 {
 		t.Errorf("cgo is reached through %v", withCgo)
+	}
+}
+
+// A game pays for a web server only if it imports the inspector.
+func TestOnlyTheInspectorBringsHTTP(t *testing.T) {
+	const usesHTTP = `{{$name := .ImportPath}}{{range .%s}}{{if eq . "net/http"}}{{$name}}{{end}}{{end}}`
+	for field, want := range map[string][]string{"Imports": {"./inspect"}, "Deps": {"./cmd/demo", "./inspect"}} {
+		if got := goList(t, "-f", fmt.Sprintf(usesHTTP, field), "./..."); !slices.Equal(got, want) {
+			t.Errorf("net/http is among the %s of %v; want only %v", field, got, want)
+		}
 	}
 }

@@ -29,6 +29,7 @@ type options struct {
 	Size     render.Size `default:"1280x800" help:"The window's or the picture's size."`
 	Device   string      `placeholder:"NAME" help:"Part of a GPU's name, or its index."`
 	Rain     bool        `help:"Wet every material through one global; --set rain=0.5 gives less."`
+	Inspect  string      `placeholder:"ADDRESS" help:"Serve the inspector at a loopback address, such as localhost:7007, and print its link. With --headless, run until stopped."`
 	Debug    bool        `name:"validate" help:"Run under the Vulkan validation layer, and fail if it has anything to say."`
 
 	render.Flags `embed:""`
@@ -67,6 +68,9 @@ func (o *options) run(ctx context.Context) error {
 	}
 	if !o.Headless && o.Output == "" {
 		return showInWindow(ctx, o)
+	}
+	if o.Inspect != "" {
+		return o.withDevice(vulkan.Config{}, func(device *vulkan.Device) error { return inspectHeadless(ctx, device, o) })
 	}
 	if o.Output == "" {
 		o.Output = "demo.png"
@@ -117,6 +121,11 @@ func savePicture(ctx context.Context, device *vulkan.Device, o *options) error {
 		}
 		v.advance(time.Second / 60)
 	}
+	return v.save(o, target)
+}
+
+// save writes the frame that a canvas holds.
+func (v *viewer) save(o *options, target *vulkan.RenderTarget) error {
 	for _, m := range v.gallery.materials() {
 		m.AddInputs(&o.inputs, v.gallery.fsys)
 	}

@@ -22,7 +22,8 @@ type viewer struct {
 	gallery  *gallery
 	stage    *stage
 	panels   panels
-	isStudio bool // or else an environment alone gives light
+	booth    *booth // nil without --inspect
+	isStudio bool   // or else an environment alone gives light
 
 	selected         int
 	closeUp          bool
@@ -97,6 +98,7 @@ func (v *viewer) goLive(ctx context.Context) error {
 }
 
 func (v *viewer) close() {
+	v.booth.close()
 	v.gallery.close()
 	v.renderer.Close()
 }
@@ -138,6 +140,7 @@ func (v *viewer) goal() render.Orbit {
 func (v *viewer) advance(elapsed time.Duration) {
 	v.gallery.update()
 	v.gallery.advanceRain(elapsed)
+	v.serveBooth()
 	v.selected = min(v.selected, len(v.gallery.exhibits)-1)
 	if !v.paused {
 		// Shaders take the time as a float32, which grows too coarse after some hours.

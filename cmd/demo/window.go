@@ -80,6 +80,9 @@ func showInWindow(ctx context.Context, o *options) (err error) {
 		if err := v.goLive(ctx); err != nil {
 			return err
 		}
+		if err := v.startInspector(o.Inspect, device, swapchain.Target()); err != nil {
+			return err
+		}
 		listen(window, v)
 		return present(ctx, window, swapchain, v, o.Frames)
 	})

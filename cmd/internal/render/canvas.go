@@ -53,14 +53,11 @@ func NewCanvas(device *vulkan.Device, size Size) (*vulkan.RenderTarget, error) {
 	return canvas, err
 }
 
-// SavePNG writes what a window would show of a canvas: an opaque sRGB picture.
-func SavePNG(path string, canvas *vulkan.RenderTarget) error {
-	pixels, err := canvas.Color(0).Read(0)
+// ReadPicture returns what a window would show of a canvas: an opaque sRGB picture.
+func ReadPicture(canvas *vulkan.RenderTarget) (*image.RGBA, error) {
+	pixels, err := readSRGB(canvas.Color(0))
 	if err != nil {
-		return err
-	}
-	if canvas.Color(0).Format() == vulkan.RGBA16 {
-		pixels = encodeSRGB(pixels)
+		return nil, err
 	}
 	// Custom blending, alpha_to_coverage and users' own templates may leave any
 	// alpha, which a window ignores.
@@ -68,8 +65,29 @@ func SavePNG(path string, canvas *vulkan.RenderTarget) error {
 		pixels[i] = 255
 	}
 	width, height := canvas.Size()
+	return &image.RGBA{Pix: pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}, nil
+}
+
+func readSRGB(color *vulkan.Texture) ([]byte, error) {
+	if color.Format() == vulkan.RGBA16 {
+		pixels, err := color.Read(0)
+		return encodeSRGB(pixels), err
+	}
+	stored, err := color.ReadImage()
+	if err != nil {
+		return nil, err
+	}
+	return stored.Pix, nil
+}
+
+// SavePNG writes a canvas as [ReadPicture] gives it.
+func SavePNG(path string, canvas *vulkan.RenderTarget) error {
+	picture, err := ReadPicture(canvas)
+	if err != nil {
+		return err
+	}
 	var file bytes.Buffer
-	if err := png.Encode(&file, &image.RGBA{Pix: pixels, Stride: 4 * width, Rect: image.Rect(0, 0, width, height)}); err != nil {
+	if err := png.Encode(&file, picture); err != nil {
 		return err
 	}
 	return atomicfile.Write(path, file.Bytes())
