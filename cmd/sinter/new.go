@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,18 +51,42 @@ func (c *newCommand) Run(con *console) error {
 			return fmt.Errorf("%s: it exists already, so nothing was written; choose another name", path)
 		}
 	}
+	missing := missingFolders(folder)
+	if err := writeNew(folder, name); err != nil {
+		for _, made := range missing {
+			_ = os.Remove(made) // which fails if something else is in it by now
+		}
+		return err
+	}
+	_, err := fmt.Fprintf(con.out, "wrote %s and %s\nTo see it: sinter preview -o preview.png %s\n", materialPath, layerPath, argumentFor(materialPath))
+	return err
+}
+
+// writeNew writes both files or neither. The folder is empty or ends in a separator.
+func writeNew(folder, name string) error {
 	if err := os.MkdirAll(cmp.Or(folder, "."), 0o777); err != nil {
 		return err
 	}
 	// The layer goes first, so that a watcher never finds the material without it.
+	layerPath := folder + name + ".glsl"
 	if err := atomicfile.Create(layerPath, newLayer(name)); err != nil {
 		return err
 	}
-	if err := atomicfile.Create(materialPath, newMaterial(name)); err != nil {
+	if err := atomicfile.Create(folder+name+".toml", newMaterial(name)); err != nil {
 		return errors.Join(err, os.Remove(layerPath))
 	}
-	_, err := fmt.Fprintf(con.out, "wrote %s and %s\nTo see it: sinter preview -o preview.png %s\n", materialPath, layerPath, argumentFor(materialPath))
-	return err
+	return nil
+}
+
+// missingFolders lists a folder and those above it that do not exist, innermost first.
+func missingFolders(folder string) (missing []string) {
+	for folder = filepath.Clean(folder); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Lstat(folder); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		missing = append(missing, folder)
+	}
+	return missing
 }
 
 // checkNewName refuses a name that a material could not refer to.

@@ -37,7 +37,7 @@ func TestNewKeepsAnyNameAsText(t *testing.T) {
 
 func TestNewRefusesANameThatCannotWorkAndLeavesNothing(t *testing.T) {
 	folder := t.TempDir()
-	for _, name := range []string{"", ".", "..", ".toml", "a\nb", "\xff", "helmet.glb#Visor", strings.Repeat("a", 300)} {
+	for _, name := range []string{"", ".", "..", ".toml", "a\nb", "\xff", "helmet.glb#Visor", "new/deep/" + strings.Repeat("a", 300)} {
 		err := (&newCommand{Path: folder + "/" + name}).Run(&console{out: io.Discard})
 		if files, _ := os.ReadDir(folder); err == nil || len(files) > 0 {
 			t.Errorf("%q: got %v and %v", name, err, files)
