@@ -28,6 +28,7 @@ const (
 	RG16F       = state.RG16F
 	RGBA16F     = state.RGBA16F
 	R32Uint     = state.R32Uint
+	R32Sint     = state.R32Sint
 	R32F        = state.R32F
 	RG32F       = state.RG32F
 	RGB32F      = state.RGB32F

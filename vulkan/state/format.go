@@ -24,6 +24,7 @@ const (
 	RG16F       Format = 83  // R16G16_SFLOAT
 	RGBA16F     Format = 97  // R16G16B16A16_SFLOAT
 	R32Uint     Format = 98  // R32_UINT
+	R32Sint     Format = 99  // R32_SINT
 	R32F        Format = 100 // R32_SFLOAT
 	RG32F       Format = 103 // R32G32_SFLOAT
 	RGB32F      Format = 106 // R32G32B32_SFLOAT

@@ -56,6 +56,9 @@ type Binds struct {
 	TakesOffset bool
 	// HasRows says that the material is in the table, whether or not the pass reads that.
 	HasRows bool
+	// ReadsPush and VertexBuffers, which has a bit for each, say what the shaders take from a draw.
+	ReadsPush     bool
+	VertexBuffers uint16
 }
 
 // Prepared is a program's pipeline for one pass.
@@ -202,6 +205,8 @@ func (p *Pass) newPrepared(program *Program, c *code, claimed *claim) *Prepared 
 	linked := &c.passes[program.indexOf(p)]
 	binds := Binds{Pipeline: claimed.Value, Table: -1, Set: -1, HasRows: program.Table.HasRows()}
 	_, binds.State = p.stateOf(linked)
+	binds.ReadsPush = slices.ContainsFunc(linked.Stages, func(s *material.Stage) bool { return s.Entry.PushBlock != nil })
+	binds.VertexBuffers = p.buffersFor(linked)
 	next := int8(len(program.Engine.sets))
 	if linked.UsesTable {
 		binds.Table = next

@@ -68,6 +68,20 @@ func (p *Pass) vertexFor(linked *material.Pass) (read vulkan.VertexLayout, defau
 	return read, shared.DigestOf(taken)
 }
 
+// buffersFor has a bit for each vertex buffer that a material reads.
+func (p *Pass) buffersFor(linked *material.Pass) (buffers uint16) {
+	read, _ := p.vertexFor(linked)
+	for _, attribute := range read.Attributes {
+		if attribute.Format != 0 {
+			buffers |= 1 << attribute.Buffer
+		}
+	}
+	return buffers
+}
+
+// Vertex returns the pass's vertex layout, which the caller must not change.
+func (p *Pass) Vertex() *vulkan.VertexLayout { return &p.desc.Vertex }
+
 // warnOfSemantics reports, once for a pass, an attribute that a material would read
 // if it were named, or named rightly. It cannot refuse: the attribute may be unrelated.
 func (p *Pass) warnOfSemantics(linked *material.Pass) {

@@ -16,6 +16,8 @@ type Drawn struct {
 	SetOrder uint32
 	// Fault says why there is nothing to draw, unless it is only that something is loading.
 	Fault error
+	// IsClosed says that the fault is only that the instance has closed.
+	IsClosed bool
 }
 
 // group is the instances of a look whose uniforms are on one page, and so share a set.

@@ -48,6 +48,7 @@ func (m *Material) graveOf() *grave {
 	if m.grave == nil {
 		m.grave = &grave{upkeep: upkeep{closed: true}}
 		m.grave.group.Fault = fmt.Errorf("the instance of %s is %w", m.name, vulkan.ErrClosed)
+		m.grave.group.IsClosed = true
 	}
 	return m.grave
 }
