@@ -3,11 +3,13 @@ package forward
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/shaders/scene"
+	"github.com/sinter/sinter/vulkan"
 )
 
 const (
@@ -74,7 +76,7 @@ func whyUndrawn(pass *material.Pass) string {
 		return "it has no vertex stage"
 	}
 	for _, input := range pass.Inputs {
-		if input.Location+input.Locations > firstOptionalLocation+optionalInputs {
+		if input.Location+input.Locations > firstOptionalLocation+optionalInputs && !isOfInstance(&input) {
 			return fmt.Sprintf("meshes have nothing for its input %s (location %d)", input.Name, input.Location)
 		}
 	}
@@ -89,12 +91,22 @@ func whyUndrawn(pass *material.Pass) string {
 	return ""
 }
 
+// isOfInstance reports whether an input is one of [scene.Instance]'s. Those are
+// optional, since the bound way has no such buffer.
+func isOfInstance(input *reflect.Variable) bool {
+	supplied := WithInstances(vulkan.VertexLayout{}, instanceBuffer).Attributes
+	return input.Optional && input.Semantic != "" && int(input.Location) < len(supplied) &&
+		strings.EqualFold(input.Semantic, supplied[input.Location].Semantic)
+}
+
 // needs is what drawing a linked material takes. Like that, it never changes.
 type needs struct {
 	// passes are those that go into the picture, in the template's order. There are
 	// none if Check refuses the material.
-	passes                 []*material.Pass
-	castsShadow, usesFrame bool
+	passes []*material.Pass
+	// shadow is the depth pass, if there is one.
+	shadow                 *material.Pass
+	usesFrame              bool
 	readsColor, readsDepth bool
 }
 
@@ -106,7 +118,7 @@ func needsOf(m *material.Material) *needs {
 	for i := range m.Passes {
 		pass := &m.Passes[i]
 		if pass.Name == scene.DepthPass {
-			n.castsShadow = true
+			n.shadow = pass
 		} else if whyUndrawn(pass) == "" {
 			n.passes = append(n.passes, pass)
 		}

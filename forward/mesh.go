@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gl/mathgl/mgl32"
 
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/shaders/scene"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -30,6 +31,8 @@ type MeshDesc struct {
 const (
 	firstOptionalLocation = scene.ColorLocation
 	optionalInputs        = 4
+	// instanceBuffer follows those.
+	instanceBuffer = 1 + optionalInputs
 )
 
 func optionalAttributes() [optionalInputs]vulkan.VertexAttribute {
@@ -65,41 +68,54 @@ func (has inputSet) layout() (layout vulkan.VertexLayout) {
 	return layout
 }
 
+// WithInstances adds to a layout a buffer of [scene.Instance], from which the
+// built-in templates draw in every way but the bound one.
+func WithInstances(layout vulkan.VertexLayout, buffer uint32) vulkan.VertexLayout {
+	var in scene.Instance
+	const columnBytes = 16
+	layout.Buffers[buffer] = vulkan.VertexBuffer{Stride: uint32(unsafe.Sizeof(in)), PerInstance: true}
+	for column := range uint32(4) {
+		layout.Attributes[scene.ModelLocation+column] = vulkan.VertexAttribute{Buffer: buffer, Format: vulkan.RGBA32F, Offset: column * columnBytes, Semantic: scene.ModelSemantic}
+	}
+	layout.Attributes[scene.RowLocation] = vulkan.VertexAttribute{Buffer: buffer, Format: vulkan.R32Uint, Offset: uint32(unsafe.Offsetof(in.Row)), Semantic: scene.RowSemantic}
+	layout.Attributes[scene.CopyLocation] = vulkan.VertexAttribute{Buffer: buffer, Format: vulkan.R32Sint, Offset: uint32(unsafe.Offsetof(in.Copy)), Semantic: scene.CopySemantic}
+	return layout
+}
+
 // Mesh is vertices on a device. It never changes, so goroutines may share it.
 type Mesh struct {
-	buffer            *vulkan.Buffer // the vertices, each optional input, and the indices
-	inputs            inputSet
-	inputOffsets      [optionalInputs]uint64
-	indexOffset       uint64
-	vertices, indices int
-	centre            mgl32.Vec3
+	buffer *vulkan.Buffer // the vertices, each optional input, and the indices
+	listed materialsystem.Mesh
+	inputs inputSet
+	centre mgl32.Vec3
 }
 
 // NewMesh copies a mesh to a device. The caller closes it.
 func NewMesh(device *vulkan.Device, desc MeshDesc) (*Mesh, error) {
 	name := cmp.Or(desc.Name, "mesh")
-	m := &Mesh{vertices: len(desc.Vertices), indices: len(desc.Indices)}
-	if m.vertices == 0 {
+	m := new(Mesh)
+	vertices, indices := len(desc.Vertices), len(desc.Indices)
+	if vertices == 0 {
 		return nil, fmt.Errorf("%s: it has no vertices", name)
 	}
-	if m.indices > 0 && int(slices.Max(desc.Indices)) >= m.vertices {
-		return nil, fmt.Errorf("%s: it has the index %d, and only %d vertices", name, slices.Max(desc.Indices), m.vertices)
+	if indices > 0 && int(slices.Max(desc.Indices)) >= vertices {
+		return nil, fmt.Errorf("%s: it has the index %d, and only %d vertices", name, slices.Max(desc.Indices), vertices)
 	}
 	parts := [][]byte{vulkan.Bytes(desc.Vertices)}
 	end := uint64(len(parts[0]))
+	offsets := []uint64{0} // by vertex buffer
 	optional := [optionalInputs][]byte{vulkan.Bytes(desc.Colors), vulkan.Bytes(desc.UV1), vulkan.Bytes(desc.Joints), vulkan.Bytes(desc.Weights)}
 	for i, data := range optional {
 		count := len(data) / optionalAttributes()[i].Format.Block().Bytes
-		if count != 0 && count != m.vertices {
+		if count != 0 && count != vertices {
 			field := [...]string{"Colors", "UV1", "Joints", "Weights"}[i]
-			return nil, fmt.Errorf("%s: it has %d Vertices, but %d %s", name, m.vertices, count, field)
+			return nil, fmt.Errorf("%s: it has %d Vertices, but %d %s", name, vertices, count, field)
 		}
 		m.inputs[i] = count != 0
-		m.inputOffsets[i] = end
+		offsets = append(offsets, end)
 		parts = append(parts, data)
 		end += uint64(len(data))
 	}
-	m.indexOffset = end
 	m.centre = centreOf(desc.Vertices)
 	buffer, err := device.NewBuffer(vulkan.BufferDesc{
 		Name: name, Usage: vulkan.VertexUsage | vulkan.IndexUsage,
@@ -109,6 +125,15 @@ func NewMesh(device *vulkan.Device, desc MeshDesc) (*Mesh, error) {
 		return nil, err
 	}
 	m.buffer = buffer
+	m.listed = materialsystem.Mesh{Vertices: make([]materialsystem.MeshBuffer, len(offsets)), Count: cmp.Or(indices, vertices), IndexType: vulkan.Index32}
+	for i, offset := range offsets {
+		if i == 0 || m.inputs[i-1] {
+			m.listed.Vertices[i] = materialsystem.MeshBuffer{Handle: buffer.Handle(), Offset: offset}
+		}
+	}
+	if indices > 0 {
+		m.listed.Indices = materialsystem.MeshBuffer{Handle: buffer.Handle(), Offset: end}
+	}
 	return m, nil
 }
 
@@ -127,19 +152,3 @@ func centreOf(vertices []scene.Vertex) mgl32.Vec3 {
 
 // Close gives the mesh up. Frames in flight may still draw it.
 func (m *Mesh) Close() { m.buffer.Close() }
-
-func (m *Mesh) draw(commands *vulkan.Recorder, copies int) {
-	buffer := m.buffer.Handle()
-	commands.BindVertexBuffer(0, buffer, 0)
-	for i, has := range m.inputs {
-		if has {
-			commands.BindVertexBuffer(1+i, buffer, m.inputOffsets[i])
-		}
-	}
-	if m.indices == 0 {
-		commands.Draw(m.vertices, copies, 0, 0)
-		return
-	}
-	commands.BindIndexBuffer(buffer, m.indexOffset, vulkan.Index32)
-	commands.DrawIndexed(m.indices, copies, 0, 0, 0)
-}

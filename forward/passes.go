@@ -32,9 +32,11 @@ type passKey struct {
 // passes holds the passes of one material system, each made when first needed.
 type passes struct {
 	system  *materialsystem.System
+	serial  int // in the order of attaching
 	targets *[destinations]vulkan.Target
 	// sceneVersion is that of the scene's textures that the system was last given.
 	sceneVersion int
+	lists        lists
 
 	mu   sync.Mutex
 	open map[passKey]*materialsystem.Pass
@@ -48,6 +50,9 @@ func (p *passes) get(key passKey) *materialsystem.Pass {
 		return pass
 	}
 	desc := materialsystem.PassDesc{Name: key.name, Target: p.targets[key.into], Vertex: key.inputs.layout()}
+	if p.system.Way() != materialsystem.Bound {
+		desc.Vertex = WithInstances(desc.Vertex, instanceBuffer)
+	}
 	if key.into == toScene {
 		desc.Label = "scene"
 	}
@@ -67,7 +72,8 @@ func (r *Renderer) Attach(system *materialsystem.System) []*materialsystem.Pass 
 	i := r.indexOf(system)
 	if i < 0 {
 		i = len(r.systems)
-		r.systems = append(r.systems, &passes{system: system, targets: &r.targets, open: map[passKey]*materialsystem.Pass{}})
+		r.attachments++
+		r.systems = append(r.systems, &passes{system: system, serial: r.attachments, targets: &r.targets, open: map[passKey]*materialsystem.Pass{}})
 	}
 	p := r.systems[i]
 	return []*materialsystem.Pass{p.get(passKey{name: scene.ForwardPass}), p.get(passKey{name: scene.DepthPass, into: toShadowMap})}
@@ -82,6 +88,7 @@ func (r *Renderer) Detach(system *materialsystem.System) {
 		return
 	}
 	r.systems[i].withdrawScene()
+	r.systems[i].lists.close()
 	for _, pass := range r.systems[i].open {
 		pass.Close()
 	}

@@ -32,6 +32,10 @@ type draw struct {
 	usesFrame bool
 	queue     queue
 	distance  float32 // from the camera; only in blendedQueue
+	// isFree says that it may change places with its free neighbours, as long as
+	// those with a lower step come first. That counts its object's passes.
+	isFree bool
+	step   int
 }
 
 // plan is a frame's draws, in order. It is kept from frame to frame for its memory.
@@ -78,6 +82,8 @@ func (r *Renderer) sort(p *plan, s *Scene) error {
 	slices.SortStableFunc(p.picture, func(a, b draw) int {
 		return cmp.Or(cmp.Compare(a.queue, b.queue), cmp.Compare(b.distance, a.distance))
 	})
+	gatherFree(p.picture)
+	gatherFree(p.shadows)
 	return nil
 }
 
@@ -90,13 +96,18 @@ func (p *plan) add(object *Object, passes *passes, frame *scene.Frame) {
 	p.readsColor = p.readsColor || n.readsColor
 	p.readsDepth = p.readsDepth || n.readsDepth
 	d := draw{object: object, passes: passes, pass: scene.DepthPass, usesFrame: n.usesFrame}
-	if n.castsShadow && frame.ShadowViewProjection != [16]float32{} {
+	// Sorting gains little in the bound way, so there even surfaces at one depth keep their order.
+	isBatched := passes.system.Way() != materialsystem.Bound
+	if n.shadow != nil && frame.ShadowViewProjection != [16]float32{} {
+		d.isFree = isBatched && nearestWins(&n.shadow.State)
 		p.shadows = append(p.shadows, d)
 	}
-	for _, pass := range n.passes {
+	for step, pass := range n.passes {
 		d.pass = pass.Name
 		// No pass comes before an earlier one of its object.
 		d.queue = max(d.queue, queueOf(object.Order, pass, n))
+		d.step = step
+		d.isFree = isBatched && (d.queue == opaqueQueue || d.queue == readerQueue) && nearestWins(&pass.State)
 		if d.queue == blendedQueue {
 			centre := mgl32.TransformCoordinate(object.Mesh.centre, object.model())
 			d.distance = centre.Sub(frame.CameraPosition).Len()

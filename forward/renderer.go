@@ -32,14 +32,17 @@ type Renderer struct {
 	plan       plan
 	closers    []func()
 
-	mu      sync.Mutex
-	systems []*passes
+	mu          sync.Mutex
+	systems     []*passes
+	attachments int // so far
 }
 
 // view is the frame as one destination's passes read it.
 type view struct {
 	frame *vulkan.Buffer
 	set   *vulkan.DescriptorSet
+	// bind binds the set. It is made once, so that a frame allocates nothing for it.
+	bind func(*vulkan.Recorder)
 }
 
 // New returns a renderer, which the caller closes, for targets like the given one.
@@ -126,6 +129,7 @@ func (r *Renderer) createViews(sky *vulkan.Texture) error {
 			return err
 		}
 		r.closers = append(r.closers, v.set.Close)
+		v.bind = func(commands *vulkan.Recorder) { commands.BindSet(0, v.set) }
 	}
 	return nil
 }
@@ -211,25 +215,4 @@ func (r *Renderer) prepare(commands *vulkan.Recorder, target *vulkan.RenderTarge
 		}
 	}
 	return r.device.RecordUploads(commands.Handle())
-}
-
-// finishPass records draws into the pass that has begun, and ends it.
-func (r *Renderer) finishPass(commands *vulkan.Recorder, into destination, draws []draw) error {
-	defer commands.EndPass()
-	for i := range draws {
-		d := &draws[i]
-		isBound, err := d.passIn(into).Bind(commands, d.object.Instance)
-		if err != nil {
-			return err
-		}
-		if !isBound {
-			continue
-		}
-		if d.usesFrame {
-			commands.BindSet(0, r.views[into].set)
-		}
-		vulkan.Push(commands, &scene.Object{Model: d.object.model()})
-		d.object.Mesh.draw(commands, max(d.object.Copies, 1))
-	}
-	return commands.Err()
 }
