@@ -61,6 +61,7 @@ type gallery struct {
 	model    *mesh.Model // that of --mesh, or nil
 	inputs   *output.Inputs
 	rain     rain
+	merging  merging
 
 	// hasNews says that something has loaded or reloaded since follow.
 	hasNews   bool
@@ -90,7 +91,7 @@ func openGallery(ctx context.Context, renderer *render.Renderer, o *options) (g 
 	if isBuiltIn {
 		location = "."
 	}
-	options := materialsystem.Options{OnEvent: g.note}
+	options := materialsystem.Options{OnEvent: g.note, Way: o.Draw}
 	if location == "" {
 		g.fsys, err = galleryFiles()
 	} else if g.root, g.shown, err = material.Locate(location, ""); err == nil {

@@ -17,20 +17,22 @@ import (
 	"github.com/sinter/sinter/cmd/internal/glslflags"
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/internal/output"
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/vulkan"
 )
 
 type options struct {
-	Path     string      `arg:"" optional:"" help:"A material, a folder of them, a lone layer, MODEL.glb or .gltf, or MODEL.glb#NAME, to show instead of the gallery."`
-	Edit     string      `placeholder:"DIR" help:"Copy the gallery's sources to DIR, keeping any file that is already there, and show them from there."`
-	Headless bool        `help:"Open no window; save the last frame as a PNG."`
-	Output   string      `short:"o" placeholder:"OUT.png" help:"Where to save it (default demo.png). Implies --headless."`
-	Frames   int         `placeholder:"N" help:"Exit after N frames."`
-	Size     render.Size `default:"1280x800" help:"The window's or the picture's size."`
-	Device   string      `placeholder:"NAME" help:"Part of a GPU's name, or its index."`
-	Rain     bool        `help:"Wet every material through one global; --set rain=0.5 gives less."`
-	Inspect  string      `placeholder:"ADDRESS" help:"Serve the inspector at a loopback address, such as localhost:7007, and print its link. With --headless, run until stopped."`
-	Debug    bool        `name:"validate" help:"Run under the Vulkan validation layer, and fail if it has anything to say."`
+	Path     string             `arg:"" optional:"" help:"A material, a folder of them, a lone layer, MODEL.glb or .gltf, or MODEL.glb#NAME, to show instead of the gallery."`
+	Edit     string             `placeholder:"DIR" help:"Copy the gallery's sources to DIR, keeping any file that is already there, and show them from there."`
+	Headless bool               `help:"Open no window; save the last frame as a PNG."`
+	Output   string             `short:"o" placeholder:"OUT.png" help:"Where to save it (default demo.png). Implies --headless."`
+	Frames   int                `placeholder:"N" help:"Exit after N frames."`
+	Size     render.Size        `default:"1280x800" help:"The window's or the picture's size."`
+	Device   string             `placeholder:"NAME" help:"Part of a GPU's name, or its index."`
+	Draw     materialsystem.Way `default:"bound" placeholder:"WAY" help:"How to draw: bound, table, merged or merged-first."`
+	Rain     bool               `help:"Wet every material through one global; --set rain=0.5 gives less."`
+	Inspect  string             `placeholder:"ADDRESS" help:"Serve the inspector at a loopback address, such as localhost:7007, and print its link. With --headless, run until stopped."`
+	Debug    bool               `name:"validate" help:"Run under the Vulkan validation layer, and fail if it has anything to say."`
 
 	render.Flags `embed:""`
 

@@ -54,12 +54,12 @@ type stage struct {
 	arrangedFor                    grid
 }
 
-func newStage(ctx context.Context, renderer *render.Renderer, textScale float32) (*stage, error) {
+func newStage(ctx context.Context, renderer *render.Renderer, way materialsystem.Way, textScale float32) (*stage, error) {
 	files, err := fs.Sub(assets.FS, "stage")
 	if err != nil {
 		return nil, err
 	}
-	library, err := renderer.Open(files, materialsystem.Options{Anisotropy: 1})
+	library, err := renderer.Open(files, materialsystem.Options{Anisotropy: 1, Way: way})
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,13 @@ func newStage(ctx context.Context, renderer *render.Renderer, textScale float32)
 		})
 	}
 	s.letters, err = newTypeface(textScale)
-	return s, errors.Join(err, loads.Wait())
+	if err := errors.Join(err, loads.Wait()); err != nil {
+		return nil, err
+	}
+	if err := library.MergeOpen(ctx); err != nil {
+		return nil, err
+	}
+	return s, library.Settle(ctx)
 }
 
 // arrange adds the exhibits, their plinths and the floor to a scene. The names

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -84,12 +82,10 @@ func (g *gallery) follow(ctx context.Context) {
 	}
 	for _, m := range g.materials() {
 		for _, warning := range m.Undrawn() {
-			if !g.warned[warning.Error()] {
-				g.warned[warning.Error()] = true
-				fmt.Fprintln(os.Stderr, "warning:", warning)
-			}
+			g.warnOnce(warning.Error())
 		}
 	}
+	g.followWay()
 }
 
 // standing returns the transform that stands a model on the origin, as large as a ball is.

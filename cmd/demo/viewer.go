@@ -70,7 +70,7 @@ func (v *viewer) load(ctx context.Context, o *options, textScale float32) (err e
 	if v.gallery, err = openGallery(ctx, v.renderer, o); err != nil {
 		return err
 	}
-	if v.stage, err = newStage(ctx, v.renderer, textScale); err != nil {
+	if v.stage, err = newStage(ctx, v.renderer, o.Draw, textScale); err != nil {
 		return err
 	}
 	if err := v.gallery.library.Settle(ctx); err != nil {
@@ -86,7 +86,7 @@ func (v *viewer) load(ctx context.Context, o *options, textScale float32) (err e
 		return err
 	}
 	v.gallery.follow(ctx)
-	return nil
+	return v.gallery.mergeFirst(ctx)
 }
 
 // goLive makes the viewer interactive.

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -20,6 +21,8 @@ type Library struct {
 	*materialsystem.System
 	renderer *Renderer
 	passes   []*materialsystem.Pass
+	// awaitsMerge says that the way has merged pipelines, and no layers for them yet.
+	awaitsMerge atomic.Bool
 }
 
 // Open returns a library whose materials r can draw.
@@ -30,6 +33,7 @@ func (r *Renderer) Open(fsys fs.FS, options materialsystem.Options) (*Library, e
 		return nil, err
 	}
 	l := &Library{System: system, renderer: r, passes: r.forward.Attach(system)}
+	l.awaitsMerge.Store(options.Way >= materialsystem.Merged)
 	r.libraries = append(r.libraries, l)
 	return l, nil
 }
@@ -134,7 +138,7 @@ func (l *Library) Load(ctx context.Context, name string) (Material, error) {
 // LoadAsync returns a material that is not drawn until it has loaded in the
 // background. Failures arrive as events.
 func (l *Library) LoadAsync(name string) Material {
-	return Material{l.System.LoadAsync(name, nil, l.passes...).NewInstance(), &material.Definition{Name: name, Extends: name}}
+	return Material{l.System.LoadAsync(name, nil, l.passesToWarm()...).NewInstance(), &material.Definition{Name: name, Extends: name}}
 }
 
 // Settle waits for the library's background work, and makes it take effect.
