@@ -45,7 +45,8 @@ const (
 
 var errNotSubmitted = errors.New("the frame is only recorded")
 
-// recording times what is recorded inside a pass. The frame is then dropped.
+// recording times what is recorded inside a pass. The frame is then dropped, and
+// an empty one takes its place, so that what it used is free again.
 func (s *stand) recording(record func(*vulkan.Recorder) error) side {
 	return selfTimed(func() (took time.Duration, err error) {
 		_ = s.device.Submit(func(r *vulkan.Recorder) error {
@@ -56,7 +57,7 @@ func (s *stand) recording(record func(*vulkan.Recorder) error) side {
 			r.EndPass()
 			return errNotSubmitted
 		})
-		return took, err
+		return took, errors.Join(err, s.device.Submit(func(*vulkan.Recorder) error { return nil }))
 	})
 }
 
@@ -172,5 +173,8 @@ func (b *bench) compareRecording(c *crowd, draws []C.Draw, layout uint64) error 
 		b.figure(row{"record draws: allocations", "Go", crowdSize}, fmt.Sprint(n), "0", n == 0)
 		return err
 	})(1)
-	return err
+	if err != nil {
+		return err
+	}
+	return b.compareLists(c.stand, peer{name: "by hand in C", work: c.recording(inC)})
 }

@@ -74,9 +74,13 @@ func (s *stand) withCrowd(materials, instances int, use func(*crowd) error) erro
 	return s.withCrowdOf(crowdFiles(), materials, instances, use)
 }
 
-func (s *stand) withCrowdOf(files fstest.MapFS, materials, instances int, use func(*crowd) error) (err error) {
+func (s *stand) withCrowdOf(files fstest.MapFS, materials, instances int, use func(*crowd) error) error {
+	return s.withCrowdIn(materialsystem.Bound, files, materials, instances, use)
+}
+
+func (s *stand) withCrowdIn(way materialsystem.Way, files fstest.MapFS, materials, instances int, use func(*crowd) error) (err error) {
 	c := &crowd{stand: s}
-	if c.system, err = materialsystem.New(s.device, files, materialsystem.Options{Compiler: s.compiler}); err != nil {
+	if c.system, err = materialsystem.New(s.device, files, materialsystem.Options{Compiler: s.compiler, Way: way}); err != nil {
 		return err
 	}
 	defer c.system.Close()
