@@ -40,7 +40,9 @@ func (in *Instance) Close() { in.stored.Close() }
 //   - A uniform takes what [material.Param.Encode] does.
 //   - A texture takes a path, an image.Image, a [material.Texture] or a
 //     [vulkan.SamplerDesc]. The image is decoded here, on the caller's goroutine.
-//   - A storage buffer takes what [material.Param.EncodeBuffer] does.
+//   - A storage buffer takes what [material.Param.EncodeBuffer] does. A part of one,
+//     such as "skin.joints[3]", takes what a uniform of its type would, or its bytes.
+//     Only that part is uploaded, and the rest goes on following the material.
 //   - Any descriptor takes the host's own: a [vulkan.Resource] or a slice of them,
 //     a *vulkan.Texture or a *vulkan.Buffer. The host keeps it alive until the
 //     frames that drew with it have completed.
@@ -81,7 +83,8 @@ func (s *System) readingFiles(set func() error) error {
 }
 
 // Get returns the newest value of a uniform, as [material.Param.Decode] gives it,
-// of a constant, or of a global uniform.
+// of a constant, of a global uniform, or of a storage buffer or a part of one. It
+// does not see what shaders have written.
 func (in *Instance) Get(name string) (any, error) { return in.stored.Get(name) }
 
 // Reset undoes Set for a name and its parts: they follow the material again.
@@ -95,12 +98,12 @@ func (s *System) reset(in *store.Instance, name string) error {
 	return in.Reset(name, s.files)
 }
 
-// Handle sets one uniform of a material's instances from a Go type, with no
-// look-up and no allocation. It follows the name through reloads; while the name
+// Handle sets one uniform or storage buffer of a material's instances, or a part of
+// one, from a Go type, with no look-up and no allocation. It follows the name through reloads; while the name
 // is gone or T does not fit, Set says so. It may be used concurrently.
 type Handle[T any] struct{ stored store.Handle[T] }
 
-// Lookup returns the handle of a uniform, or an error that says what would fit.
+// Lookup returns the handle of a name, or an error that says what would fit.
 // If the material is still loading, its first Set afterwards does the checking.
 func Lookup[T any](m *Material, name string) (*Handle[T], error) {
 	h := new(Handle[T])

@@ -1,11 +1,9 @@
 package material
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	goreflect "reflect"
 	"slices"
 	"strings"
 
@@ -73,7 +71,7 @@ type Param struct {
 	// Source is where it is declared: FILE or FILE:LINE.
 	Source string
 
-	// Offset and Size span a uniform's bytes in the block.
+	// Offset and Size span a uniform's bytes in the block, or those of a part of a buffer.
 	Offset, Size int
 	// Binding, Descriptor and Count describe its binding in the material's set.
 	Binding    uint32
@@ -83,14 +81,17 @@ type Param struct {
 	Element int
 
 	slot     values.Slot
-	settings *Texture      // the defaults of a texture or a sampler, if annotations give any
-	block    *reflect.Type // a buffer's
-	initial  []byte        // a buffer's defaults
-	factorOf []string      // the names of the textures that it may multiply
-	inBuffer bool          // it is part of a buffer's block
+	settings *Texture // the defaults of a texture or a sampler, if annotations give any
+	initial  []byte   // a buffer's defaults
+	factorOf []string // the names of the textures that it may multiply
 	// declaration spells what the declarations of a global must agree on.
 	declaration string
+
+	hiddenBuffer
 }
+
+// hiddenBuffer gives the rest of Sinter a buffer's layout, under a name that is not exported.
+type hiddenBuffer = values.BufferHolder
 
 func (p *Param) setSlot(slot values.Slot) {
 	p.slot = slot
@@ -122,12 +123,12 @@ type Params struct {
 	byName map[string]*Param
 }
 
-// Lookup returns a parameter by its name, which may go on into a value or an
-// array of textures: "rust.spots[2].radius", "rust.color.r", "terrain.maps[1]".
+// Lookup returns a parameter by its name, which may go on into a value, a buffer or
+// an array of textures: "rust.spots[2].radius", "skin.joints[3]", "terrain.maps[1]".
 // For an unknown name, the error lists those that would fit.
 func (ps *Params) Lookup(name string) (*Param, error) {
-	p, rest, err := ps.lookup(name)
-	if err == nil && (rest != "" || p.inBuffer) {
+	p, rest, err := ps.find(name, true)
+	if err == nil && rest != "" {
 		err = fmt.Errorf("%s: a %v is set as a whole", name, p.Kind)
 	}
 	if err != nil {
@@ -136,8 +137,12 @@ func (ps *Params) Lookup(name string) (*Param, error) {
 	return p, nil
 }
 
-// lookup is Lookup that also goes into buffers, and leaves a texture's setting in rest.
-func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
+// lookup is Lookup for a name in a file. It leaves a texture's setting in rest.
+func (ps *Params) lookup(name string) (p *Param, rest string, err error) { return ps.find(name, false) }
+
+// find goes to any row of a buffer if isFar is set. A file, whose rows make the
+// buffer that long, may name only the nearer ones.
+func (ps *Params) find(name string, isFar bool) (p *Param, rest string, err error) {
 	end := len(name)
 	for ; end > 0 && ps.byName[name[:end]] == nil; end = strings.LastIndexAny(name[:end], ".[") {
 	}
@@ -149,16 +154,20 @@ func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
 	case rest == "":
 	case p.Global && rest[0] == '.' && len(p.Type.Members) == 0 && p.Type.Kind != reflect.KindVector: // a layer may have the global's name
 		return nil, "", ps.unknown(name)
-	case p.Kind == UniformParam || p.Kind == BufferParam:
-		part := *p
+	case p.Kind == UniformParam:
 		slot, err := p.slot.Follow(rest)
 		if err != nil {
 			return nil, "", values.Named(name, err)
 		}
-		part.setSlot(slot)
-		part.Name, part.Default, part.inBuffer = p.Name+rest, nil, p.Kind == BufferParam
-		part.Offset, part.Size = part.slot.Offset, part.slot.End()-part.slot.Offset
-		return &part, "", nil
+		return p.partAt(rest, slot), "", nil
+	case p.Kind == BufferParam:
+		buffer, err := values.BufferOf(p).Follow(p.Name, rest, isFar)
+		if err != nil {
+			return nil, "", values.Named(name, err)
+		}
+		part := p.partAt(rest, buffer.Slot())
+		part.hiddenBuffer = buffer.Hold()
+		return part, "", nil
 	case rest[0] == '[' && p.Kind != ConstantParam:
 		element, count := *p, p.Count
 		if count == 0 {
@@ -171,6 +180,15 @@ func (ps *Params) lookup(name string) (p *Param, rest string, err error) {
 		return &element, rest, nil
 	}
 	return p, rest, nil
+}
+
+// partAt returns the part of p that a path has led to.
+func (p *Param) partAt(path string, slot values.Slot) *Param {
+	part := *p
+	part.setSlot(slot)
+	part.Name, part.Default = p.Name+path, nil
+	part.Offset, part.Size = slot.Offset, slot.End()-slot.Offset
+	return &part
 }
 
 // ErrUnknownParam is wrapped by the error for a name that no parameter has.
@@ -238,11 +256,16 @@ func (p *Param) Decode(block []byte) any {
 
 // EncodeBuffer returns the bytes of a storage buffer. The value is a struct or a
 // map for the block, a slice if the block is one array, or the bytes themselves.
+// For a part of a buffer, they are those of a buffer in which only that has been set.
 func (p *Param) EncodeBuffer(value any) ([]byte, error) {
 	if err := p.need(BufferParam); err != nil {
 		return nil, err
 	}
-	return p.growBuffer(nil, value)
+	if values.BufferOf(p).IsPart() {
+		return p.growBuffer(nil, value)
+	}
+	data, err := values.BufferOf(p).Encode(value)
+	return data, values.Named(p.Name, err)
 }
 
 // DecodeBuffer is [Param.Decode] for the bytes of a storage buffer. EncodeBuffer
@@ -256,34 +279,8 @@ func (p *Param) DecodeBuffer(data []byte) any {
 
 // growBuffer sets p, which may be part of a buffer, in the buffer's bytes so far.
 func (p *Param) growBuffer(data []byte, value any) ([]byte, error) {
-	block, slot := p.block, p.slot
-	if raw, ok := value.([]byte); ok && !p.inBuffer {
-		if uint64(len(raw)) < block.Size {
-			return nil, fmt.Errorf("%s: the buffer needs at least %d bytes, not %d", p.Name, block.Size, len(raw))
-		}
-		return bytes.Clone(raw), nil
-	}
-	if block.Size > values.MaxBytes {
-		return nil, fmt.Errorf("%s: the buffer is over the limit of %d MiB", p.Name, values.MaxBytes>>20)
-	}
-	if data == nil {
-		data = make([]byte, max(int(block.Size), len(p.initial)))
-		copy(data, p.initial)
-	}
-	if kind := goreflect.ValueOf(value).Kind(); !p.inBuffer && len(block.Members) == 1 && (kind == goreflect.Slice || kind == goreflect.Array) {
-		slot = slot.Member(0)
-	}
-	data, err := slot.Grow(data, value)
-	if err != nil {
-		return nil, values.Named(p.Name, err)
-	}
-	// A shader counts only the whole strides of a runtime array.
-	for _, m := range block.Members {
-		if stride := int(m.Type.Stride); m.Type.Sizing == reflect.Unbounded && len(data) > int(m.Offset) {
-			data = append(data, make([]byte, (stride-(len(data)-int(m.Offset))%stride)%stride)...)
-		}
-	}
-	return data, nil
+	data, err := values.BufferOf(p).Grow(data, value)
+	return data, values.Named(p.Name, err)
 }
 
 // Encoder writes Go values of one type into one uniform. It may be used concurrently.
@@ -325,9 +322,12 @@ func paramOf(d *declare.Param) Param {
 	p := Param{
 		Name: d.Name, Label: d.Label, Group: d.Group, Kind: ParamKind(d.Kind), Default: d.Default, Value: d.Value, Opacity: d.Opacity, Active: d.Active, Source: d.Source,
 		Offset: d.Offset, Size: d.Size, Descriptor: d.Descriptor, Count: d.Count, Element: -1,
-		block: d.Block, initial: d.Initial, factorOf: d.FactorOf,
+		initial: d.Initial, factorOf: d.FactorOf,
 	}
 	p.setSlot(d.Slot)
+	if p.Kind == BufferParam {
+		p.hiddenBuffer = values.NewBuffer(d.Slot, d.Initial).Hold()
+	}
 	if d.IsGlobal {
 		p.Global = true
 		p.declaration = d.Declaration()

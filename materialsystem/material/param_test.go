@@ -139,7 +139,7 @@ func TestRefusedValuesChangeNothing(t *testing.T) {
 	}
 	for name, want := range map[string]string{
 		"x.spot": `unknown parameter "x.spot"; did you mean "spots"? The choices are f, i,`, "spots": `unknown…as in "x.spots"`,
-		"": "unknown", "x.a[2]": "x.a[2]: …[0] to [1]", "x.a[": "x.a[: ", "x.v.w": "x.v.w: …x, y, z", "x.f.": "x.f.: ", "x.items.list": "x.items.list: a buffer is set as a whole",
+		"": "unknown", "x.a[2]": "x.a[2]: …[0] to [1]", "x.a[": "x.a[: ", "x.v.w": "x.v.w: …x, y, z", "x.f.": "x.f.: ", "x.items.lost": "x.items.lost: …did you mean",
 	} {
 		_, err := m.Params.Lookup(name)
 		wantErrors(t, err, want)

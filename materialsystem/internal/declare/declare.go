@@ -201,7 +201,7 @@ func (d *declarer) resource(r *reflect.Resource) Resource {
 			p.Slot, err = p.Slot.WithTail()
 			d.addDefaultError(err)
 		}
-		p.Block, p.Initial = r.Type, res.Defaults
+		p.Initial = res.Defaults
 	}
 	d.markGlobal(&p, &res, remarks)
 	res.Params = []Param{p}

@@ -35,8 +35,7 @@ type Param struct {
 	// Settings holds the defaults of a texture or a sampler, to be applied in order.
 	Settings   []Setting
 	ConstantID uint32
-	// Block and Initial are a buffer's type and defaults.
-	Block   *reflect.Type
+	// Initial is a buffer's defaults.
 	Initial []byte
 	// FactorOf names textures. It multiplies the first of them that the material uses.
 	FactorOf []string

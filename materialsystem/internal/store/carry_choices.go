@@ -2,8 +2,10 @@ package store
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/shared"
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
@@ -67,13 +69,14 @@ func (c chooser) carryTo(p *material.Param, old *choice) (*choice, error) {
 
 // move gives what a choice has on the device to the same parameter of another version.
 func (c chooser) move(p *material.Param, old *choice) (*choice, error) {
-	if old.data != nil && old.param != p {
-		data, fits := old.dataFor(p)
+	old.content.freeze()
+	if old.content != nil && !values.BufferOf(p).SameAs(values.BufferOf(old.param)) {
+		moved, fits := old.contentFor(p)
 		if !fits {
 			return nil, nil
 		}
-		if !bytes.Equal(data, old.data) {
-			next := &choice{name: old.name, param: p, placed: true, data: data}
+		if !bytes.Equal(moved.Data, old.content.Data) || !slices.Equal(moved.IsSet, old.content.IsSet) {
+			next := &choice{name: old.name, param: p, placed: true, content: moved}
 			return next, c.store.giveBuffer(next)
 		}
 	}
@@ -97,12 +100,14 @@ func (c chooser) move(p *material.Param, old *choice) (*choice, error) {
 	return &next, nil
 }
 
-// dataFor returns a buffer's content in another parameter's layout.
-func (c *choice) dataFor(p *material.Param) (data []byte, fits bool) {
-	var value any = c.data
-	if !c.raw {
-		value = c.param.DecodeBuffer(c.data)
+// contentFor returns a buffer's content in another parameter's layout.
+func (c *choice) contentFor(p *material.Param) (moved *content, fits bool) {
+	old, to := c.content, values.BufferOf(p)
+	if old.isRaw {
+		_, err := to.Prepare(old.Data)
+		return old, err == nil
 	}
-	data, err := p.EncodeBuffer(value)
-	return data, err == nil
+	moved = &content{ownsLength: old.ownsLength}
+	moved.Marked, fits = to.Carry(values.BufferOf(c.param), old.Marked)
+	return moved, fits
 }

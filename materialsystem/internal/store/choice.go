@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/reflect"
 	"github.com/sinter/sinter/vulkan"
@@ -24,9 +25,8 @@ type choice struct {
 	// placed says that the version which it belongs to has that parameter.
 	placed      bool
 	descriptors descriptors
-	// data is the content of a storage buffer of ours, and raw says that it was given as bytes.
-	data []byte
-	raw  bool
+	// content is nil unless it is a storage buffer of ours.
+	content *content
 	// samplerOnly choices lie over the image of another with the same name.
 	samplerOnly bool
 	// unfinished says that making it right needs an image read or decoded, which was not allowed.
@@ -124,16 +124,20 @@ func (c chooser) choose(p *material.Param, value any) (ch *choice, err error) {
 	ch = &choice{id: s.serial.Add(1), name: p.Name, param: p, placed: true}
 	resources, isHosts := hostResources(p, value)
 	sampler, isSampler := value.(vulkan.SamplerDesc)
-	switch {
+	switch buffer := values.BufferOf(p); {
 	case p.Kind == material.ConstantParam:
 		err = p.Encode(nil, value) // which says why not
+	case buffer.IsPart(): // it waits for [Instance.placeWaiting]
+		ch.value = value
+		_, err = buffer.Prepare(value)
 	case isHosts:
 		ch.descriptors, err = describeHosts(p, resources, s.epochOf(value))
 	case isSampler && takesSampler(p):
 		err = c.chooseSampler(ch, sampler)
 	case p.Kind == material.BufferParam:
-		_, ch.raw = value.([]byte)
-		ch.data, err = p.EncodeBuffer(value)
+		ch.content = &content{ownsLength: true}
+		_, ch.content.isRaw = value.([]byte)
+		ch.content.Data, err = p.EncodeBuffer(value)
 	default:
 		err = c.chooseImages(ch, value)
 	}
@@ -177,13 +181,14 @@ func (c chooser) chooseImages(ch *choice, value any) error {
 
 // giveBuffer gives a choice of data a buffer of its own, if it needs one.
 func (s *Store) giveBuffer(ch *choice) error {
-	if ch.param.Kind != material.BufferParam || ch.descriptors != nil {
+	if ch.content == nil {
 		return nil
 	}
-	d, err := s.describeBuffer(bufferKey{owner: s.serial.Add(1)}, ch.param, ch.data)
+	d, err := s.describeBuffer(bufferKey{owner: s.serial.Add(1)}, ch.param, ch.content.Data)
 	if err != nil {
 		return err
 	}
 	ch.descriptors = descriptors{d}
+	ch.content.buffer = d.claim.(*bufferClaim)
 	return nil
 }

@@ -135,6 +135,7 @@ func (m *Material) switchVersion(v *Version, result *Committed) {
 	for _, u := range m.uniforms {
 		u.param = nil
 	}
+	m.leaveBuffersBehind(everyByte)
 }
 
 // unplacedNames returns the names of the values that the current version has no place for.

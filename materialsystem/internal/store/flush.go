@@ -85,6 +85,9 @@ func (s *Store) flush() error {
 	if err := s.globals.flush(); err != nil {
 		return err
 	}
+	if err := s.flushBuffers(); err != nil {
+		return err
+	}
 	b := &s.backlog
 	for b.first != nil {
 		in := b.first
@@ -137,11 +140,6 @@ func (in *Instance) flush() error {
 		return nil
 	case in.misplaced:
 		if err := in.place(v); err != nil {
-			return err
-		}
-	}
-	if len(in.rewritten) > 0 {
-		if err := in.uploadBuffers(); err != nil {
 			return err
 		}
 	}

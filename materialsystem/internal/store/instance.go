@@ -27,10 +27,8 @@ type upkeep struct {
 	slot     slot
 	// dirty has a bit for each 64th of the values that the device has yet to see.
 	dirty uint64
-	// rewritten names the choices whose buffers have new data.
-	rewritten []string
-	index     int       // in Material.instances
-	next      *Instance // in the backlog
+	index int       // in Material.instances
+	next  *Instance // in the backlog
 	// misplaced says that its slot or its group may not suit its look and version.
 	misplaced      bool
 	queued, closed bool

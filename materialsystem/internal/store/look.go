@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/shared"
-	"github.com/sinter/sinter/materialsystem/material"
 )
 
 // look is the instances of a material that have made the same choices. A reload
@@ -39,7 +38,7 @@ func keyOf(choices []*choice) (key shared.Digest, canShare bool) {
 		}
 		path, isPath := c.value.(string)
 		// A buffer is the instance's own, and so may be any other value that has had no place yet.
-		if c.param == nil && !isPath || c.param != nil && c.param.Kind == material.BufferParam && c.data != nil {
+		if c.param == nil && !isPath || c.content != nil {
 			return key, false
 		}
 		content = shared.AppendWords(content, uint64(len(c.name)), uint64(len(path)), uint64(len(c.descriptors)))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
@@ -24,13 +25,16 @@ func (in *Instance) Choose(name string, value any, images Images) error {
 	if err != nil || p.Kind == material.UniformParam || p.Global {
 		return ErrChanged
 	}
+	if values.BufferOf(p).IsPart() {
+		return in.setBufferPart(v, p, value)
+	}
 	c := chooser{store: m.store, version: v, images: images}
 	chosen, err := c.choose(p, value)
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.name, err)
 	}
 	chosen.inherited = in == m.baseInstance()
-	if !chosen.inherited && in.rewrite(v, chosen) {
+	if in.rewrite(v, chosen) {
 		return nil
 	}
 	if err := m.store.giveBuffer(chosen); err != nil {
@@ -49,7 +53,7 @@ func (in *Instance) Reset(name string, images Images) error {
 	if err != nil {
 		return err
 	}
-	err = in.resetUniform(name)
+	err = in.resetValue(name)
 	if hadChoices {
 		return nil // even if the material has no such name at present
 	}
@@ -71,10 +75,15 @@ func (in *Instance) unchoose(name string, images Images) (had bool, err error) {
 // editChoices moves the instance to the look for other choices. If no instance has
 // made those, working out their set may decode an image, so the lock is let go meanwhile.
 func (in *Instance) editChoices(c chooser, edit func([]*choice) []*choice) error {
-	m := in.material
-	mu := &m.store.mu
+	mu := &in.material.store.mu
 	mu.Lock()
 	defer mu.Unlock()
+	return in.editLocked(c, edit)
+}
+
+// editLocked is editChoices under the lock. It keeps that throughout if c has no images.
+func (in *Instance) editLocked(c chooser, edit func([]*choice) []*choice) error {
+	m := in.material
 	switch {
 	case in.closed:
 		return in.errClosed()
@@ -87,6 +96,7 @@ func (in *Instance) editChoices(c chooser, edit func([]*choice) []*choice) error
 		return nil
 	}
 	if in.isBase {
+		defer m.leaveBuffersBehind(everyByte)
 		return m.inherit(c, choices)
 	}
 	target := m.looks.find(choices)
@@ -109,7 +119,7 @@ func (in *Instance) editChoices(c chooser, edit func([]*choice) []*choice) error
 // selectionUnlocked lets go of the store's lock, which the caller holds, while it
 // makes a selection of the current version.
 func (c chooser) selectionUnlocked(choices []*choice) (*selection, error) {
-	if c.version == nil {
+	if c.version == nil || c.images == nil { // there is nothing to decode
 		return c.selection(choices)
 	}
 	c.version.hold()
@@ -119,32 +129,4 @@ func (c chooser) selectionUnlocked(choices []*choice) (*selection, error) {
 	defer c.version.release()
 	defer releaseChoices(choices)
 	return c.selection(choices)
-}
-
-// rewrite puts new data in the instance's own buffer, if it has one of that size.
-func (in *Instance) rewrite(v *Version, c *choice) bool {
-	m := in.material
-	m.store.mu.Lock()
-	defer m.store.mu.Unlock()
-	if len(c.data) == 0 || in.closed || m.Version() != v {
-		return false
-	}
-	l := in.look // which is the instance's alone, if it has a buffer
-	i := slices.IndexFunc(l.choices, func(old *choice) bool {
-		return old.name == c.name && !old.inherited && old.placed && len(old.data) == len(c.data)
-	})
-	if i < 0 {
-		return false
-	}
-	c.descriptors = l.choices[i].descriptors
-	choices := slices.Clone(l.choices)
-	choices[i] = c
-	before := l.selection
-	l.selection = before.withChoices(choices)
-	before.release()
-	if !slices.Contains(in.rewritten, c.name) {
-		in.rewritten = append(in.rewritten, c.name)
-	}
-	m.store.backlog.add(in)
-	return true
 }

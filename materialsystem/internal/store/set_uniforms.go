@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
@@ -138,7 +139,7 @@ func (in *Instance) find(name string) (*material.Param, *uniform, error) {
 	return m.lookup(name)
 }
 
-// Get returns the newest value of a uniform or a constant.
+// Get returns the newest value of a uniform, a constant or a buffer.
 func (in *Instance) Get(name string) (any, error) {
 	s := in.material.store
 	s.mu.Lock()
@@ -154,17 +155,26 @@ func (in *Instance) Get(name string) (any, error) {
 		return p.Decode(in.values), nil
 	case p.Kind == material.ConstantParam:
 		return p.Value, nil
+	case p.Kind == material.BufferParam:
+		value, err := in.getBuffer(p)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", in.material.name, name, err)
+		}
+		return value, nil
 	}
 	return nil, fmt.Errorf("%s: %s is a %v, which cannot be read back", in.material.name, name, p.Kind)
 }
 
-// resetUniform makes a uniform and its parts follow the material again. It does
+// resetValue makes a uniform or a part of a buffer follow the material again. It does
 // nothing for a parameter of another kind.
-func (in *Instance) resetUniform(name string) error {
+func (in *Instance) resetValue(name string) error {
 	m := in.material
 	m.store.mu.Lock()
 	defer m.store.mu.Unlock()
 	p, u, err := in.find(name)
+	if err == nil && values.BufferOf(p).IsPart() {
+		return in.resetBufferPart(p)
+	}
 	if u == nil {
 		return err
 	}
@@ -182,7 +192,7 @@ func (in *Instance) resetUniform(name string) error {
 	return nil
 }
 
-// Handle sets one uniform of a material's instances from a Go type.
+// Handle sets one uniform or buffer, or a part of one, of a material's instances from a Go type.
 type Handle[T any] struct {
 	material *Material
 	name     string
@@ -190,9 +200,10 @@ type Handle[T any] struct {
 	uniform *uniform
 	param   *material.Param
 	encoder material.Encoder[T]
+	buffer  bufferHandle[T]
 }
 
-// Init makes h the handle of a uniform. If the material is loading, the first Set afterwards checks it.
+// Init makes h the handle of a name. If the material is loading, the first Set afterwards checks it.
 func (h *Handle[T]) Init(m *Material, name string) error {
 	m.store.mu.Lock()
 	defer m.store.mu.Unlock()
@@ -207,11 +218,23 @@ func (h *Handle[T]) Init(m *Material, name string) error {
 	return h.attach()
 }
 
-// attach finds the uniform in the current version.
+// isAttached reports whether the handle is for the current version.
+func (h *Handle[T]) isAttached() bool {
+	if h.buffer.param != nil {
+		return h.buffer.params == h.material.Version().Linked.Params
+	}
+	return h.param != nil && h.param == h.uniform.param
+}
+
+// attach finds the name in the current version.
 func (h *Handle[T]) attach() error {
+	h.param, h.buffer.param, h.buffer.params = nil, nil, nil
 	p, u, err := h.material.lookupToSet(h.name)
 	if err != nil {
 		return err
+	}
+	if p.Kind == material.BufferParam {
+		return h.buffer.attach(h.material, p)
 	}
 	encoder, err := material.NewEncoder[T](p)
 	if err != nil {
@@ -237,10 +260,13 @@ func (h *Handle[T]) Set(in *Instance, value T) error {
 	case m.Version() == nil:
 		in.keep(h.name, value)
 		return nil
-	case h.param == nil || h.param != h.uniform.param:
+	case !h.isAttached():
 		if err := h.attach(); err != nil {
 			return err
 		}
+	}
+	if h.buffer.param != nil {
+		return h.buffer.set(in, value)
 	}
 	in.beforeWrite(h.param)
 	if err := h.encoder.Encode(in.values, value); err != nil {

@@ -56,10 +56,11 @@ type Store struct {
 	table     *Table // nil in the bound way
 	materials map[*Material]struct{}
 	// waiting holds those with a fallback, whose rows their instances' must follow.
-	waiting   map[*Material]struct{}
-	instances int
-	backlog   backlog
-	globals   globals
+	waiting       map[*Material]struct{}
+	instances     int
+	backlog       backlog
+	globals       globals
+	bufferBacklog bufferBacklog
 	// overwritten is scratch: the bytes of the uniform that is being set.
 	overwritten []byte
 }

@@ -113,6 +113,7 @@ func (u *Update) unseenSelections() (unseen []*selection) {
 	for _, l := range m.looks.all {
 		if u.selections[l.selection] == nil && (u.relinks() || l.unfinished || slices.ContainsFunc(l.choices, u.mayChange)) {
 			retainChoices(l.choices)
+			freezeChoices(l.choices)
 			unseen = append(unseen, l.selection)
 		}
 	}

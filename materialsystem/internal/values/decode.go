@@ -29,11 +29,7 @@ func (s Slot) Decode(block []byte) any {
 		}
 		return numbers
 	}
-	length := s.parts()
-	if s.isOpen() && len(block) >= s.part(0).End() {
-		length = 1 + (len(block)-s.part(0).End())/int(s.Type.Stride)
-	}
-	list := make([]any, length)
+	list := make([]any, s.length(len(block)))
 	for i := range list {
 		list[i] = s.part(i).Decode(block)
 	}

@@ -32,24 +32,12 @@ func shortBlock(has, needs int) error {
 	return fmt.Errorf("the block has %d bytes, and the value needs %d", has, needs)
 }
 
-// Grow is Encode for a block that ends in a runtime array: it lengthens the
-// block to hold the value.
-func (s Slot) Grow(block []byte, value any) ([]byte, error) {
-	w, v := writer{}, goreflect.ValueOf(value)
-	if err := w.write(s, v); err != nil {
-		return block, err
-	}
-	if w.end > MaxBytes {
-		return block, fmt.Errorf("%d bytes is over the limit of %d MiB", w.end, MaxBytes>>20)
-	}
-	w.block = s.lengthen(block, w.end)
-	return w.block, w.write(s, v)
-}
-
 // writer stores values or, without a block, only checks and measures them.
 type writer struct {
 	block []byte
 	end   int
+	// filled counts the bytes, with their padding, of the rows that a plan gives in full.
+	filled int
 }
 
 func (w *writer) put(s Slot, n number) error {
@@ -60,15 +48,23 @@ func (w *writer) put(s Slot, n number) error {
 	return err
 }
 
-func (w *writer) write(s Slot, v goreflect.Value) error {
+// indirect returns what a value's pointers and interfaces lead to.
+func indirect(v goreflect.Value) goreflect.Value {
 	for depth := 0; (v.Kind() == goreflect.Interface || v.Kind() == goreflect.Pointer) && depth < MaxDepth; depth++ {
 		v = v.Elem()
 	}
+	return v
+}
+
+func (w *writer) write(s Slot, v goreflect.Value) error {
+	v = indirect(v)
 	switch n, isNumber := numberOf(v); {
 	case !v.IsValid():
 		return s.mismatch("nil")
 	case isNumber && s.isScalar():
 		return w.put(s, n)
+	case s.plans != nil && w.writePlanned(s, v):
+		return nil
 	case s.takesColor() && v.Kind() == goreflect.String && strings.HasPrefix(v.String(), "#"):
 		return w.writeHex(s, v.String())
 	case s.takesColor() && isColorType(v.Type()):

@@ -14,15 +14,20 @@ import (
 // Plan writes values of one Go type into one slot, by a list of moves that is
 // worked out once.
 type Plan[T any] struct {
-	slot  Slot
-	moves []move
-	end   int
+	shape
+	end int
 	// length is that of the slice that T is, or -1 if T is no slice.
 	length int
-	// dynamic is set if T has no fixed shape, as a string or a map has not.
-	dynamic bool
 	// low and high bound the float32 values that need no closer look.
 	low, high float32
+}
+
+// shape is how the numbers of a Go type go into a slot.
+type shape struct {
+	slot  Slot
+	moves []move
+	// dynamic is set if the type has no fixed shape, as a string or a map has not.
+	dynamic bool
 }
 
 type move struct {
@@ -35,7 +40,7 @@ type move struct {
 
 // NewPlan returns the plan for T, or says why no value of T can fit.
 func NewPlan[T any](s Slot) (*Plan[T], error) {
-	p := &Plan[T]{slot: s, end: s.End(), length: -1, low: float32(math.Inf(-1)), high: float32(math.Inf(1))}
+	p := &Plan[T]{shape: shape{slot: s}, end: s.End(), length: -1, low: float32(math.Inf(-1)), high: float32(math.Inf(1))}
 	if s.Ranged {
 		p.low, p.high = float32(s.Min), float32(s.Max)
 	}
@@ -47,7 +52,7 @@ func NewPlan[T any](s Slot) (*Plan[T], error) {
 	return p, p.add(s, t, 0)
 }
 
-func (p *Plan[T]) add(s Slot, t goreflect.Type, from uintptr) error {
+func (p *shape) add(s Slot, t goreflect.Type, from uintptr) error {
 	switch kind := t.Kind(); {
 	case kind == goreflect.Float32 && s.isScalar() && s.scalar() == spirv.ScalarType{Kind: spirv.ScalarFloat, Width: 32} &&
 		s.Ranged == p.slot.Ranged && s.Min == p.slot.Min && s.Max == p.slot.Max: // a struct's member may have its own range
@@ -68,7 +73,7 @@ func (p *Plan[T]) add(s Slot, t goreflect.Type, from uintptr) error {
 	return nil
 }
 
-func (p *Plan[T]) addParts(s Slot, t goreflect.Type, length int, from uintptr) error {
+func (p *shape) addParts(s Slot, t goreflect.Type, length int, from uintptr) error {
 	p.dynamic = p.dynamic || s.mayTakeBytes(t)
 	fits, err := s.match(t, length, func(part Slot, i int) error {
 		if t.Kind() == goreflect.Struct {

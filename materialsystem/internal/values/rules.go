@@ -118,9 +118,15 @@ func (s Slot) WithTail() (Slot, *DefaultError) {
 func (s Slot) lengthen(block []byte, size int) []byte {
 	if s.tail != nil && size > s.tail.offset {
 		block = append(block, make([]byte, max(s.tail.offset-len(block), 0))...)
+		element := s.tail.element
+		if written := (len(block) - s.tail.offset) % len(element); len(block) < size {
+			block = append(block, element[written:min(len(element), written+size-len(block))]...)
+		}
+		// Whole elements follow, twice as many at each turn.
+		start := len(block)
+		block = append(block, element[:min(len(element), max(size-start, 0))]...)
 		for len(block) < size {
-			written := (len(block) - s.tail.offset) % len(s.tail.element)
-			block = append(block, s.tail.element[written:]...)
+			block = append(block, block[start:][:min(len(block)-start, size-len(block))]...)
 		}
 	}
 	return append(block, make([]byte, max(size-len(block), 0))...)

@@ -17,7 +17,7 @@ import (
 const (
 	MaxBytes = 256 << 20
 	MaxDepth = 64
-	// maxIndexed is how far a name may reach into a runtime array, which then grows to there.
+	// maxIndexed is how far a name may reach past the end of a runtime array, which then grows to there.
 	maxIndexed = 1 << 20
 )
 
@@ -31,6 +31,7 @@ type Slot struct {
 
 	rules        *Rules
 	tail         *tail
+	plans        *rowPlans // nil outside a buffer
 	matrixStride int
 	rowMajor     bool
 }
@@ -71,6 +72,14 @@ func (s Slot) parts() int {
 		return int(s.Type.Len)
 	}
 	return 0
+}
+
+// length is parts in a block of some size, which says how long a runtime array is.
+func (s Slot) length(size int) int {
+	if s.isOpen() && size >= s.part(0).End() {
+		return 1 + (size-s.part(0).End())/int(s.Type.Stride)
+	}
+	return s.parts()
 }
 
 func (s Slot) part(i int) Slot {
@@ -217,12 +226,15 @@ func (s Slot) noPart(name string) error {
 }
 
 // Follow returns the part of s that a path such as "[2].radius" names.
-func (s Slot) Follow(path string) (Slot, error) {
+func (s Slot) Follow(path string) (Slot, error) { return s.follow(path, maxIndexed) }
+
+// follow is Follow for a path that may go some bytes into a runtime array.
+func (s Slot) follow(path string, reach int) (Slot, error) {
 	for path != "" {
 		if path[0] == '[' {
 			limit := s.parts()
 			if s.isOpen() {
-				limit = max(maxIndexed/int(s.Type.Stride), 1)
+				limit = max(reach/int(s.Type.Stride), 1)
 			} else if s.Type.Kind == reflect.KindStruct {
 				limit = 0
 			}
