@@ -272,3 +272,17 @@ func TestARowThatTheDeviceRefusesChangesNothing(t *testing.T) {
 		return errors.Join(errorOf(r.frame(in)), in.Reset("m.list"))
 	}, func() { r.expect(in, rgba{1, 1, 0, 1}) })
 }
+
+func TestRowsOfABufferBesideATable(t *testing.T) {
+	given := files{"m.toml": "template = 'rows'\n[[layer]]\nshader = 'list'\nparams = { list = [[0, 1, 0, 0]] }"}
+	r := newRowRig(t, gputest.Device(t), given, unjudged(materialsystem.Table))
+	m := r.load("m")
+	in, other := m.NewInstance(), m.NewInstance()
+	check(t, in.Set("list.list[1]", red))
+	r.shows([]*instance{in, other}, rgba{1, 1, 0, 1}, green)
+	check(t, errors.Join(m.Set("list.list[0].z", 2), in.Set("list.list[1].x", 3)))
+	r.shows([]*instance{in, other}, rgba{3, 1, 2, 1}, rgba{0, 1, 2, 1})
+	check(t, in.Reset("list.list[1]"))
+	r.shows([]*instance{in, other}, rgba{0, 1, 2, 1}, rgba{0, 1, 2, 1})
+	equal(t, "draws once they share a buffer again", r.draws, 1)
+}
