@@ -248,7 +248,7 @@ func (p paramReport) notes() string {
 		notes = append(notes, p.Kind)
 	}
 	if p.Range != nil {
-		notes = append(notes, fmt.Sprintf("%v to %v", p.Range[0], p.Range[1]))
+		notes = append(notes, rangeText(p.Range[0], p.Range[1]))
 	}
 	if p.Color {
 		notes = append(notes, "colour")
@@ -260,4 +260,15 @@ func (p paramReport) notes() string {
 		notes = append(notes, "unused")
 	}
 	return strings.Join(notes, ", ")
+}
+
+// rangeText spells a range, whose open end is stored as the largest float.
+func rangeText(low, high float64) string {
+	switch {
+	case high >= math.MaxFloat32:
+		return fmt.Sprintf("at least %v", low)
+	case low <= -math.MaxFloat32:
+		return fmt.Sprintf("at most %v", high)
+	}
+	return fmt.Sprintf("%v to %v", low, high)
 }
