@@ -50,7 +50,8 @@ func (e *engine) check(result C.VkResult) error {
 
 func (e *engine) open(validate bool) error {
 	e.handles = (*C.Engine)(C.calloc(1, C.sizeof_Engine))
-	vertices, layer := ball(), C.int(0)
+	vertices := ball()
+	layer := C.int(0)
 	if validate {
 		layer = 1
 	}
@@ -77,9 +78,11 @@ func (e *engine) draw(begin func(commandBuffer) error, bind func() (bool, error)
 		return nil, err
 	}
 	C.engineBeginPass(e.handles)
-	if draw, err := bind(); err != nil {
+	draw, err := bind()
+	if err != nil {
 		return nil, err
-	} else if draw {
+	}
+	if draw {
 		C.vkCmdDraw(e.cmd, C.uint32_t(e.vertexCount), 1, 0, 0)
 	}
 	if err := e.check(C.engineEndFrame(e.handles)); err != nil {

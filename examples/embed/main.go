@@ -44,7 +44,8 @@ func run(ctx context.Context, output, dir string, validate bool) error {
 	once := dir == ""
 	if once {
 		var err error
-		if dir, err = os.MkdirTemp("", "sinter-embed"); err != nil {
+		dir, err = os.MkdirTemp("", "sinter-embed")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(dir)
@@ -58,7 +59,8 @@ func run(ctx context.Context, output, dir string, validate bool) error {
 	var saved []byte
 	return play(ctx, dir, validate, func(picture *image.NRGBA) (more bool, err error) {
 		if !bytes.Equal(picture.Pix, saved) {
-			saved, err = picture.Pix, save(output, picture)
+			saved = picture.Pix
+			err = save(output, picture)
 		}
 		if !once {
 			time.Sleep(time.Second / 60)
@@ -104,12 +106,13 @@ func play(ctx context.Context, dir string, validate bool, show func(*image.NRGBA
 		return err
 	}
 	// Each frame is waited for and read back, so the one before has always completed.
-	for frame, more := uint64(1), true; more && ctx.Err() == nil; frame++ {
+	for frame := uint64(1); ctx.Err() == nil; frame++ {
 		picture, err := e.draw(func(cmd commandBuffer) error { return m.beginFrame(cmd, frame, frame-1) }, m.bind)
 		if err != nil {
 			return err
 		}
-		if more, err = show(picture); err != nil {
+		more, err := show(picture)
+		if err != nil || !more {
 			return err
 		}
 	}

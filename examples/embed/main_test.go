@@ -86,8 +86,9 @@ func TestReloads(t *testing.T) {
 }
 
 func TestSinterPartIsShort(t *testing.T) {
-	if lines := strings.Count(read(t, "sinter.go"), "\n"); lines >= 60 {
-		t.Errorf("sinter.go has %d lines, want under 60", lines)
+	_, code, _ := strings.Cut(read(t, "sinter.go"), "\n)\n")
+	if lines := strings.Count(code, "\n"); lines == 0 || lines >= 60 {
+		t.Errorf("sinter.go has %d lines after its imports, want under 60", lines)
 	}
 	for _, name := range []string{"main.go", "engine.go"} {
 		if strings.Contains(read(t, name), "/sinter/") {

@@ -20,23 +20,32 @@ type materials struct {
 	ball     *materialsystem.Instance
 }
 
-func (m *materials) open(ctx context.Context, e *engine, dir string) (err error) {
-	host := vulkan.Host{
-		GetInstanceProcAddr: e.getInstanceProcAddr(), Instance: uintptr(unsafe.Pointer(e.instance)),
-		PhysicalDevice: uintptr(unsafe.Pointer(e.gpu)), Device: uintptr(unsafe.Pointer(e.device)),
-	}
+func (m *materials) open(ctx context.Context, e *engine, dir string) error {
 	compiler, err := glsl.New(glsl.Options{}) // a game that ships a pack needs none
 	if err != nil {
 		return err
-	} else if m.device, err = vulkan.Adopt(host); err != nil {
-		return err
-	} else if m.system, err = materialsystem.New(m.device, os.DirFS(dir), materialsystem.Options{Compiler: compiler}); err != nil {
+	}
+	m.device, err = vulkan.Adopt(vulkan.Host{
+		GetInstanceProcAddr: e.getInstanceProcAddr(),
+		Instance:            uintptr(unsafe.Pointer(e.instance)),
+		PhysicalDevice:      uintptr(unsafe.Pointer(e.gpu)),
+		Device:              uintptr(unsafe.Pointer(e.device)),
+	})
+	if err != nil {
 		return err
 	}
-	pass := materialsystem.PassDesc{Name: "forward", Target: vulkan.Target{RenderPass: uint64(uintptr(unsafe.Pointer(e.renderPass)))}}
-	pass.Target.Colors[0], pass.Target.Depth = colorFormat, depthFormat
-	pass.Vertex.Buffers[0].Stride, pass.Vertex.Attributes[0].Format = vertexBytes, vulkan.RGB32F
-	m.forward, m.recorder = m.system.NewPass(pass), m.device.NewRecorder(0)
+	m.system, err = materialsystem.New(m.device, os.DirFS(dir), materialsystem.Options{Compiler: compiler})
+	if err != nil {
+		return err
+	}
+	pass := materialsystem.PassDesc{Name: "forward"}
+	pass.Target.RenderPass = uint64(uintptr(unsafe.Pointer(e.renderPass)))
+	pass.Target.Colors[0] = colorFormat
+	pass.Target.Depth = depthFormat
+	pass.Vertex.Buffers[0].Stride = vertexBytes
+	pass.Vertex.Attributes[0].Format = vulkan.RGB32F
+	m.forward = m.system.NewPass(pass)
+	m.recorder = m.device.NewRecorder(0)
 	steel, err := m.system.Load(ctx, "rusty_steel.toml")
 	if err != nil {
 		return err

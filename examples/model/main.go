@@ -50,7 +50,8 @@ func main() {
 	renderer := must(forward.New(device, target.Target(), forward.Options{Environment: sky}))
 
 	files := material.Overlay(os.DirFS(filepath.Dir(os.Args[1])), layers)
-	system := must(materialsystem.New(device, files, materialsystem.Options{Compiler: must(glsl.New(glsl.Options{}))}))
+	compiler := must(glsl.New(glsl.Options{}))
+	system := must(materialsystem.New(device, files, materialsystem.Options{Compiler: compiler}))
 	renderer.Attach(system)
 	striped := must(system.Link(context.Background(), material.Definition{
 		Extends: filepath.Base(os.Args[1]),
@@ -61,7 +62,8 @@ func main() {
 	view.Frame.CameraPosition = [3]float32{0, 0, 4}
 	view.Frame.ViewProjection = forward.Perspective(view.Frame.CameraPosition, [3]float32{}, 0.6, 1, 0.1, 10)
 	view.Frame.AddLight(scene.Light{Vector: [3]float32{-1, 1, 1}, Color: [3]float32{3, 3, 3}})
-	view.Objects = []forward.Object{{Mesh: must(forward.NewMesh(device, ball())), Instance: striped.NewInstance()}}
+	mesh := must(forward.NewMesh(device, ball()))
+	view.Objects = []forward.Object{{Mesh: mesh, Instance: striped.NewInstance()}}
 	check(renderer.Draw(target, view))
 
 	if old, _ := os.ReadFile("model.png"); len(old) > 0 && !bytes.HasPrefix(old, []byte("\x89PNG")) {
@@ -76,7 +78,8 @@ func main() {
 func ball() (mesh forward.MeshDesc) {
 	const side = 65
 	for i := range uint32(side * side) {
-		u, v := float32(i%side)/(side-1), float32(i/side)/(side-1)
+		u := float32(i%side) / (side - 1)
+		v := float32(i/side) / (side - 1)
 		p := mgl32.SphericalToCartesian(1, v*math.Pi, (u-0.5)*2*math.Pi)
 		p = mgl32.Vec3{p[1], p[2], p[0]} // y is up
 		mesh.Vertices = append(mesh.Vertices, scene.Vertex{Position: p, Normal: p, UV: [2]float32{u, v}})
