@@ -8,7 +8,6 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/snapshot"
-	"github.com/sinter/sinter/materialsystem/internal/store"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
@@ -24,16 +23,8 @@ func (s *System) Draft(ctx context.Context, file string, text []byte) error {
 	if !paths.HasExtension(file, ".toml") {
 		return fmt.Errorf("%s: only a material's .toml file can have a draft", file)
 	}
-	readers := func() (list []*store.Material) {
-		for _, m := range s.roster.list() {
-			if linked := m.Linked(); linked != nil && linked.Reads(file) {
-				list = append(list, m.stored)
-			}
-		}
-		return list
-	}
 	return s.lifetime.run(ctx, func(ctx context.Context) error {
-		return s.reloader.Draft(ctx, file, bytes.Clone(text), readers)
+		return s.reloader.Draft(ctx, file, bytes.Clone(text))
 	})
 }
 

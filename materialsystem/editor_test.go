@@ -21,10 +21,16 @@ func TestADraftShowsInTheNextFrameAndOutlastsSaves(t *testing.T) {
 	next := own.Material().Next()
 	equal(t, "switched before the frame", own.Material().Linked() == next, false)
 	r.events = nil
-	r.expect(own, green, child, green, r.instance("child"), green)
+	r.expect(own, green, child, green)
 	equal(t, "the version drawn", own.Material().Linked(), next)
 	equal(t, "another material's version", other.Material().Linked(), untouched)
 	equal(t, "switches for two drafts of two materials", len(r.events[0].Reloaded), 2)
+
+	late := r.instance("child")
+	r.expect(late, green)
+	check(t, r.Draft(t.Context(), "tint.toml", []byte(tinted("[1, 1, 1, 1]"))))
+	r.expect(late, white)
+	check(t, r.Draft(t.Context(), "tint.toml", []byte(tinted("[0, 1, 0, 1]"))))
 
 	wantError(t, r.Draft(t.Context(), "tint.toml", []byte(tinted("'no'"))), "tint.toml:4")
 	wantError(t, r.Draft(t.Context(), "tint.glsl", []byte("")), "only a material's")

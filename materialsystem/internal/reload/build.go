@@ -20,6 +20,8 @@ type build struct {
 	loader snapshot.Loader
 	// edits is how many had been reported when it began.
 	edits uint64
+	// draftOf names the file, if it is a draft's.
+	draftOf string
 	// hasPipelines says that it got as far as creating them.
 	hasPipelines bool
 	work         Work

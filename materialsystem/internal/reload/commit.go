@@ -80,6 +80,7 @@ func (r *Reloader) switchTo(b *build) (store.Committed, error) {
 	if err := b.err(); err != nil {
 		return store.Committed{}, err
 	}
+	r.forgetReaders(b)
 	return r.store.Commit(b.storeUpdates(), b.excused)
 }
 

@@ -3,6 +3,7 @@ package reload
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
@@ -14,16 +15,17 @@ import (
 // So it is a redefinition of just the materials that read its file.
 
 // Draft has text stand for a file, or ends that if text is nil, and builds the
-// materials that read the file, for the next commit. readers lists them.
-func (r *Reloader) Draft(ctx context.Context, file string, text []byte, readers func() []*store.Material) error {
+// materials that read the file, for the next commit.
+func (r *Reloader) Draft(ctx context.Context, file string, text []byte) error {
 	if text != nil { // first in private, so that no load sees a draft that does not link
 		if _, err := r.files.NowWith(file, text).Load(ctx, file); err != nil {
 			return err
 		}
 	}
 	before := r.files.Draft(file, text)
-	materials := readers()
+	materials := r.readersOf(file)
 	b := r.buildDraft(ctx, materials)
+	b.draftOf = file
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -41,6 +43,40 @@ func (r *Reloader) Draft(ctx context.Context, file string, text []byte, readers 
 	}
 	r.files.Draft(file, before)
 	return err
+}
+
+// readers is the materials that read a file. Its own drafts cannot add to them, so
+// the steps of a drag need not look at every open material again.
+type readers struct {
+	file      string
+	materials []*store.Material
+}
+
+func (r *Reloader) readersOf(file string) []*store.Material {
+	r.mu.Lock()
+	if known := r.lastReaders; known != nil && known.file == file {
+		r.mu.Unlock()
+		return known.materials
+	}
+	found := &readers{file: file}
+	r.lastReaders = found // now, so that a commit during the search drops it
+	open := slices.AppendSeq(make([]*store.Material, 0, len(r.materials)), maps.Keys(r.materials))
+	r.mu.Unlock()
+
+	for _, m := range open {
+		if v := m.Version(); v != nil && v.Linked.Reads(file) {
+			found.materials = append(found.materials, m)
+		}
+	}
+	slices.SortFunc(found.materials, func(a, b *store.Material) int { return cmp.Compare(a.Serial(), b.Serial()) })
+	return found.materials
+}
+
+// forgetReaders is for a build that is being committed. It needs the lock.
+func (r *Reloader) forgetReaders(b *build) {
+	if r.lastReaders != nil && r.lastReaders.file != b.draftOf {
+		r.lastReaders = nil
+	}
 }
 
 func (r *Reloader) buildDraft(ctx context.Context, materials []*store.Material) *build {
@@ -81,7 +117,7 @@ func (r *Reloader) stageDraft(b *build) {
 	mayBeBehind := func(other *job) bool {
 		return other != j && (other.cause != edit || slices.ContainsFunc(other.materials, func(m *store.Material) bool { return isRebuilt[m] }))
 	}
-	if slices.ContainsFunc(r.ready, mayBeBehind) || slices.ContainsFunc(r.edits, mayBeBehind) {
+	if slices.ContainsFunc(r.ready, mayBeBehind) || slices.ContainsFunc(r.edits, mayBeBehind) || r.hasMissedLayers(b) {
 		r.refresh()
 	}
 }

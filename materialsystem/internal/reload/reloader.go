@@ -55,6 +55,8 @@ type Reloader struct {
 	faults faults
 	// globalImages never runs. It holds the faults of the files that global textures were set to.
 	globalImages *job
+	// lastReaders is those of the newest draft's file, or nil.
+	lastReaders *readers
 	// nextSave ends when an edit is reported.
 	nextSave context.Context
 	saved    context.CancelFunc
