@@ -7,15 +7,26 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
 )
 
 var undo, redo, save = action{Do: "undo"}, action{Do: "redo"}, action{Do: "save"}
 
 func TestEachEditShowsInTheNextFrameAndCanBeUndone(t *testing.T) {
-	r := newRig(t, nil)
+	for _, way := range []materialsystem.Way{materialsystem.Bound, materialsystem.Table, materialsystem.Merged} {
+		t.Run(way.String(), func(t *testing.T) { testEachEdit(t, way) })
+	}
+}
+
+func testEachEdit(t *testing.T, way materialsystem.Way) {
+	r := newRigIn(t, way, nil)
+	if way == materialsystem.Merged {
+		check(t, r.system.Merge(t.Context(), materialsystem.MergeDesc{Files: []string{"paint"}}))
+	}
 	s := r.load("paint")
 	s.expect(0.5, 0, 0)
+	equal(t, "the way", s.look().Way, way)
 	steps := []struct {
 		action
 		want [3]float32

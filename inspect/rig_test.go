@@ -57,7 +57,7 @@ func baseFiles() files {
 	_ = png.Encode(&green, &image.NRGBA{Pix: bytes.Repeat([]byte{0, 255, 0, 255}, 300), Stride: 1200, Rect: image.Rect(0, 0, 300, 1)})
 	return files{
 		"dot.toml":   "hooks = ['shade']\npass = [{ name = 'color', vertex = 'dot.vert', fragment = 'dot.frag', state = { topology = 'points' } }]",
-		"dot.vert":   "#version 450\nvoid main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 1.0; }",
+		"dot.vert":   "#version 450\nuint sinterRow() { return gl_InstanceIndex; }\nvoid main() { gl_Position = vec4(0, 0, 0, 1); gl_PointSize = 1.0; }",
 		"dot.frag":   "#version 450\nlayout(location = 0) out vec4 o;\nvoid shade(inout vec4 c);\nvoid main() { vec4 c = vec4(0, 0, 0, 1); shade(c); o = c; }",
 		"tint.glsl":  shader("uniform P {\nvec4 color; // @default 1 @color @label Paint <b>colour</b> @group Look\n};", "c = color;"),
 		"scale.glsl": shader("uniform P {\nfloat by; // @default 1 @range 0 2\n};", "c.rgb *= by;"),
@@ -96,6 +96,11 @@ type rig struct {
 
 func newRig(t testing.TB, extra files) *rig {
 	t.Helper()
+	return newRigIn(t, materialsystem.Bound, extra)
+}
+
+func newRigIn(t testing.TB, way materialsystem.Way, extra files) *rig {
+	t.Helper()
 	compiler, err := sharedCompiler()
 	if err != nil {
 		oracle.Missing(t, err.Error())
@@ -105,7 +110,7 @@ func newRig(t testing.TB, extra files) *rig {
 	maps.Copy(all, extra)
 	r.write(all)
 	r.target = gputest.Keep(r.device.NewRenderTarget(vulkan.RenderTargetDesc{Width: 1, Height: 1, Colors: []vulkan.Format{vulkan.RGBA32F}}))(t)
-	options := materialsystem.Options{Compiler: compiler, OnEvent: func(materialsystem.Event) {}}
+	options := materialsystem.Options{Compiler: compiler, Way: way, OnEvent: func(materialsystem.Event) {}}
 	system := gputest.Keep(materialsystem.New(r.device, os.DirFS(r.dir), options))(t)
 	r.pass = system.NewPass(materialsystem.PassDesc{Name: "color", Target: r.target.Target()})
 	r.Inspector = gputest.Keep(New(system, Options{Dir: r.dir}), nil)(t)
@@ -213,7 +218,7 @@ func (s subject) frame() rgba {
 		defer commands.EndPass()
 		draw, err := s.pass.Bind(commands, s.instance)
 		if draw {
-			commands.Draw(1, 1, 0, 0)
+			commands.Draw(1, 1, 0, int(s.instance.Row()))
 		}
 		return err
 	}))

@@ -22,6 +22,9 @@ type view struct {
 	Sections []*section `json:"sections"`
 	Globals  []control  `json:"globals"`
 	Passes   []pass     `json:"passes"`
+	// Way is how it is drawn, and Why what keeps it from the system's way.
+	Way materialsystem.Way `json:"way"`
+	Why string             `json:"why"`
 
 	Text      string `json:"text"`
 	SavedText string `json:"savedText"`
@@ -82,6 +85,7 @@ func (d *document) view(m *materialsystem.Material) *view {
 	v.Name, v.IsLoading, v.Template = linked.Name, false, linked.Template.Name
 	v.Globals = d.in.globalControls(linked.Params)
 	v.Passes = passesOf(linked)
+	v.Way, v.Why = m.Way()
 	v.IsUnsaved = d.isUnsaved()
 	v.CanUndo, v.CanRedo = len(d.history.undo) > 0, len(d.history.redo) > 0
 	if _, err := d.destination(); err != nil {

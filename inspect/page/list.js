@@ -28,9 +28,11 @@ export class MaterialList {
   }
 
   // setRows keeps the selection on a material of some name, which another run of the game gives another id.
-  setRows(rows, name) {
+  setRows(listed, name) {
+    // A game that streams changes the list all the time, and rows that stay must keep their elements to be clicked.
+    const drawn = new Map([...this.#elements.keys()].map((row) => [row.id, row]));
+    const rows = listed.map((row) => (drawn.has(row.id) && JSON.stringify(drawn.get(row.id)) === JSON.stringify(row) ? drawn.get(row.id) : row));
     this.#all = rows.sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
-    this.#elements.clear();
     this.#filter();
     const named = rows.filter((row) => row.name === name);
     const same = rows.find((row) => row.id === this.#selected?.id && row.name.startsWith(name));

@@ -92,7 +92,7 @@ function show(next) {
   showObstacle(view?.obstacle, act);
   showLayers(view, act);
   showFile(view);
-  showPasses(view?.passes ?? []);
+  showPasses(view ?? { passes: [] });
 }
 
 function showButtons() {

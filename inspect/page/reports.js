@@ -54,8 +54,10 @@ function passOf({ name, bindings, stages }, index) {
     rows.length > 0 && [el('h3', {}, 'Bindings'), table(['Set, binding', 'Name', 'Type', 'Stages', 'Owner'], rows)]);
 }
 
-export function showPasses(passes) {
-  if (isNew(byId('passes'), passes)) fill(byId('passes'), passes.map(passOf));
+export function showPasses({ passes, way = 'bound', why }) {
+  if (!isNew(byId('passes'), [passes, way, why])) return;
+  const note = way !== 'bound' && 'The table takes the place of those of the material’s bindings that a row can hold.';
+  fill(byId('passes'), (note || why) && el('p.hint', {}, [`Drawn in the ${way} way${why ? `: ${why}` : ''}.`, note].filter(Boolean).join(' ')), passes.map(passOf));
 }
 
 const bytes = (count) => (count < 2 ** 20 ? `${Math.ceil(count / 1024)} KiB` : `${(count / 2 ** 20).toFixed(1)} MiB`);

@@ -138,10 +138,10 @@ func (s *scanner) addEntry(within *scope, c *container, node *unstable.Node) *en
 	e.valueStart = s.skipSpaces(s.skipSpaces(key.end) + len("="))
 	c.entries = append(c.entries, e)
 	value := node.Value()
-	switch {
-	case value.Kind == unstable.InlineTable:
+	switch value.Kind {
+	case unstable.InlineTable:
 		s.addInline(within, &container{path: e.path, owner: e, repeats: c.repeats}, value)
-	case value.Kind == unstable.Array:
+	case unstable.Array:
 		isList := within == &s.root && slices.Equal(e.path, Path{s.list})
 		if isList {
 			s.inlineList = e
