@@ -28,10 +28,16 @@ function pick(title, address, pictureOf) {
   let choices = null;
   let offered = [];
   let active = 0;
+  let resolve;
+  // The close event comes later, and by then the dialog may be open for something else.
+  const finish = (path) => {
+    dialog.close();
+    resolve(path);
+  };
 
   const optionOf = ({ path, about }) => {
     const [folder, file] = splitPath(path);
-    return el('div.option', { role: 'option', onclick: () => dialog.close(path) },
+    return el('div.option', { role: 'option', onclick: () => finish(path) },
       pictureOf(path), el('span.names', {}, el('span', {}, el('em', {}, folder), file), el('small', {}, about)));
   };
   const activate = (index) => {
@@ -67,14 +73,15 @@ function pick(title, address, pictureOf) {
     if (!step && event.key !== 'Enter') return;
     event.preventDefault();
     await listed;
+    if (search.oninput !== draw || !dialog.open) return;
     if (step) activate(active + step);
-    else dialog.close(offered[active]?.path ?? search.value.trim());
+    else finish(offered[active]?.path ?? search.value.trim());
   };
-  dialog.onclick = (event) => event.target === dialog && dialog.close('');
+  dialog.onclick = (event) => event.target === dialog && finish('');
   setText(byId('picker-title'), title);
   search.value = '';
-  dialog.returnValue = '';
   draw();
   dialog.showModal();
-  return new Promise((resolve) => { dialog.onclose = () => resolve(dialog.returnValue); });
+  dialog.onclose = () => dialog.open || resolve('');
+  return new Promise((settle) => { resolve = settle; });
 }

@@ -122,7 +122,9 @@ func TestPage(t *testing.T) {
 
 	step("add, fade, switch off and remove a layer", func(_ *testing.T, u user) {
 		u.click("#add")
-		u.press("tint\r")
+		u.press("tint")
+		u.await("all('.option').length === 1")
+		u.click(".option")
 		u.see(0, 0, 0)
 		u.enter(`[data-name="tint2.@opacity"] input[type=text]`, "0.5")
 		u.see(half, 0, 0)
