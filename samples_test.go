@@ -2,7 +2,6 @@ package sinter
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"unsafe"
@@ -23,10 +22,12 @@ import (
 // to be compiled, so that they cannot fall behind the API.
 
 func _(data []byte, libs []*shaderlink.Unit) (*spirv.Module, error) {
-	module, parseErr := spirv.Parse("lit.spv", data)
-	main, prepareErr := shaderlink.Prepare(module)
-	linked, linkErr := shaderlink.Link(main, libs...)
-	return linked, errors.Join(parseErr, prepareErr, linkErr)
+	module, err := spirv.Parse("lit.spv", data)
+	use(err)
+	main, err := shaderlink.Prepare(module)
+	use(err)
+	linked, err := shaderlink.Link(main, libs...)
+	return linked, err
 }
 
 func _(lit *spirv.Module) (*spirv.Module, error) {
@@ -79,11 +80,11 @@ func _(device *vulkan.Device, frame, completed uint64, commandBuffer uintptr) er
 }
 
 func _(data []byte, vertex *reflect.EntryPoint) {
-	m, err := spirv.Parse("lit.frag.spv", data)
+	module, err := spirv.Parse("lit.frag.spv", data)
 	use(err)
-	r, err := reflect.Of(m)
+	reflected, err := reflect.Of(module)
 	use(err)
-	fragment, err := r.EntryPoint("main", reflect.StageFragment)
+	fragment, err := reflected.EntryPoint("main", reflect.StageFragment)
 	use(err)
 	layout, err := reflect.Merge(vertex, fragment)
 	use(err)

@@ -33,7 +33,7 @@ func ExampleRegister() {
 	texture.Register(texture.Decoder{
 		Matches: texture.IsBasis,
 		Decode: func(file []byte) (texture.Image, error) {
-			width, height, levels, err := transcodeToBC7(file) // the host's
+			width, height, levels, err := transcodeToBC7(file)
 			return texture.Image{Format: state.BC7, Width: width, Height: height, Layers: 1, Levels: levels}, err
 		},
 	})
