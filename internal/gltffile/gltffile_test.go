@@ -45,6 +45,33 @@ func TestBuffersInEveryForm(t *testing.T) {
 	}
 }
 
+func TestADataURIThatIsNotUTF8IsDamaged(t *testing.T) {
+	text := document(`"images":[{"uri":"data:;base64,` + strings.Repeat("\xff", 100) + `"}]`)
+	r, err := Open(fstest.MapFS{"m.gltf": {Data: []byte(text)}}, "m.gltf")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = r.Image(0)
+	if err == nil || !strings.Contains(err.Error(), "m.gltf: images[0].uri: the data URI is damaged") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAModelWithAnEmptyImageOpensWithoutGeometry(t *testing.T) {
+	text := document(`"images":[{"uri":"data:image/png;base64,"}]`)
+	r, err := Open(fstest.MapFS{"m.gltf": {Data: []byte(text)}}, "m.gltf")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stripped, err := r.WithoutGeometry()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Parse("m.gltf", stripped); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestDefaults(t *testing.T) {
 	f, err := Parse("m.gltf", []byte(document(`"nodes":[{"name":null}],"materials":[{}]`)))
 	if err != nil {

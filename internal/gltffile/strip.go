@@ -40,7 +40,7 @@ func (r *Reader) WithoutGeometry() ([]byte, error) {
 	}
 
 	isBinary := bytes.HasPrefix(model, []byte(glbMagic))
-	if len(buffer) > 0 {
+	if kept["bufferViews"] != nil {
 		entry := object{"byteLength": len(buffer)}
 		if !isBinary {
 			entry["uri"] = "data:application/octet-stream;base64," + base64.StdEncoding.EncodeToString(buffer)

@@ -33,7 +33,9 @@ func newURI(text string, written []byte, offset int) URI {
 	}
 	header, payload, _ := strings.Cut(text, ",")
 	end := offset + len(written)
-	if !isBase64(header) || bytes.ContainsRune(written, '\\') || strings.Contains(payload, "%") {
+	// The JSON decoder changes escapes, and bytes that are not UTF-8.
+	isVerbatim := !bytes.ContainsRune(written, '\\') && len(text) == len(written)-len(`""`)
+	if !isBase64(header) || !isVerbatim || strings.Contains(payload, "%") {
 		return URI{start: offset, end: end, coding: quotedURI}
 	}
 	start := end - len(`"`) - len(payload)
