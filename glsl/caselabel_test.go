@@ -17,6 +17,7 @@ func TestCaseLabelsThatRestOnSpecialisationConstants(t *testing.T) {
 	for _, text := range []string{
 		body("", "N"),
 		body("", "N + 1"),
+		strings.Replace(body("", "N + 1"), "constant_id", "Constant_ID", 1),
 		body("", "TWICE"),
 		body("", "PLAIN > 1 ? 4 : N"),
 		body("const int own = TWICE - 1;", "own"),

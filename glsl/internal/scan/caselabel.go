@@ -1,12 +1,15 @@
 package scan
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // SpecializedCase finds a case label whose value rests on a specialisation constant
 // or on one of some further names. SPIR-V has no such label, and glslang crashes on
 // one. The text must have been preprocessed.
 func SpecializedCase(name, text string, further ...string) (at Pos, found bool) {
-	if !strings.Contains(text, "case") || len(further) == 0 && !strings.Contains(text, "_id") {
+	if !strings.Contains(text, "case") || len(further) == 0 && !mayNameAnID(text) {
 		return Pos{}, false
 	}
 	c := caseFinder{lexer: lexer{src: text, pos: Pos{File: name, Line: 1}, lineDirective: "line"}, rests: map[string][]bool{}}
@@ -15,7 +18,7 @@ func SpecializedCase(name, text string, further ...string) (at Pos, found bool) 
 		c.declare(word, true)
 	}
 	for t := c.next(); t.text != ""; t = c.next() {
-		switch t.text {
+		switch foldIDLayout(t.text) {
 		case "case":
 			if c.labelRests() {
 				return t.pos, true
@@ -35,6 +38,21 @@ func SpecializedCase(name, text string, further ...string) (at Pos, found bool) 
 		}
 	}
 	return Pos{}, false
+}
+
+// idEndings are the ways to end constant_id and the like, since layouts ignore letter case.
+var idEndings = []string{"_id", "_ID", "_Id", "_iD"}
+
+func mayNameAnID(text string) bool {
+	return slices.ContainsFunc(idEndings, func(ending string) bool { return strings.Contains(text, ending) })
+}
+
+// foldIDLayout returns a word in lower case if it may be such a layout, and otherwise as it is.
+func foldIDLayout(word string) string {
+	if slices.Contains(idEndings, word[max(len(word)-len("_id"), 0):]) {
+		return strings.ToLower(word)
+	}
+	return word
 }
 
 type caseFinder struct {
@@ -92,7 +110,7 @@ func (c *caseFinder) constants() {
 			depth++
 		case strings.Contains(")]}", t.text):
 			depth--
-		case t.text == "constant_id":
+		case foldIDLayout(t.text) == "constant_id":
 			c.hasID = true
 		case t.text == "=" && depth == 0:
 			inValue = true
