@@ -19,11 +19,11 @@ func (e *editor) describeOpenStructs() {
 			marked[s.Name] = s
 		}
 	}
+	if e.source.IsLenient && len(e.source.Structs) > 0 { // another module may be the one that marks them
+		e.note(e.edit.Add().Void(), notes.Lenient, "")
+	}
 	if len(marked) == 0 {
 		return
-	}
-	if e.source.IsLenient {
-		e.note(e.edit.Add().Void(), notes.Lenient, "")
 	}
 	first := len(e.notes)
 	described := map[spirv.ID]bool{}

@@ -19,3 +19,9 @@ func TestALenientModuleDoesWithoutWhatIsLacking(t *testing.T) {
 		expectWords(t, gputest.Compute{Module: linked(t, main, library)}, want...)
 	}
 }
+
+func TestALenientModuleNeedNotMarkTheStructItself(t *testing.T) {
+	main := computeMain(t, "// @open\n"+oldSkin+"void paint(inout Skin s);", "Skin s = Skin(1u, 2u); paint(s); o[0] = s.tone; o[1] = s.oil;")
+	library := source(t, "own.glsl", "struct Skin { uint oil; uint extra; };\n// @lenient\nvoid paint(inout Skin s) { s.oil += 5u + s.extra; }")
+	expectWords(t, gputest.Compute{Module: linked(t, main, library)}, 1, 7)
+}
