@@ -5,6 +5,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/internal/testkit/oracle"
 	"github.com/sinter/sinter/shaderlink"
@@ -86,5 +87,23 @@ func TestAFunctionIsCopiedForEachImageFormat(t *testing.T) {
 				storedImage{gputest.Slot{Binding: 2, Element: 1}, vulkan.RGBA8, []byte{102, 102, 102, 102}},
 				storedImage{gputest.Slot{Binding: 3}, vulkan.RGBA8, []byte{153, 153, 153, 153}})
 		})
+	}
+}
+
+func TestKeptFunctionsAndChoicesSurviveImageFormats(t *testing.T) {
+	main := source(t, "main.comp", `layout(local_size_x = 1) in;
+		layout(binding = 0, rgba8) writeonly uniform image2D color;
+		void plot(writeonly image2D to, float v) { imageStore(to, ivec2(0), vec4(v)); }
+		void spare() { plot(color, 0.0); }
+		void tint(inout float v);
+		void main() { float v = 1.0; tint(v); plot(color, v); }`)
+	layer := shaderlink.Layer{Name: "dim", Unit: source(t, "dim.glsl", "void tint(inout float v) { v *= 0.5; }")}
+	options := shaderlink.Options{Keep: []string{"spare"}, Alternatives: true, Hooks: []string{"tint"}, Layers: []shaderlink.Layer{layer}}
+	result := linkedWith(t, options, main)
+	if name := spv.NewIndex(result.Module).SourceName(result.Kept[0]); name != "spare" {
+		t.Errorf("the kept function is %q", name)
+	}
+	if op := result.Module.Def(result.Choices[0].Calls[0].ID).Op(); op != spirv.OpFunctionCall {
+		t.Errorf("the layer's call is %v", op)
 	}
 }

@@ -199,6 +199,9 @@ func withImageFormats(m *spirv.Module, opts *Options, variables []spirv.ID) (*sp
 	if err != nil {
 		return nil, asBadModule(m, err)
 	}
+	if len(opts.Keep) > 0 || opts.Alternatives {
+		return formatted, nil // a second link would drop what is kept, and renumber the calls to choose among
+	}
 	// A second link drops the functions that were copied, and the device feature
 	// that they alone needed.
 	u, err := Prepare(formatted)

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/sinter/sinter/spirv"
 )
@@ -170,6 +171,12 @@ func (x *Index) Name(id spirv.ID) string {
 		}
 	}
 	return ""
+}
+
+// SourceName is [Index.Name] without the parameter types that glslang appends to a function's.
+func (x *Index) SourceName(id spirv.ID) string {
+	name, _, _ := strings.Cut(x.Name(id), "(")
+	return name
 }
 
 // MemberName returns the name of a member of a struct type, or "".
