@@ -71,7 +71,8 @@ func ShapeOf(m *spirv.Module, typ spirv.ID) (Shape, bool) {
 	}
 	scalar, isScalar := m.ScalarType(def.Result())
 	shape.Scalar = scalar
-	return shape, isScalar && (scalar.IsInteger() || scalar.IsFloat()) && max(shape.Columns, shape.Rows) <= longest
+	isNumber := isScalar && (scalar.IsInteger() || scalar.IsFloat())
+	return shape, isNumber && min(shape.Columns, shape.Rows) >= 1 && max(shape.Columns, shape.Rows) <= longest
 }
 
 // InputDefault reads the @default of an input of a type. It returns every
