@@ -3,7 +3,6 @@ package glsl
 import (
 	"github.com/sinter/sinter/glsl/internal/scan"
 	"github.com/sinter/sinter/internal/spv/notes"
-	"github.com/sinter/sinter/spirv"
 )
 
 // describeDirections notes the members marked as directions. The other notes on
@@ -20,15 +19,7 @@ func (e *editor) describeDirections() {
 	if len(marked) == 0 {
 		return
 	}
-	for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
-		id := in.Result()
-		if in.Op() != spirv.OpTypeStruct || !e.live[id] {
-			continue
-		}
-		s := marked[e.index.Name(id)]
-		if s == nil || !e.hasFields(id, s.Fields) {
-			continue
-		}
+	for id, s := range e.typesOf(marked) {
 		for i, field := range s.Fields {
 			if a := field.Annotation(string(notes.Direction)); a != nil {
 				e.notes = append(e.notes, notes.Note{Target: id, Member: i, Key: notes.Direction, Value: a.Value})

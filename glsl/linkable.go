@@ -102,7 +102,7 @@ func (e *editor) matchFunctions() ([]symbol, error) {
 		if span == e.main || e.isStandIn(head.Result()) {
 			continue
 		}
-		name, _, _ := strings.Cut(e.index.Name(head.Result()), "(")
+		name := e.index.SourceName(head.Result())
 		if len(symbols) == len(e.functions) {
 			return nil, e.errorAt(scan.Pos{}, "'%s' : this function is declared in a form that Sinter does not know", name)
 		}
@@ -301,10 +301,7 @@ func (e *editor) writePreamble() {
 		e.edit.ReplaceSpan(entryPoints, nil)
 		e.edit.ReplaceSpan(m.Section(spirv.SectionExecutionModes), nil)
 	} else {
-		entry := m.At(entryPoints.Start)
-		_, first := entry.Text(3)
-		variables := slices.DeleteFunc(slices.Clone(entry[first:]), func(id uint32) bool { return !e.live[id] })
-		e.edit.Replace(entryPoints.Start).Emit(spirv.OpEntryPoint, slices.Concat(entry[1:first], variables)...)
+		e.edit.Unlist(entryPoints.Start, func(id uint32) bool { return !e.live[id] })
 	}
 	if e.needsLink {
 		e.edit.Add().Capability(spirv.CapabilityLinkage)

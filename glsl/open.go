@@ -2,6 +2,7 @@ package glsl
 
 import (
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/sinter/sinter/glsl/internal/scan"
@@ -27,13 +28,8 @@ func (e *editor) describeOpenStructs() {
 	}
 	first := len(e.notes)
 	described := map[spirv.ID]bool{}
-	for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
-		id := in.Result()
-		if in.Op() != spirv.OpTypeStruct || !e.live[id] || openstruct.HasLayout(e.index, id) {
-			continue
-		}
-		s := marked[e.index.Name(id)]
-		if s != nil && e.hasFields(id, s.Fields) { // a function may declare another of that name
+	for id, s := range e.typesOf(marked) {
+		if !openstruct.HasLayout(e.index, id) {
 			e.note(id, notes.Open, e.spellType(id, ""))
 			e.describeMembers(id, s.Fields, false, described)
 		}
@@ -42,6 +38,25 @@ func (e *editor) describeOpenStructs() {
 	kept := slices.DeleteFunc(e.notes[first:], func(n notes.Note) bool { return n.Key == notes.Source })
 	e.notes = e.notes[:first+len(kept)]
 	e.hasOpenStructs = len(described) > 0
+}
+
+// typesOf yields each live type that is one of some structs of the source, which are given by name.
+func (e *editor) typesOf(structs map[string]*scan.Struct) iter.Seq2[spirv.ID, *scan.Struct] {
+	return func(yield func(spirv.ID, *scan.Struct) bool) {
+		for _, in := range e.m.Insts(e.m.Section(spirv.SectionGlobals)) {
+			id := in.Result()
+			if in.Op() != spirv.OpTypeStruct || !e.live[id] {
+				continue
+			}
+			s := structs[e.index.Name(id)]
+			if s == nil || !e.hasFields(id, s.Fields) { // a function may declare another of that name
+				continue
+			}
+			if !yield(id, s) {
+				return
+			}
+		}
+	}
 }
 
 func (e *editor) hasFields(id spirv.ID, fields []*scan.Variable) bool {

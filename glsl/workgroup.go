@@ -104,6 +104,7 @@ func sizeCanChange(m *spirv.Module) bool {
 		case spirv.OpTypeFunction:
 			return false
 		case spirv.OpTypeStruct:
+			// The last member may grow, since no offset follows it.
 			_, isLaidOut := index.MemberDecoration(in.Result(), 0, spirv.DecorationOffset)
 			if isLaidOut && anyRests(in[2:len(in)-1]) {
 				return false
@@ -113,7 +114,7 @@ func sizeCanChange(m *spirv.Module) bool {
 				return false
 			}
 		case spirv.OpTypePointer:
-			if class := spirv.StorageClass(in[2]); class == spirv.StorageClassInput || class == spirv.StorageClassOutput {
+			if spv.IsStageClass(spirv.StorageClass(in[2])) {
 				return false
 			}
 		}

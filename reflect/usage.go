@@ -12,8 +12,7 @@ import (
 // since a pointer to one can only start from its variable.
 type usage struct {
 	// unreached is by id: 1 for a global variable or a function that this walk
-	// has not come to. It takes over tables.last, so walks must follow the
-	// reading of decorations.
+	// has not come to. Its memory is tables.marks.
 	unreached []uint32
 	// reached counts the ids in tables.found, which is also the walk's queue.
 	reached int

@@ -177,3 +177,19 @@ func (l *linker) finish() (Result, error) {
 	}
 	return l.result, err
 }
+
+// noteLinkedIDs fills in Result.LinkedIDs, once everything has been emitted.
+func (l *linker) noteLinkedIDs() {
+	l.result.LinkedIDs = make([]spirv.ID, len(l.result.Variables))
+	in := 0 // the variables are in the order of the instances
+	for i := range l.result.Variables {
+		v := &l.result.Variables[i]
+		for l.instances[in].source != v.Unit || l.instances[in].layer != v.Layer {
+			in++
+		}
+		r := l.find(l.global(ref{in: uint32(in)}, v.ID))
+		if l.node(r).flags&packed == 0 {
+			l.result.LinkedIDs[i] = spirv.ID(l.instances[r.in].table[r.slot])
+		}
+	}
+}

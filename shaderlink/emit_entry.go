@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
 )
 
@@ -158,7 +159,7 @@ func (l *linker) declareEntry(e *entry) {
 			r = l.packed.members[0].variable
 		}
 		// Before 1.4 an interface holds only inputs and outputs.
-		if n := l.node(r); n.stamp != l.stamp && (l.version >= spirv.Version1_4 || v.class == spirv.StorageClassInput || v.class == spirv.StorageClassOutput) {
+		if n := l.node(r); n.stamp != l.stamp && (l.version >= spirv.Version1_4 || spv.IsStageClass(v.class)) {
 			n.stamp = l.stamp
 			if id, ok := l.flatInputs[r]; ok && e.derivatives {
 				operands = append(operands, id)

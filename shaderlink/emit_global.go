@@ -223,8 +223,6 @@ func dropped(flags nodeFlags, in spirv.Inst) bool {
 	return false
 }
 
-func isName(in spirv.Inst) bool { return in.Op() == spirv.OpName || in.Op() == spirv.OpMemberName }
-
 // emitAttached emits the names and decorations of a global that has its id.
 func (l *linker) emitAttached(r ref) {
 	u, flags := l.unit(r), l.node(r).flags
@@ -278,7 +276,7 @@ func (l *linker) identity(r ref) (sum uint64) {
 	}
 	named := l.def(r).Op() == spirv.OpTypeStruct && !l.opts.StripDebug
 	for at, in := range u.attachments(r.slot) {
-		if dropped(flags, in) || isName(in) && !named {
+		if dropped(flags, in) || spv.IsName(in) && !named {
 			continue
 		}
 		h := mix(hashKey, uint64(in[0]))

@@ -52,8 +52,7 @@ func (u *Unit) functionsByName() map[string][]spirv.ID {
 	byName := map[string][]spirv.ID{}
 	for slot := uint32(1); u.isFunction(slot); slot++ {
 		id := u.def(slot).Result()
-		if full := u.index.Name(id); full != "" {
-			name, _, _ := strings.Cut(full, "(") // glslang appends the parameter types
+		if name := u.index.SourceName(id); name != "" {
 			byName[name] = append(byName[name], id)
 		}
 	}

@@ -5,7 +5,7 @@ import "slices"
 // chooseInitializers makes live each initialiser that may write a variable
 // that e uses, and orders them.
 func (l *linker) chooseInitializers(e *entry) {
-	e.initializers = []ref{} // not nil: visit now knows that it is inside one
+	e.initializers = []ref{} // not nil, which tells visitBody that the code from here on is an initialiser's
 	chosen := false
 	// An initialiser reads earlier globals, so going backwards settles a module
 	// in one round; only calls between modules need another.

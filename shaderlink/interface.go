@@ -192,7 +192,7 @@ func (u *Unit) builtIns(slot uint32) []uint32 {
 		return []uint32{v.builtIn}
 	}
 	var list []uint32
-	if v.class == spirv.StorageClassInput || v.class == spirv.StorageClassOutput {
+	if spv.IsStageClass(v.class) {
 		for _, in := range u.index.Attachments(u.element(u.pointee(slot))) {
 			if spv.DecoratesMember(in, spirv.DecorationBuiltIn) {
 				list = append(list, in[4])

@@ -65,8 +65,8 @@ const (
 	dropNonWritable
 	dropNonReadable
 	dropRestrict
-	demanding  // it has partners
-	writesLive // the answer that goes with stamp, while choosing initialisers
+	demanding  // it takes on decorations, such as Coherent, from the globals merged into it
+	writesLive // a function that may write a live variable; valid while its stamp is the linker's
 	joined     // a plain global that is one with another module's
 )
 
@@ -93,7 +93,7 @@ type linker struct {
 	packed      packedBlock
 
 	writesLayerEarly bool          // see declareLayerOutput
-	partners         map[ref][]ref // what has been merged into a global and has demands
+	partners         map[ref][]ref // by demanding global: those whose decorations it takes on
 
 	sharesGlobals bool            // some plain globals are joined
 	standIns      []ref           // plain globals that are live only because they stand for others

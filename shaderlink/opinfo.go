@@ -135,7 +135,7 @@ func (u *Unit) barredStages(in spirv.Inst) stageSet {
 			return ^(workgroupStages | tessControl)
 		}
 	case spirv.OpExtInst:
-		if u.interpolates(in) {
+		if interpolates(u.module, in) {
 			return ^fragment
 		}
 	default:
@@ -146,15 +146,13 @@ func (u *Unit) barredStages(in spirv.Inst) stageSet {
 	return infoOf(in.Op()).barred
 }
 
-func isInterpolation(op spirv.GLSLOp) bool {
-	return op >= spirv.GLSLInterpolateAtCentroid && op <= spirv.GLSLInterpolateAtOffset
-}
-
-func (u *Unit) interpolates(in spirv.Inst) bool {
-	if !isInterpolation(spirv.GLSLOp(in[4])) {
+// interpolates reports whether an extended instruction is one of the interpolateAt functions.
+func interpolates(m *spirv.Module, in spirv.Inst) bool {
+	op := spirv.GLSLOp(in[4])
+	if op < spirv.GLSLInterpolateAtCentroid || op > spirv.GLSLInterpolateAtOffset {
 		return false
 	}
-	set, _ := u.module.Def(in.ID(3)).Text(2)
+	set, _ := m.Def(in.ID(3)).Text(2)
 	return set == spirv.GLSLSet
 }
 

@@ -159,12 +159,9 @@ func (o *omitter) editEntryPoints() {
 		return
 	}
 	for at, in := range m.Insts(m.Section(spirv.SectionEntryPoints)) {
-		if in.Op() != spirv.OpEntryPoint {
-			continue
+		if in.Op() == spirv.OpEntryPoint {
+			o.Unlist(at, func(id uint32) bool { return o.isPrivate[spirv.ID(id)] })
 		}
-		_, list := in.Text(3)
-		kept := slices.DeleteFunc(slices.Clone(in[list:]), func(id uint32) bool { return o.isPrivate[spirv.ID(id)] })
-		o.Replace(at).Emit(in.Op(), slices.Concat(in[1:list], kept)...)
 	}
 }
 
@@ -181,28 +178,6 @@ func (o *omitter) editCode() {
 			case op == spirv.OpExtInst && o.isPrivate[in.ID(5)] && interpolates(m, in):
 				o.Replace(at).Define(in.Result(), spirv.OpLoad, in.Type(), in.ID(5)) // a constant is the same everywhere
 			}
-		}
-	}
-}
-
-func interpolates(m *spirv.Module, extended spirv.Inst) bool {
-	set, _ := m.Def(extended.ID(3)).Text(2)
-	op := spirv.GLSLOp(extended[4])
-	return set == spirv.GLSLSet && op >= spirv.GLSLInterpolateAtCentroid && op <= spirv.GLSLInterpolateAtOffset
-}
-
-// noteLinkedIDs fills in Result.LinkedIDs, once everything has been emitted.
-func (l *linker) noteLinkedIDs() {
-	l.result.LinkedIDs = make([]spirv.ID, len(l.result.Variables))
-	in := 0 // the variables are in the order of the instances
-	for i := range l.result.Variables {
-		v := &l.result.Variables[i]
-		for l.instances[in].source != v.Unit || l.instances[in].layer != v.Layer {
-			in++
-		}
-		r := l.find(l.global(ref{in: uint32(in)}, v.ID))
-		if l.node(r).flags&packed == 0 {
-			l.result.LinkedIDs[i] = spirv.ID(l.instances[r.in].table[r.slot])
 		}
 	}
 }

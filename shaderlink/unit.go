@@ -3,7 +3,6 @@ package shaderlink
 import (
 	"fmt"
 	"iter"
-	"strings"
 	"sync"
 
 	"github.com/sinter/sinter/internal/spv"
@@ -189,7 +188,7 @@ func (u *Unit) nameOf(slot uint32) string {
 		return u.symbols[slot].name
 	}
 	id := u.def(slot).Result()
-	name, _, _ := strings.Cut(u.index.Name(id), "(") // glslang appends the parameter types
+	name := u.index.SourceName(id)
 	if name == "" && u.isVariable(slot) {
 		name = u.index.Name(u.pointee(slot)) // a block without an instance name
 	}

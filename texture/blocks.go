@@ -83,7 +83,7 @@ func decodeBC4(block []byte, signed bool) (texels [16]int) {
 	return texels
 }
 
-// eacSteps holds the first half of each of EAC's tables. The second half is -1 less each.
+// eacSteps holds the first four steps of each of EAC's tables. Step i+4 is -1 minus step i.
 var eacSteps = [16][4]int{
 	{-3, -6, -9, -15}, {-3, -7, -10, -13}, {-2, -5, -8, -13}, {-2, -4, -6, -13},
 	{-3, -6, -8, -12}, {-3, -7, -9, -11}, {-4, -7, -8, -11}, {-3, -5, -8, -11},

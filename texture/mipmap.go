@@ -94,14 +94,11 @@ func (f filter) chain(largest []plane) [][]plane {
 }
 
 func join(images []plane) []byte {
-	if len(images) == 1 {
-		return images[0].Data
+	parts := make([][]byte, len(images))
+	for i, img := range images {
+		parts[i] = img.Data
 	}
-	data := make([]byte, 0, len(images)*len(images[0].Data))
-	for _, img := range images {
-		data = append(data, img.Data...)
-	}
-	return data
+	return joinBytes(parts)
 }
 
 // halves reports whether a level has another after it.

@@ -74,7 +74,7 @@ func writeDevice(path string, content io.Reader) error {
 }
 
 func replaceFile(target string, fill func(*os.File) error, old fs.FileInfo) error {
-	fresh, err := newTemporary(filepath.Dir(target), func(path string) error { return os.WriteFile(path, nil, 0o666) })
+	fresh, err := newFile(filepath.Dir(target))
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func Create(path string, data []byte) error {
 
 func create(path string, data []byte) error {
 	dir, _ := filepath.Split(path)
-	fresh, err := newTemporary(followLinks(dir+"."), func(path string) error { return os.WriteFile(path, nil, 0o666) })
+	fresh, err := newFile(followLinks(dir + "."))
 	if err != nil {
 		return err
 	}

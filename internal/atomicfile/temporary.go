@@ -34,6 +34,11 @@ func NewFolder(dir string, permissions fs.FileMode) (*Temporary, error) {
 	return newTemporary(dir, func(path string) error { return os.Mkdir(path, permissions) })
 }
 
+// newFile makes an empty temporary file in dir. The caller removes it.
+func newFile(dir string) (*Temporary, error) {
+	return newTemporary(dir, func(path string) error { return os.WriteFile(path, nil, 0o666) })
+}
+
 func newTemporary(dir string, create func(path string) error) (*Temporary, error) {
 	const attempts = 100
 	for range attempts {

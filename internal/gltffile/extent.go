@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// ToEnd as the Length of a [Span] reaches the end of the file.
-const ToEnd = math.MaxInt32
+// toEnd as the Length of a [Span] reaches the end of the file.
+const toEnd = math.MaxInt32
 
 // Extent says where the bytes of a buffer view or an image are stored, and how,
 // so that they can be had without reading the rest of a large file.
@@ -43,9 +43,9 @@ func (f *File) ImageExtent(index int) (Extent, error) {
 func (f *File) uriExtent(u URI, at string) (Extent, error) {
 	if u.IsFile() {
 		name, err := f.Path(u, at)
-		return Extent{Span: Span{File: name, Length: ToEnd}, At: at, length: ToEnd}, err
+		return Extent{Span: Span{File: name, Length: toEnd}, At: at, length: toEnd}, err
 	}
-	return Extent{Span: Span{File: f.Name, Offset: u.start, Length: u.end - u.start}, At: at, coding: u.coding, length: ToEnd}, nil
+	return Extent{Span: Span{File: f.Name, Offset: u.start, Length: u.end - u.start}, At: at, coding: u.coding, length: toEnd}, nil
 }
 
 func (f *File) bufferExtent(index int) (Extent, error) {
@@ -57,7 +57,7 @@ func (f *File) bufferExtent(index int) (Extent, error) {
 	if index != 0 || f.chunk == nil {
 		return Extent{}, f.Errorf(at, "it has no uri, and is not a .glb's binary chunk")
 	}
-	return Extent{Span: *f.chunk, At: at, length: ToEnd}, nil
+	return Extent{Span: *f.chunk, At: at, length: toEnd}, nil
 }
 
 func (f *File) viewExtent(index int) (Extent, error) {
@@ -128,7 +128,7 @@ func (f *File) decodeSpan(e Extent, stored []byte) (data []byte, err error) {
 
 func (f *File) pick(e Extent, decoded []byte) ([]byte, error) {
 	data := Span{Offset: e.skip, Length: e.length}.Cut(decoded)
-	if e.length != ToEnd && len(data) < e.length {
+	if e.length != toEnd && len(data) < e.length {
 		return nil, f.Errorf(e.At, "it takes %d bytes, and its buffer in %s ends after %d of them", e.length, e.File, len(data))
 	}
 	return data, nil

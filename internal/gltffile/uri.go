@@ -46,9 +46,6 @@ func isBase64(header string) bool { return strings.HasSuffix(strings.ToLower(hea
 
 func (u URI) isGiven() bool { return u != URI{} }
 
-// IsData reports whether the URI holds its data.
-func (u URI) IsData() bool { return u.end > 0 }
-
 // IsFile reports whether the URI is there, and is not data.
 func (u URI) IsFile() bool { return u.text != "" }
 

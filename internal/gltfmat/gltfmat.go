@@ -156,8 +156,8 @@ func (m *Model) Reference(index int) string {
 // ImagePrefix and an index follow the # in the path of one of a model's images.
 const ImagePrefix = "image"
 
-// ImagePath returns the path by which a material names an image.
-func (m *Model) ImagePath(index int) (string, error) {
+// imagePath returns the path by which a material names an image.
+func (m *Model) imagePath(index int) (string, error) {
 	u := m.Images[index].URI
 	if u.IsFile() {
 		return m.Path(u, gltffile.At("images", index)+".uri")

@@ -36,10 +36,10 @@ func uvSetOf(m *gltffile.Map) int {
 	return m.TexCoord
 }
 
-// ImageOf returns the image that a texture is read from, or [gltffile.None].
+// imageOf returns the image that a texture is read from, or [gltffile.None].
 // Basis Universal needs a host's decoder, and DDS a device's support, so those
 // serve only where there is no fallback.
-func ImageOf(t *gltffile.Texture) int {
+func imageOf(t *gltffile.Texture) int {
 	for _, image := range [...]int{t.Extensions.WebP.Source, t.Source, t.Extensions.DDS.Source, t.Extensions.Basis.Source} {
 		if image != gltffile.None {
 			return image
@@ -51,11 +51,11 @@ func ImageOf(t *gltffile.Texture) int {
 // texture returns a texture's table, as a material file would write it.
 func (m *Model) texture(index int) (map[string]any, error) {
 	t := &m.Textures[index]
-	image := ImageOf(t)
+	image := imageOf(t)
 	if image == gltffile.None {
 		return nil, m.Errorf(gltffile.At("textures", index), "it has no source image")
 	}
-	path, err := m.ImagePath(image)
+	path, err := m.imagePath(image)
 	if err != nil {
 		return nil, err
 	}

@@ -168,11 +168,11 @@ func (l *Library) Preprocess(job Job) (string, error) {
 }
 
 // Compile returns the job's module under a name.
-func (l *Library) Compile(job Job, name string) (m *spirv.Module, err error) {
-	if err := l.run(job, false, func(output []byte) { m, err = spirv.Parse(name, output) }); err != nil {
-		return nil, err
-	}
-	return m, err
+func (l *Library) Compile(job Job, name string) (*spirv.Module, error) {
+	var m *spirv.Module
+	var parseErr error
+	err := l.run(job, false, func(output []byte) { m, parseErr = spirv.Parse(name, output) })
+	return m, cmp.Or(err, parseErr)
 }
 
 // run passes the output to use, which must not keep it.

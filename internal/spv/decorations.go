@@ -6,6 +6,9 @@ import (
 	"github.com/sinter/sinter/spirv"
 )
 
+// IsName reports whether in names an id or a member.
+func IsName(in spirv.Inst) bool { return in.Op() == spirv.OpName || in.Op() == spirv.OpMemberName }
+
 // Decorates reports whether in puts a decoration on an id.
 func Decorates(in spirv.Inst, d spirv.Decoration) bool {
 	return in.Op() == spirv.OpDecorate && spirv.Decoration(in[2]) == d

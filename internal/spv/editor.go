@@ -137,6 +137,17 @@ func (e *Editor) Change(at int) spirv.Inst {
 // Drop leaves out the instruction at an offset.
 func (e *Editor) Drop(at int) { e.ReplaceSpan(e.spanAt(at), nil) }
 
+// Unlist takes some variables out of the list of the entry point at an offset.
+// Call it once for an entry point.
+func (e *Editor) Unlist(at int, isUnlisted func(variable uint32) bool) {
+	in := e.Module.At(at)
+	_, list := in.Text(3)
+	if slices.ContainsFunc(in[list:], isUnlisted) {
+		kept := slices.DeleteFunc(slices.Clone(in[list:]), isUnlisted)
+		e.Replace(at).Emit(in.Op(), slices.Concat(in[1:list], kept)...)
+	}
+}
+
 // ReplaceSpan puts whole instructions, or none, in place of a run of them. The
 // editor holds on to the words until [Editor.Finish].
 func (e *Editor) ReplaceSpan(span spirv.Span, words []uint32) {

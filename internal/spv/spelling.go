@@ -60,7 +60,7 @@ func (s *speller) isFull() bool {
 func (s *speller) write(id spirv.ID, written string) {
 	s.parts++
 	def := s.module.Def(id)
-	numeric := NumericName(s.module, def)
+	numeric := numericName(s.module, def)
 	switch op := def.Op(); {
 	case s.isFull():
 		s.text.WriteString("...")

@@ -9,9 +9,9 @@ import (
 // This file gives GLSL's names to the types that have one. Signature notes store
 // the numeric names, so those must not change.
 
-// NumericName returns the name of a scalar, vector or matrix type, or "" for any
+// numericName returns the name of a scalar, vector or matrix type, or "" for any
 // other and for those of floats that are not IEEE 754's.
-func NumericName(m *spirv.Module, typ spirv.Inst) string {
+func numericName(m *spirv.Module, typ spirv.Inst) string {
 	column := typ
 	if typ.Op() == spirv.OpTypeMatrix {
 		column = m.Def(typ.ID(2))

@@ -165,7 +165,7 @@ func (w *Watcher) KeepOnly(names []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	wanted := map[string]bool{".": true}
-	for _, name := range slices.AppendSeq(names, maps.Keys(w.recent)) {
+	for _, name := range slices.AppendSeq(slices.Clip(names), maps.Keys(w.recent)) {
 		for ; !wanted[name]; name = path.Dir(name) {
 			wanted[name] = true
 		}
@@ -312,7 +312,8 @@ func (w *Watcher) collect(changed map[string]bool) bool {
 		}
 	}
 	for name := range touched {
-		if changed[name] = true; w.folders[name] {
+		changed[name] = true
+		if w.folders[name] {
 			w.rewatch(name)
 		}
 	}
@@ -366,7 +367,8 @@ func (w *Watcher) settle(arrived <-chan struct{}) {
 		}
 		fresh := len(changed) == 0
 		if w.collect(changed) {
-			if last = time.Now(); fresh {
+			last = time.Now()
+			if fresh {
 				first = last
 			}
 		}

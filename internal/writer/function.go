@@ -70,7 +70,7 @@ func (f *Function) Extend(opcode uint16, operands int) []uint32 {
 	start := len(f.body)
 	end := start + 1 + operands
 	// This repeats Writer.Extend, to spare each instruction a second call.
-	if end > cap(f.body) || operands > MaxOperands || start == 0 {
+	if end > cap(f.body) || operands > maxOperands || start == 0 {
 		f.Entry()
 		return f.writer.Extend(&f.body, opcode, operands)
 	}

@@ -79,7 +79,7 @@ func (t *table) find(key Key) (s *slot, isNew bool) {
 		t.grow()
 	}
 	count := len(key.Operands)
-	head := uint64(key.Stride)<<32 | uint64(min(count, MaxOperands)+1)<<16 | uint64(key.Opcode)
+	head := uint64(key.Stride)<<32 | uint64(min(count, maxOperands)+1)<<16 | uint64(key.Opcode)
 	var operands uint64
 	switch count {
 	case 0:

@@ -167,14 +167,14 @@ func fill(words, from []uint32) {
 	}
 }
 
-// MaxOperands is the most words that an instruction can have after its opcode.
-const MaxOperands = 0xffff - 1
+// maxOperands is the most words that an instruction can have after its opcode.
+const maxOperands = 0xffff - 1
 
 // Extend appends an instruction to a stream, and returns its operands for the caller to fill.
 func (w *Writer) Extend(stream *[]uint32, opcode uint16, operands int) []uint32 {
 	start := len(*stream)
 	end := start + 1 + operands
-	if end > cap(*stream) || operands > MaxOperands {
+	if end > cap(*stream) || operands > maxOperands {
 		return w.extendSlowly(stream, opcode, operands)
 	}
 	*stream = (*stream)[:end]
@@ -184,7 +184,7 @@ func (w *Writer) Extend(stream *[]uint32, opcode uint16, operands int) []uint32 
 }
 
 func (w *Writer) extendSlowly(stream *[]uint32, opcode uint16, operands int) []uint32 {
-	if operands > MaxOperands {
+	if operands > maxOperands {
 		w.refuse(opcode, operands)
 		return make([]uint32, operands)
 	}
@@ -203,5 +203,5 @@ func (w *Writer) refuse(opcode uint16, operands int) {
 	if e := grammar.Instruction(opcode); e != nil {
 		name = e.Name()
 	}
-	w.err = fmt.Errorf("%s has %d operand words; an instruction holds at most %d", name, operands, MaxOperands)
+	w.err = fmt.Errorf("%s has %d operand words; an instruction holds at most %d", name, operands, maxOperands)
 }

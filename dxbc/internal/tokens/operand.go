@@ -92,8 +92,8 @@ type Operand struct {
 	Words [4]uint32
 }
 
-// Identity is the swizzle xyzw.
-const Identity = 0b11_10_01_00
+// identity is the swizzle xyzw.
+const identity = 0b11_10_01_00
 
 // Component returns the component that a source gives for a position, of which two bits count.
 func (o *Operand) Component(position uint8) uint8 { return o.Swizzle >> (position & 3 * 2) & 3 }

@@ -250,7 +250,7 @@ func (o *Operand) readImmediate(words []uint32, at int, hasFour bool) (next int)
 	switch {
 	case hasFour:
 		count = 4
-		o.Swizzle = Identity
+		o.Swizzle = identity
 	case o.File == Immediate64:
 		count = 2
 		o.Swizzle = 0b01_00_01_00
@@ -285,7 +285,7 @@ func (o *Operand) selectComponents(token uint32) {
 	field := uint8(token >> 4)
 	switch token & 0xf {
 	case byMask<<2 | hasFour:
-		o.Mask, o.Swizzle = field&0xf, Identity
+		o.Mask, o.Swizzle = field&0xf, identity
 	case bySwizzle<<2 | hasFour:
 		o.Mask, o.Swizzle = 0xf, field
 	case 2<<2 | hasFour, 3<<2 | hasFour:

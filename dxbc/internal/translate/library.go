@@ -1,10 +1,9 @@
 package translate
 
 import (
-	"strconv"
-
 	"github.com/sinter/sinter/dxbc/internal/container"
 	"github.com/sinter/sinter/dxbc/internal/tokens"
+	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/internal/spv/notes"
 	"github.com/sinter/sinter/spirv"
 )
@@ -53,6 +52,14 @@ type parameter struct {
 	isRowMajor       bool
 }
 
+// scalarTypes is by the kinds that a parameter can have.
+var scalarTypes = [...]spirv.ScalarType{
+	floats: {Kind: spirv.ScalarFloat, Width: 32},
+	uints:  {Kind: spirv.ScalarUint, Width: 32},
+	ints:   {Kind: spirv.ScalarInt, Width: 32},
+	bools:  {Kind: spirv.ScalarBool, Width: 32},
+}
+
 func (t *Translator) parameterOf(p *container.Parameter) parameter {
 	result := parameter{Parameter: p}
 	typ := &p.Type
@@ -74,16 +81,13 @@ func (t *Translator) parameterOf(p *container.Parameter) parameter {
 			result.registers, result.width = columns, rows
 		}
 		result.typ = t.b.Matrix(t.typeOf(floats, rows), int(columns))
-		result.spelling = "mat" + strconv.Itoa(int(columns))
-		if rows != columns {
-			result.spelling += "x" + strconv.Itoa(int(rows))
-		}
+		result.spelling = spv.MatrixName(scalarTypes[k], uint32(columns), uint32(rows))
 	case columns > 1:
 		result.typ = t.typeOf(k, columns)
-		result.spelling = [...]string{floats: "", uints: "u", ints: "i", bools: "b"}[k] + "vec" + strconv.Itoa(int(columns))
+		result.spelling = spv.VectorName(scalarTypes[k], uint32(columns))
 	default:
 		result.typ = t.typeOf(k, 1)
-		result.spelling = [...]string{floats: "float", uints: "uint", ints: "int", bools: "bool"}[k]
+		result.spelling = scalarTypes[k].String()
 	}
 	return result
 }

@@ -86,8 +86,7 @@ func (m *module) has(id spirv.ID, d spirv.Decoration) bool { return m.attachment
 
 // name returns an id's name in the source, without glslang's list of parameter types.
 func (m *module) name(id spirv.ID) string {
-	name, _, _ := strings.Cut(m.attachments.Name(id), "(")
-	return strings.TrimPrefix(name, "gl_")
+	return strings.TrimPrefix(m.attachments.SourceName(id), "gl_")
 }
 
 // fieldName returns the name for the field of a variable or a member: that of the

@@ -32,8 +32,7 @@ const (
 
 // idState is what is known about one id.
 type idState struct {
-	// bits is a constant's value, a label's place in its function, or a
-	// function's in the module.
+	// bits is a constant's value, or a function's place in the module.
 	bits  uint64
 	users int32 // the start of a list in function.users
 	flags flag

@@ -143,11 +143,7 @@ func (p *pass) editGlobals(span spirv.Span) {
 	for at, in := range p.m.Insts(span) {
 		switch in.Op() {
 		case spirv.OpEntryPoint:
-			_, list := in.Text(3)
-			if slices.ContainsFunc(in[list:], p.isGone) {
-				kept := slices.DeleteFunc(slices.Clone(in[list:]), p.isGone)
-				p.edit.Replace(at).Emit(in.Op(), slices.Concat(in[1:list], kept)...)
-			}
+			p.edit.Unlist(at, p.isGone)
 		case spirv.OpExecutionMode, spirv.OpExecutionModeId:
 			p.editMode(at, in)
 		case spirv.OpName, spirv.OpDecorate, spirv.OpDecorateString:

@@ -3,7 +3,6 @@ package upgrade
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sinter/sinter/internal/spv"
 	"github.com/sinter/sinter/spirv"
@@ -90,7 +89,7 @@ func (f *copyFinder) functionName(id spirv.ID) string {
 		name, _ := linkage.Text(0)
 		return name
 	}
-	name, _, _ := strings.Cut(f.index.Name(id), "(") // glslang appends the parameter types
+	name := f.index.SourceName(id)
 	if name == "" {
 		return fmt.Sprintf("%%%d", id)
 	}

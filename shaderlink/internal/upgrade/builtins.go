@@ -76,9 +76,7 @@ func LooseBuiltIns(m *spirv.Module) (*spirv.Module, error) {
 	for at, in := range m.Insts(m.All()) {
 		switch op := in.Op(); {
 		case op == spirv.OpEntryPoint:
-			_, list := in.Text(3)
-			rest := slices.DeleteFunc(slices.Clone(in[list:]), func(id uint32) bool { return blocks[id] != nil })
-			e.Replace(at).Emit(op, slices.Concat(in[1:list], rest)...)
+			e.Unlist(at, func(id uint32) bool { return blocks[id] != nil })
 		case spv.IsAccessChain(op) && blocks[in[3]] != nil:
 			b := blocks[in[3]]
 			member := b.members[m.Def(in.ID(b.index))[3]]

@@ -146,7 +146,7 @@ func (f *imageFormatter) rename(c functionCopy) map[spirv.ID]spirv.ID {
 			repeated := slices.Clone(attachment)
 			repeated[1] = uint32(renamed[id])
 			switch {
-			case isName(attachment):
+			case spv.IsName(attachment):
 				f.AddCopy(spirv.SectionNames, repeated)
 			case !spv.Decorates(attachment, spirv.DecorationLinkageAttributes):
 				f.AddCopy(spirv.SectionAnnotations, repeated)

@@ -59,7 +59,7 @@ func PlainLocals(m *spirv.Module) (*spirv.Module, error) {
 		switch op := in.Op(); {
 		case (op == spirv.OpTypeArray || op == spirv.OpTypeStruct) && t.twins[in[1]] != 0:
 			t.swap(e.After(at).Copy(in)[1:])
-		case isName(in) && t.twins[in[1]] != 0: // Mesa 22 refuses a copy between structs of different names
+		case spv.IsName(in) && t.twins[in[1]] != 0: // Mesa 22 refuses a copy between structs of different names
 			t.swap(e.After(at).Copy(in)[1:2])
 		case op == spirv.OpTypeFunction:
 			t.swap(e.Change(at)[2:])

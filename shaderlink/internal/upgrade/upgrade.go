@@ -39,5 +39,3 @@ func hasDecoration(m *spirv.Module, wanted spirv.Decoration) bool {
 	}
 	return false
 }
-
-func isName(in spirv.Inst) bool { return in.Op() == spirv.OpName || in.Op() == spirv.OpMemberName }
