@@ -81,6 +81,7 @@ type objectList struct {
 
 	objects []listedObject
 	removed []int // indices to use again
+	cleared int   // the length of objects before the last Clear
 	serial  uint64
 	// edits counts the changes that plans must be made again for, and depthEdits
 	// those that matter only where something blends.
@@ -127,7 +128,11 @@ func (l *DrawList[T]) Len() int { return len(l.objects) - len(l.removed) }
 
 // Clear removes all objects. What has been recorded is not disturbed, even in the same frame.
 func (l *DrawList[T]) Clear() {
-	clear(l.objects)
+	// The objects are left for Add to overwrite. Only those that it did not since the last time are let go.
+	if len(l.objects) < l.cleared {
+		clear(l.objects[len(l.objects):l.cleared])
+	}
+	l.cleared = len(l.objects)
 	l.objects = l.objects[:0]
 	l.data = l.data[:0]
 	l.removed = l.removed[:0]
@@ -142,13 +147,22 @@ func (l *DrawList[T]) Add(o Object[T]) ObjectID {
 	if last := len(l.removed) - 1; last >= 0 {
 		index = l.removed[last]
 		l.removed = l.removed[:last]
-		l.data[index] = o.Data
 	} else {
-		l.objects = append(l.objects, listedObject{})
-		l.data = append(l.data, o.Data)
+		l.objects = lengthen(l.objects)
+		l.data = lengthen(l.data)
 	}
+	l.data[index] = o.Data
 	l.objects[index].take(l.serial, o.Instance, o.Mesh, o.Copies, o.Depth, o.Mirrored)
 	return ObjectID{index, l.serial}
+}
+
+// lengthen adds an element for the caller to fill.
+func lengthen[E any](s []E) []E {
+	if len(s) < cap(s) {
+		return s[:len(s)+1]
+	}
+	var zero E
+	return append(s, zero)
 }
 
 // take writes field by field, which is much quicker than copying a struct with pointers.

@@ -39,7 +39,6 @@ type kind struct {
 	// isAlone says that each object has a draw of its own, and readsElements that the
 	// shaders read the list's buffer.
 	isAlone, readsElements bool
-	blends                 bool
 
 	// batch lacks the offset of a bound instance.
 	batch Batch

@@ -233,8 +233,7 @@ func (p *drawPlan) describe(l *objectList, k *kind, in *Instance) {
 	k.isSkipped = binds.Pipeline == nil || err != nil || k.mesh.Count == 0
 	k.readsElements = p.buffer >= 0 && binds.VertexBuffers&(1<<p.buffer) != 0
 	k.isAlone = !binds.HasRows || !k.readsElements || l.options.PushIsData && binds.ReadsPush
-	k.blends = pass.Blends(in)
-	k.isOrdered = k.blends || l.options.KeepOrder
+	k.isOrdered = binds.Blends || l.options.KeepOrder
 }
 
 func (p *drawPlan) checkMesh(m *Mesh, binds *pipelines.Binds, in *Instance) error {
@@ -273,7 +272,11 @@ func (p *drawPlan) placeByKind(l *objectList, sorted []*kind) {
 		p.order[k.nextObject] = int32(i)
 		placed.element = uint32(k.nextElement)
 		k.nextObject++
-		k.nextElement += l.objects[i].copies
+		if k.elements == k.objects { // which spares reading the object again
+			k.nextElement++
+		} else {
+			k.nextElement += l.objects[i].copies
+		}
 	}
 }
 

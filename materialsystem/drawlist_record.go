@@ -34,7 +34,12 @@ func (l *DrawList[T]) RecordBlended(r *vulkan.Recorder, pass *Pass, bindEngine f
 
 type listPart struct{ opaque, blended bool }
 
-func (part listPart) has(k *kind) bool { return k.blends && part.blended || !k.blends && part.opaque }
+func (part listPart) has(k *kind) bool {
+	if k.batch.binds.Blends {
+		return part.blended
+	}
+	return part.opaque
+}
 
 func (l *DrawList[T]) record(r *vulkan.Recorder, pass *Pass, bindEngine func(*vulkan.Recorder), part listPart) error {
 	switch {

@@ -68,6 +68,18 @@ func (p *Pass) Close() {
 // If the pipeline is not [Pass.Ready], Bind creates it. Otherwise it takes no
 // lock and allocates nothing.
 func (p *Pass) Bind(r *vulkan.Recorder, in *Instance) (draw bool, err error) {
+	// The usual case, a bound instance with uniforms, is written out to spare two calls.
+	drawn, offset := in.stored.Drawn()
+	if drawn != nil && drawn.Version != nil {
+		prepared := p.pipelines.Bound(&drawn.Version.Program)
+		if prepared != nil && prepared.TakesOffset {
+			r.SetState(prepared.State)
+			r.BindPipeline(prepared.Pipeline)
+			r.BindRawSet(int(prepared.Set), drawn.Set, offset)
+			err = r.Err()
+			return err == nil, err
+		}
+	}
 	prepared, drawn, offset, err := p.find(in)
 	if prepared == nil {
 		return false, err

@@ -3,7 +3,15 @@
 package main
 
 /*
+#include <stdlib.h>
 #include <vulkan/vulkan.h>
+
+// Once it has freed a large block, glibc keeps that much at hand. Until then it may give
+// a frame's commands back to the kernel, and page faults double the time of the loops by hand.
+static void keepHeap(void) {
+	void *volatile block = malloc(30 << 20);
+	free(block);
+}
 
 typedef struct { uint64_t pipeline, set; uint32_t offset; } Draw;
 
@@ -113,6 +121,7 @@ func (c *crowd) byHand() (draws []C.Draw, layout *vulkan.PipelineLayout, parts [
 // Record times sorted draws beside loops that make only the calls that they need:
 // a pipeline for each material, and a set and a draw for each instance.
 func (b *bench) Record() error {
+	C.keepHeap()
 	return onStand(vulkan.Config{}, func(s *stand) error {
 		return s.withCrowd(usualMaterials, usualInstances, func(c *crowd) error {
 			if err := c.system.Warm(context.Background(), c.materials, []*materialsystem.Pass{c.pass}, nil); err != nil {

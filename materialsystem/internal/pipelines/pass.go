@@ -56,6 +56,8 @@ type Binds struct {
 	TakesOffset bool
 	// HasRows says that the material is in the table, whether or not the pass reads that.
 	HasRows bool
+	// Blends says that it blends some attachment.
+	Blends bool
 	// ReadsPush and VertexBuffers, which has a bit for each, say what the shaders take from a draw.
 	ReadsPush     bool
 	VertexBuffers uint16
@@ -206,6 +208,7 @@ func (p *Pass) newPrepared(program *Program, c *code, claimed *claim) *Prepared 
 	binds := Binds{Pipeline: claimed.Value, Table: -1, Set: -1, HasRows: program.Table.HasRows()}
 	_, binds.State = p.stateOf(linked)
 	binds.ReadsPush = slices.ContainsFunc(linked.Stages, func(s *material.Stage) bool { return s.Entry.PushBlock != nil })
+	binds.Blends = c.orders[program.indexOf(p)]&BlendsBit != 0
 	binds.VertexBuffers = p.buffersFor(linked)
 	next := int8(len(program.Engine.sets))
 	if linked.UsesTable {
