@@ -55,19 +55,26 @@ type rig struct {
 
 func newRig(t *testing.T, desc vulkan.RenderTargetDesc) *rig {
 	t.Helper()
+	return newRigIn(t, materialsystem.Bound, desc, nil)
+}
+
+func newRigIn(t *testing.T, way materialsystem.Way, desc vulkan.RenderTargetDesc, extra map[string]string) *rig {
+	t.Helper()
 	compiler, err := glsl.New(glsl.Options{})
 	if err != nil {
 		oracle.Missing(t, "libshaderc")
 	}
 	files := fstest.MapFS{}
-	for name, text := range sources {
-		files[name] = &fstest.MapFile{Data: []byte(text)}
+	for _, texts := range []map[string]string{sources, extra} {
+		for name, text := range texts {
+			files[name] = &fstest.MapFile{Data: []byte(text)}
+		}
 	}
 	r := &rig{t: t, device: gputest.Device(t, gputest.Baseline), desc: desc}
 	r.desc.Colors = []vulkan.Format{vulkan.RGBA16F}
 	r.desc.Depth = r.device.DepthFormat(false)
 	r.resize(8)
-	r.system = gputest.Keep(materialsystem.New(r.device, files, materialsystem.Options{Compiler: compiler}))(t)
+	r.system = gputest.Keep(materialsystem.New(r.device, files, materialsystem.Options{Compiler: compiler, Way: way}))(t)
 	r.renderer = gputest.Keep(forward.New(r.device, r.target.Target(), forward.Options{ShadowSize: 16}))(t)
 	r.renderer.Attach(r.system)
 	var corners []scene.Vertex

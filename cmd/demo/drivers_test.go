@@ -18,14 +18,14 @@ import (
 )
 
 // galleryOn runs the demo under validation and returns its picture.
-func galleryOn(t *testing.T, driver gputest.Driver) image.Image {
+func galleryOn(t *testing.T, driver gputest.Driver, args ...string) image.Image {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "gallery.png")
-	cmd := driver.Command(t, self, "--validate", "-o", path)
+	cmd := driver.Command(t, self, append([]string{"--validate", "-o", path}, args...)...)
 	cmd.Env = append(os.Environ(), asDemo+"=1")
 	out, err := cmd.CombinedOutput()
 	if err != nil {
