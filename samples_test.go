@@ -126,3 +126,22 @@ func _(ctx context.Context, system *materialsystem.System, passes []*materialsys
 	})
 	return err
 }
+
+func _(device *vulkan.Device, vertices, indices *vulkan.Buffer, steel *materialsystem.Instance, model, moved mgl32.Mat4,
+	recorder *vulkan.Recorder, pass *materialsystem.Pass, frameSet *vulkan.DescriptorSet,
+) error {
+	list, err := materialsystem.NewDrawList[scene.Instance](device, materialsystem.DrawListOptions{})
+	if err != nil {
+		return err
+	}
+	defer list.Close()
+	crate := &materialsystem.Mesh{
+		Vertices: []materialsystem.MeshBuffer{{Handle: vertices.Handle()}},
+		Indices:  materialsystem.MeshBuffer{Handle: indices.Handle()}, IndexType: vulkan.Index32, Count: 36,
+	}
+	id := list.Add(materialsystem.Object[scene.Instance]{Instance: steel, Mesh: crate, Data: scene.Instance{Model: model}})
+
+	list.SetData(id, scene.Instance{Model: moved})
+	err = list.Record(recorder, pass, func(r *vulkan.Recorder) { r.BindSet(0, frameSet) })
+	return err
+}
