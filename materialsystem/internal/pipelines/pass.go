@@ -32,6 +32,7 @@ type Pass struct {
 	desc     PassDesc
 	mirrored bool
 	id       string // in a usage list
+	boundID  string // in one from the bound way
 	warned   atomic.Bool
 
 	warnedOfSemantic atomic.Bool
@@ -78,6 +79,7 @@ type Prepared struct {
 // NewPass returns a pass. A mirrored one takes the other winding as the front.
 func (r *Registry) NewPass(desc PassDesc, mirrored bool) *Pass {
 	p := &Pass{registry: r, desc: desc, mirrored: mirrored, id: passID(&desc, mirrored), programs: map[*Program]struct{}{}, merged: map[familyKey]*claim{}}
+	p.boundID = boundID(desc, mirrored)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var sharers [lanes]int

@@ -28,6 +28,23 @@ func passID(desc *PassDesc, mirrored bool) string {
 	return id
 }
 
+// boundID returns the id that a pass had before its layout gained the buffer that a table
+// reads for each instance. A list from the bound way names it so.
+func boundID(desc PassDesc, mirrored bool) string {
+	isForTable := map[uint32]bool{}
+	for _, at := range desc.Vertex.Attributes {
+		if isInstanceSemantic(at.Semantic) {
+			isForTable[at.Buffer] = true
+		}
+	}
+	for location, at := range desc.Vertex.Attributes {
+		if isForTable[at.Buffer] {
+			desc.Vertex.Attributes[location] = vulkan.VertexAttribute{}
+		}
+	}
+	return passID(&desc, mirrored)
+}
+
 // noteUse adds a pipeline to the usage list if it was ever bound. It needs the lock.
 func (r *Registry) noteUse(p *Program, prepared *Prepared) {
 	switch {
@@ -78,7 +95,8 @@ func (p *Preload) Add(entry usage.Entry, program *Program) error {
 
 	var errs []error
 	for _, pass := range open {
-		if slices.Contains(entry.Passes, pass.id) {
+		wasBoundThere := program.Table != nil && slices.Contains(entry.Passes, pass.boundID)
+		if wasBoundThere || slices.Contains(entry.Passes, pass.id) {
 			errs = append(errs, p.add(pass, program))
 		}
 	}

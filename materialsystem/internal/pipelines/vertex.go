@@ -26,14 +26,16 @@ func (p *Pass) supplies(input *reflect.Variable) bool {
 	return attribute.Format != 0 && (input.Semantic == "" || strings.EqualFold(input.Semantic, attribute.Semantic))
 }
 
-// instancePrefix starts the semantic of an input that a table cannot do without.
-const instancePrefix = "INSTANCE_"
+// isInstanceSemantic reports whether it marks an input that a table cannot do without.
+func isInstanceSemantic(semantic string) bool {
+	return strings.HasPrefix(strings.ToUpper(semantic), "INSTANCE_")
+}
 
 // checkInstanceInputs refuses to draw every object at the origin, or from row 0.
 func (p *Pass) checkInstanceInputs(program *Program, linked *material.Pass) error {
 	for i := range linked.Inputs {
 		input := &linked.Inputs[i]
-		isNeeded := program.Table.HasRows() && strings.HasPrefix(strings.ToUpper(input.Semantic), instancePrefix)
+		isNeeded := program.Table.HasRows() && isInstanceSemantic(input.Semantic)
 		if isNeeded && !p.supplies(input) {
 			return fmt.Errorf("to draw from a table, the vertex layout needs an attribute with the Semantic %q at location %d", input.Semantic, input.Location)
 		}
