@@ -118,24 +118,28 @@ func (f tableRows) arrangeSeats(b *programBuilder) {
 	}
 }
 
-// partNamed returns the part that has a name in a link.
-func partNamed(parts []*placedPart, layer string) *placedPart {
-	return parts[slices.IndexFunc(parts, func(p *placedPart) bool { return p.layer() == layer })]
+// partsByLayer returns the first part that has each name in a link.
+func partsByLayer(parts []*placedPart) map[string]*placedPart {
+	named := map[string]*placedPart{}
+	for _, p := range slices.Backward(parts) {
+		named[p.layer()] = p
+	}
+	return named
 }
 
-func choicesOf(result *shaderlink.Result, parts []*placedPart, hooks []string) []tabulate.Choice {
+func choicesOf(result *shaderlink.Result, named map[string]*placedPart, hooks []string) []tabulate.Choice {
 	choices := make([]tabulate.Choice, len(result.Choices))
 	for i, c := range result.Choices {
 		choices[i].List = listWord(hooks, c.Hook)
 		for _, call := range c.Calls {
-			choices[i].Cases = append(choices[i].Cases, tabulate.Case{Call: call.ID, Seat: partNamed(parts, call.Layer).seat})
+			choices[i].Cases = append(choices[i].Cases, tabulate.Case{Call: call.ID, Seat: named[call.Layer].seat})
 		}
 	}
 	return choices
 }
 
 // memoriesOf finds the variables that two occurrences of a layer could disagree about.
-func memoriesOf(result *shaderlink.Result, parts []*placedPart) map[int]tabulate.Memory {
+func memoriesOf(result *shaderlink.Result, named map[string]*placedPart) map[int]tabulate.Memory {
 	isInitialized := map[string]bool{}
 	for _, c := range result.Choices {
 		if c.Hook == "" {
@@ -153,7 +157,7 @@ func memoriesOf(result *shaderlink.Result, parts []*placedPart) map[int]tabulate
 		if !isOwn {
 			continue
 		}
-		p := partNamed(parts, v.Layer)
+		p := named[v.Layer]
 		isVarying := p.Globals[v.ID] != nil && p.Globals[v.ID].Varying >= 0
 		if p.occurrences > 1 && (v.Written || isVarying || isInitialized[v.Layer]) {
 			memories[p.seat] = tabulate.Memory{Variables: append(memories[p.seat].Variables, id), Occurrences: p.occurrences}

@@ -37,7 +37,7 @@ func (f tableRows) holds(r *declare.Resource) bool {
 	case reflect.UniformBuffer:
 		return true
 	case reflect.CombinedImageSampler, reflect.SampledImage, reflect.Sampler:
-		return f.holdsTextures && r.Sizing != reflect.Unbounded
+		return f.holdsTextures && !r.IsHostsArray()
 	}
 	return false
 }
@@ -146,8 +146,9 @@ func (f tableRows) finish(b *programBuilder, result *shaderlink.Result, parts []
 		}
 	}
 	if f.merges {
-		plan.Choices = choicesOf(result, parts, b.template.Hooks)
-		plan.Memories = memoriesOf(result, parts)
+		named := partsByLayer(parts)
+		plan.Choices = choicesOf(result, named, b.template.Hooks)
+		plan.Memories = memoriesOf(result, named)
 	}
 	m, uses, err := tabulate.Rewrite(result.Module, plan)
 	if err != nil {

@@ -33,8 +33,10 @@ func NewLayerSet(materials ...*Material) *LayerSet {
 				named.libraries = append(named.libraries, p.name)
 			}
 		}
+		constants := m.changedConstants()
 		for i := range m.resolved.Layers {
-			layer := m.codeOfLayer(&m.resolved.Layers[i])
+			own := &m.resolved.Layers[i]
+			layer := codeOfLayer(own, constants[own.Name])
 			if key := m.Template.Name + layer.Name; !layer.Disabled && !seen[key] {
 				seen[key] = true
 				named.layers = append(named.layers, layer)
@@ -56,15 +58,25 @@ func (n *namedLayers) sort() {
 	}
 }
 
-// codeOfLayer returns a layer with only what decides its code. Its name spells all of that.
-func (m *Material) codeOfLayer(l *Layer) Layer {
-	code := Layer{Shader: l.Shader, Disabled: l.Disabled, Params: map[string]any{}}
+// changedConstants returns the values that are not the defaults, by layer and then by name.
+func (m *Material) changedConstants() map[string]map[string]any {
+	changed := map[string]map[string]any{}
 	for _, p := range m.Params.List {
-		name, isOwn := strings.CutPrefix(p.Name, l.Name+".")
-		if isOwn && p.Kind == ConstantParam && p.Value != p.Default {
-			code.Params[name] = p.Value
+		if p.Kind != ConstantParam || p.Value == p.Default {
+			continue
 		}
+		layer, name, _ := strings.Cut(p.Name, ".")
+		if changed[layer] == nil {
+			changed[layer] = map[string]any{}
+		}
+		changed[layer][name] = p.Value
 	}
+	return changed
+}
+
+// codeOfLayer returns a layer with only what decides its code. Its name spells all of that.
+func codeOfLayer(l *Layer, constants map[string]any) Layer {
+	code := Layer{Shader: l.Shader, Disabled: l.Disabled, Params: constants}
 	if l.isBlended() {
 		code.Opacity = new(1.0)
 	}

@@ -53,14 +53,13 @@ func (f tableRows) checkMerges(p part, t *Template) error {
 	return nil
 }
 
-// seatFor returns the parts of a merged program that run a layer, or nil.
-func (p *program) seatFor(layer []part) []placedPart {
+// seats returns the parts of a merged program that run each layer, by [versionsOf].
+func (p *program) seats() map[[3]hash][]placedPart {
+	seats := map[[3]hash][]placedPart{}
 	for seat := range stacked(p.parts) {
-		if versionsOf(seat) == versionsOf(layer) {
-			return seat
-		}
+		seats[versionsOf(seat)] = seat
 	}
-	return nil
+	return seats
 }
 
 // sharedFor returns a merged program's part for the material's main module or library at an index, or nil.
@@ -84,8 +83,9 @@ func (k *tabling) checkFits(merged *program) error {
 	}
 	occurred := map[int]int{}
 	words := merged.lookWords
+	seats := merged.seats()
 	for layer := range stacked(k.parts) {
-		seat := merged.seatFor(layer)
+		seat := seats[versionsOf(layer)]
 		if seat == nil {
 			return fmt.Errorf("%s is not among the merged layers, with these constants and this mask", layer[0].name)
 		}
@@ -115,8 +115,9 @@ func (k *tabling) addMerged(merged *program) {
 
 	lists := map[string][]uint32{}
 	occurred := map[int]uint32{}
+	seats := merged.seats()
 	for layer := range stacked(k.parts) {
-		seat := merged.seatFor(layer)
+		seat := seats[versionsOf(layer)]
 		s := seat[0].seating
 		entry := len(t.Words) - t.Start
 		t.Words = append(t.Words, make([]uint32, s.entryWords)...)

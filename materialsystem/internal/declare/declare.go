@@ -208,9 +208,16 @@ func (d *declarer) resource(r *reflect.Resource) Resource {
 	return res
 }
 
+// IsHostsArray reports whether it is an array that is too long for a material to fill.
+func (r *Resource) IsHostsArray() bool { return isHostsArray(r.Resource) }
+
+func isHostsArray(r *reflect.Resource) bool {
+	return r.Sizing == reflect.Unbounded || r.Count > maxTextures
+}
+
 func (d *declarer) kindOf(r *reflect.Resource) Kind {
 	switch {
-	case r.Sizing == reflect.Unbounded || r.Count > maxTextures:
+	case isHostsArray(r):
 	case r.Descriptor == reflect.Sampler:
 		return SamplerParam
 	case r.Descriptor == reflect.StorageBuffer && r.Count == 1:

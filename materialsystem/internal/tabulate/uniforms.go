@@ -7,8 +7,13 @@ import (
 	"github.com/sinter/sinter/spirv"
 )
 
-// maxLoadWords bounds the code for one load, which has instructions for each word.
-const maxLoadWords = 4096
+// A load has instructions for each word, so a short one could make any amount of code.
+const (
+	maxLoadWords = 4096
+	// maxCopiedWords is for all of a stage's loads that are larger than any matrix.
+	maxCopiedWords = 32768
+	maxMatrixWords = 32
+)
 
 // address stands for a pointer into a uniform block. All its distances are in words.
 type address struct {
@@ -26,8 +31,8 @@ type uniformReader struct {
 	*rewriter
 	addresses map[spirv.ID]address
 	members   map[spirv.ID][]spv.Member
-	// loaded counts the words of the current load.
-	loaded int
+	// loaded counts the words of the current load, and copied those of the large ones so far.
+	loaded, copied int
 }
 
 func (r *rewriter) readUniforms() error {
@@ -44,6 +49,12 @@ func (r *rewriter) readUniforms() error {
 		}
 		if err := u.replace(at, in, pointer); err != nil {
 			return fmt.Errorf("a table cannot hold %s: %w", r.describe(pointer), err)
+		}
+		if u.loaded > maxMatrixWords {
+			u.copied += u.loaded
+		}
+		if u.copied > maxCopiedWords {
+			return fmt.Errorf("it copies over %d words of uniforms in whole arrays and structs, which is the limit for a table; read them element by element", maxCopiedWords)
 		}
 	}
 	return nil
