@@ -1,0 +1,6 @@
+#version 450
+#include <sinter/surface.glsl>
+
+layout(location = 15) in float shrink;  // @default 0.75 @semantic SHRINK
+
+void displace(inout Vertex v) { v.position *= shrink; }
