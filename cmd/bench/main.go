@@ -13,6 +13,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"runtime/pprof"
 	"strings"
 	"time"
 )
@@ -29,15 +30,33 @@ type bench struct {
 func main() {
 	filter := flag.String("run", "", "`SUITE[/ROW]`: regular expressions for the suites, and the rows of them, to run")
 	budget := flag.Duration("time", time.Second, "how long to spend on each comparison")
+	profile := flag.String("cpuprofile", "", "write a profile of the whole run to `FILE`")
 	flag.Parse()
 	// cmd/bench/run sets this for the peers in this process. It would slow the start of others.
 	os.Unsetenv("LD_PRELOAD")
 	// Otherwise Mesa would compile each shader in the first round only.
 	os.Setenv("MESA_SHADER_CACHE_DISABLE", "true")
-	if err := run(*filter, *budget); err != nil {
+	if err := profiled(*profile, func() error { return run(*filter, *budget) }); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+// profiled makes a call, with a CPU profile if path is not empty.
+func profiled(path string, call func() error) error {
+	if path == "" {
+		return call()
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return errors.Join(err, file.Close())
+	}
+	err = call()
+	pprof.StopCPUProfile()
+	return errors.Join(err, file.Close())
 }
 
 func run(filter string, budget time.Duration) error {

@@ -22,6 +22,13 @@ uint sinterRow() { return row; }
 void main() { gl_Position = model[3]; }
 `
 
+// listedFiles is a crowd's files with a template that can draw from a table.
+func listedFiles() fstest.MapFS {
+	files := crowdFiles()
+	files["crowd.vert"] = &fstest.MapFile{Data: []byte(listedVertex)}
+	return files
+}
+
 // listedCrowd is a crowd in a table, and a list of it.
 type listedCrowd struct {
 	*crowd
@@ -35,9 +42,7 @@ type listedCrowd struct {
 // compareLists times all that a draw list does in a frame, its uploads included.
 // The materials still have a pipeline each, and the list gets the instances unsorted.
 func (b *bench) compareLists(s *stand, inC peer) error {
-	files := crowdFiles()
-	files["crowd.vert"] = &fstest.MapFile{Data: []byte(listedVertex)}
-	return s.withCrowdIn(materialsystem.Table, files, usualMaterials, usualInstances, func(c *crowd) (err error) {
+	return s.withCrowdIn(materialsystem.Table, listedFiles(), usualMaterials, usualInstances, func(c *crowd) (err error) {
 		c.pass = c.system.NewPass(materialsystem.PassDesc{Name: "forward", Target: s.target.Target(), Vertex: forward.WithInstances(vulkan.VertexLayout{}, 0)})
 		if err := c.system.Warm(context.Background(), c.materials, []*materialsystem.Pass{c.pass}, nil); err != nil {
 			return err

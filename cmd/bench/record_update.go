@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/vulkan"
 )
 
@@ -38,15 +39,23 @@ func (s *stand) updating(update func(r *vulkan.Recorder, level float32) error) s
 // from one array, and then at ten times the size.
 func (b *bench) Update() error {
 	return onStand(vulkan.Config{}, func(s *stand) error {
-		return s.withCrowd(usualMaterials, usualInstances, func(usual *crowd) error {
-			return errors.Join(b.compareUpdating(usual), b.countUpdates(usual), s.withCrowd(usualMaterials, 10*usualInstances, func(large *crowd) error {
-				return b.compare(row{"update a colour", "Go", "100,000 instances"}, s.updating(large.update), peer{"a tenth as many", s.updating(usual.update), within(12)})
-			}))
+		return errors.Join(b.updateIn(s, materialsystem.Bound), b.updateIn(s, materialsystem.Table))
+	})
+}
+
+func (b *bench) updateIn(s *stand, way materialsystem.Way) error {
+	work := fmt.Sprintf("update a colour, %v", way)
+	return s.withCrowdIn(way, listedFiles(), usualMaterials, usualInstances, func(usual *crowd) error {
+		if err := errors.Join(b.compareUpdating(work, usual), b.countUpdates(work, usual)); err != nil {
+			return err
+		}
+		return s.withCrowdIn(way, listedFiles(), usualMaterials, 10*usualInstances, func(large *crowd) error {
+			return b.compare(row{work, "Go", "100,000 instances"}, s.updating(large.update), peer{"a tenth as many", s.updating(usual.update), within(12)})
 		})
 	})
 }
 
-func (b *bench) compareUpdating(c *crowd) error {
+func (b *bench) compareUpdating(work string, c *crowd) error {
 	blocks := make([][64]float32, len(c.instances)) // at the alignment that any device accepts
 	buffer, err := c.device.NewBuffer(vulkan.BufferDesc{Usage: vulkan.UniformUsage, Data: vulkan.Bytes(blocks)})
 	if err != nil {
@@ -59,10 +68,10 @@ func (b *bench) compareUpdating(c *crowd) error {
 		}
 		return errors.Join(buffer.Write(0, vulkan.Bytes(blocks)), c.device.RecordUploads(r.Handle()))
 	}
-	return b.compare(row{"update a colour", "Go", crowdSize}, c.updating(c.update), peer{"uploading every block", c.updating(whole), target{}})
+	return b.compare(row{work, "Go", crowdSize}, c.updating(c.update), peer{"uploading every block", c.updating(whole), within(2)})
 }
 
-func (b *bench) countUpdates(c *crowd) error {
+func (b *bench) countUpdates(work string, c *crowd) error {
 	var least, uploaded uint64 = ^uint64(0), 0
 	for level := range 4 {
 		before := c.device.Stats().UploadedBytes
@@ -75,8 +84,12 @@ func (b *bench) countUpdates(c *crowd) error {
 		}
 		uploaded = (c.device.Stats().UploadedBytes - before) / uint64(len(c.instances))
 	}
-	b.figure(row{"update a colour: allocations", "Go", crowdSize}, fmt.Sprint(least), "0", least == 0)
-	b.figure(row{"update a colour: bytes uploaded for each", "Go", crowdSize}, fmt.Sprint(uploaded), "at most 16", uploaded <= 16)
+	b.figure(row{work + ": allocations", "Go", crowdSize}, fmt.Sprint(least), "0", least == 0)
+	most := uint64(16)
+	if way, _ := c.materials[0].Way(); way != materialsystem.Bound {
+		most = 48 // the whole block, since one copy costs less than many
+	}
+	b.figure(row{work + ": bytes uploaded for each", "Go", crowdSize}, fmt.Sprint(uploaded), fmt.Sprint("at most ", most), uploaded <= most)
 	return nil
 }
 

@@ -182,8 +182,14 @@ const allDirty = ^uint64(0)
 // grain is the base-2 logarithm of the bytes that a bit of dirty stands for.
 func (in *Instance) grain() int { return max(bits.Len(uint(len(in.values)-1))-6, 2) }
 
+// markDirty has the next flush upload some of the values, which have been written.
 func (in *Instance) markDirty(offset, size int) {
 	if size == 0 {
+		return
+	}
+	// Copying now spares the flush a second visit to the instance. Values that have outgrown their slot wait for the new one.
+	if p := in.slot.page; p != nil && p.mirror != nil && len(in.values) <= int(in.slot.stride) {
+		p.mirror.writeBytes(int(in.slot.offset)+offset, in.values[offset:][:size])
 		return
 	}
 	grain := in.grain()

@@ -23,6 +23,8 @@ type form interface {
 // uniforms, and a slot that is given back can be taken again at once.
 type page struct {
 	form form
+	// mirror is the host's copy of the page, if it has one. The device sees only what a flush uploads from it.
+	mirror *heap
 	// The rest is for a uniform buffer of equal slots.
 	buffer *vulkan.Buffer
 	slots  uint32

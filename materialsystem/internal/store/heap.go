@@ -81,7 +81,7 @@ func (h *heap) writeBytes(offset int, data []byte) {
 // markDirty takes bytes.
 func (h *heap) markDirty(offset, size int) {
 	const chunkBytes = 4 * chunkWords
-	for chunk := offset / chunkBytes; chunk*chunkBytes < offset+size; chunk++ {
+	for chunk := uint(offset) / chunkBytes; chunk*chunkBytes < uint(offset+size); chunk++ {
 		h.dirty[chunk/64] |= 1 << (chunk % 64)
 	}
 	h.isDirty = true

@@ -43,7 +43,7 @@ type Table struct {
 // NewTable returns a table for a store to take over. hosts may be nil.
 func NewTable(device *vulkan.Device, hosts HostTextures) (*Table, error) {
 	t := &Table{device: device, heap: newHeap(), hosts: hosts, hasArray: hosts == nil && device.CanIndexTextures()}
-	t.page.form = t
+	t.page = page{form: t, mirror: &t.heap}
 	stages := stagesOf(device)
 	bindings := []vulkan.Binding{{Binding: tabulate.BufferBinding, Type: reflect.StorageBuffer, Stages: stages}}
 	if t.hasArray {

@@ -20,6 +20,8 @@ type Plan[T any] struct {
 	length int
 	// low and high bound the float32 values that need no closer look.
 	low, high float32
+	// floats is the number of moves if together they are one copy, as for most vectors, and otherwise 0.
+	floats int
 }
 
 // shape is how the numbers of a Go type go into a slot.
@@ -49,7 +51,23 @@ func NewPlan[T any](s Slot) (*Plan[T], error) {
 		p.length = s.parts()
 		return p, p.addParts(s, t, p.length, 0)
 	}
-	return p, p.add(s, t, 0)
+	if err := p.add(s, t, 0); err != nil {
+		return p, err
+	}
+	if p.isOneCopy() {
+		p.floats = len(p.moves)
+	}
+	return p, nil
+}
+
+// isOneCopy reports whether the value is float32s that lie side by side, in Go and in the slot.
+func (p *shape) isOneCopy() bool {
+	for i, m := range p.moves {
+		if m.slot != nil || m.from != uintptr(4*i) || m.to != p.slot.Offset+4*i {
+			return false
+		}
+	}
+	return !p.dynamic
 }
 
 func (p *shape) add(s Slot, t goreflect.Type, from uintptr) error {
@@ -90,10 +108,16 @@ func (p *shape) addParts(s Slot, t goreflect.Type, length int, from uintptr) err
 // Encode is [Slot.Encode]. It allocates nothing if T has a fixed shape or is a
 // slice of such a type, and the value fits.
 func (p *Plan[T]) Encode(block []byte, value T) error {
-	base, usual := unsafe.Pointer(&value), !p.dynamic && len(block) >= p.end
+	base := unsafe.Pointer(&value)
+	usual := !p.dynamic && len(block) >= p.end
+	if usual && p.floats > 0 && p.areInRange(unsafe.Slice((*float32)(base), p.floats)) {
+		copy(block[p.slot.Offset:], unsafe.Slice((*byte)(base), 4*p.floats))
+		return nil
+	}
 	if p.length >= 0 {
 		header := *(*[]byte)(base) // every slice has this layout
-		base, usual = unsafe.Pointer(unsafe.SliceData(header)), usual && len(header) == p.length
+		base = unsafe.Pointer(unsafe.SliceData(header))
+		usual = usual && len(header) == p.length
 	}
 	if !usual || !p.fits(base) {
 		return p.slot.Encode(block, value) // slower, and it words the error
@@ -109,10 +133,22 @@ func (p *Plan[T]) Encode(block []byte, value T) error {
 	return nil
 }
 
+func (p *Plan[T]) areInRange(floats []float32) bool {
+	for _, f := range floats {
+		if !p.isInRange(f) {
+			return false
+		}
+	}
+	return true
+}
+
+// isInRange is false for NaN too.
+func (p *Plan[T]) isInRange(f float32) bool { return p.low <= f && f <= p.high }
+
 func (p *Plan[T]) fits(base unsafe.Pointer) bool {
 	for _, m := range p.moves {
 		if from := unsafe.Add(base, m.from); m.slot == nil {
-			if f := *(*float32)(from); !(p.low <= f && f <= p.high) { // NaN fails too
+			if !p.isInRange(*(*float32)(from)) {
 				return false
 			}
 		} else if _, err := m.slot.convert(load(from, m.kind)); err != nil {
