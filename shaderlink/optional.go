@@ -17,6 +17,8 @@ type Optional struct {
 	IsOutput bool
 	// Location is the first that it takes, and Locations how many.
 	Location, Locations, Component uint32
+	// Index is 1 for the second colour of dual-source blending, which shares a location with the first.
+	Index uint32
 	// Semantic, unless it is empty, is the name under which it is supplied.
 	Semantic string
 	// Default holds an input's components, column by column. Each element of an
@@ -37,6 +39,7 @@ func Optionals(m *spirv.Module) ([]Optional, error) {
 		o := Optional{ID: n.ID, Name: index.Name(n.ID), IsOutput: n.IsOutput, Semantic: n.Semantic, Default: n.Default}
 		o.Location, _ = index.Decoration(n.ID, spirv.DecorationLocation)
 		o.Component, _ = index.Decoration(n.ID, spirv.DecorationComponent)
+		o.Index, _ = index.Decoration(n.ID, spirv.DecorationIndex)
 		if components := index.Components(m.Pointee(m.Def(n.ID)), 0); len(components) > 0 {
 			o.Locations = slices.Max(components)/spv.ComponentsPerLocation + 1
 		}
@@ -90,8 +93,9 @@ type omitter struct {
 func (o *omitter) isAt(variable spirv.Inst, optional Optional) bool {
 	location, isPlaced := o.index.Decoration(variable.Result(), spirv.DecorationLocation)
 	component, _ := o.index.Decoration(variable.Result(), spirv.DecorationComponent)
+	index, _ := o.index.Decoration(variable.Result(), spirv.DecorationIndex)
 	isOutput := spirv.StorageClass(variable[3]) == spirv.StorageClassOutput
-	return isPlaced && location == optional.Location && component == optional.Component && isOutput == optional.IsOutput
+	return isPlaced && location == optional.Location && component == optional.Component && index == optional.Index && isOutput == optional.IsOutput
 }
 
 // makePrivate declares what the variable needs in its own place, since debug

@@ -58,3 +58,19 @@ void main() { vec4 p = position; gl_Position = lifted(p); extra.xy = turn[cell.x
 		}
 	}
 }
+
+func TestOmitTellsTheTwoColoursOfDualSourceBlendingApart(t *testing.T) {
+	main := source(t, "main.frag", `layout(location = 0, index = 0) out vec4 color;
+layout(location = 0, index = 1) out vec4 factor; // @semantic FACTOR
+void main() { color = vec4(1); factor = vec4(0.5); }`)
+	optionals, err := shaderlink.Optionals(main.Module())
+	if err != nil {
+		t.Fatal(err)
+	}
+	without, err := shaderlink.Omit(main.Module(), optionals...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	oracle.Validate(t, without)
+	expectCounts(t, without, map[string]int{" Location ": 1, " Index 0": 1, " Index 1": 0})
+}

@@ -68,12 +68,15 @@ func refill(fresh, target string) error {
 	if err != nil {
 		return err
 	}
-	defer old.Remove()
 	r := refiller{fresh: fresh, target: target, old: old.Path}
-	if err := r.run(); err != nil {
-		return errors.Join(err, r.undo())
+	err = r.run()
+	if err != nil {
+		if undoErr := r.undo(); undoErr != nil {
+			return fmt.Errorf("%w; and the files that could not be put back are in %s: %w", err, old.Path, undoErr)
+		}
 	}
-	return nil
+	old.Remove()
+	return err
 }
 
 type refiller struct {
