@@ -101,8 +101,8 @@ func _(forward *materialsystem.Pass, model mgl32.Mat4, recorder *vulkan.Recorder
 	use(draw, err)
 }
 
-func _(frame *scene.Frame, p, d, candela [3]float32) {
-	fits := frame.AddSpot(scene.Spot{Position: p, Direction: d, Color: candela, InnerAngle: 0.3, OuterAngle: 0.5})
+func _(frame *scene.Frame, position, direction, candela [3]float32) {
+	fits := frame.AddSpot(scene.Spot{Position: position, Direction: direction, Color: candela, InnerAngle: 0.3, OuterAngle: 0.5})
 	use(fits)
 }
 
@@ -136,8 +136,10 @@ func _(device *vulkan.Device, vertices, indices *vulkan.Buffer, steel *materials
 	}
 	defer list.Close()
 	crate := &materialsystem.Mesh{
-		Vertices: []materialsystem.MeshBuffer{{Handle: vertices.Handle()}},
-		Indices:  materialsystem.MeshBuffer{Handle: indices.Handle()}, IndexType: vulkan.Index32, Count: 36,
+		Vertices:  []materialsystem.MeshBuffer{{Handle: vertices.Handle()}},
+		Indices:   materialsystem.MeshBuffer{Handle: indices.Handle()},
+		IndexType: vulkan.Index32,
+		Count:     36,
 	}
 	id := list.Add(materialsystem.Object[scene.Instance]{Instance: steel, Mesh: crate, Data: scene.Instance{Model: model}})
 
