@@ -22,14 +22,15 @@ type backlog struct {
 // placedInstance is one that has a new slot or group, with what it drew before.
 type placedInstance struct {
 	*Instance
+	// isNew says that it had no group, and so drew nothing of its own.
+	isNew        bool
 	before       Drawn
 	beforeOffset uint32
 }
 
 // bindsAsBefore is for once its group has been refreshed.
 func (p *placedInstance) bindsAsBefore() bool {
-	isNew := p.before == Drawn{}
-	return isNew || p.group.bindsAs(p.before) && (p.offset == p.beforeOffset || p.group.start != 0)
+	return p.isNew || p.group.bindsAs(p.before) && (p.offset == p.beforeOffset || p.group.start != 0)
 }
 
 type staleGroup struct {
@@ -127,6 +128,7 @@ func (s *Store) flush() error {
 func (in *Instance) flush() error {
 	s := in.material.store
 	v := in.material.Version()
+	in.hasBeenFlushed = true
 	switch {
 	case in.closed:
 		s.leave(in.group)
@@ -163,7 +165,7 @@ func (in *Instance) place(v *Version) error {
 		in.dirty = allDirty
 	}
 	before := in.group
-	placed := placedInstance{Instance: in, beforeOffset: in.offset}
+	placed := placedInstance{Instance: in, isNew: before == nil, beforeOffset: in.offset}
 	if before != nil {
 		placed.before = before.Drawn
 	}

@@ -56,6 +56,8 @@ func (h *heap) take(words int) span {
 	for int(h.end) > len(h.words) {
 		h.resize(2 * len(h.words))
 	}
+	// The device's words are undefined there, and write would not upload zeros over zeros.
+	h.markDirty(4*int(taken.offset), 4*int(size))
 	return taken
 }
 

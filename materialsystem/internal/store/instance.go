@@ -32,6 +32,8 @@ type upkeep struct {
 	// misplaced says that its slot or its group may not suit its look and version.
 	misplaced      bool
 	queued, closed bool
+	// hasBeenFlushed says that the device has its row, if it has one. Recording reads it, and only a flush changes it.
+	hasBeenFlushed bool
 	// isBase marks the one from [Material.Base].
 	isBase bool
 }
@@ -156,6 +158,9 @@ func (in *Instance) StandIn() *Instance {
 	fallback := in.material.fallback
 	if fallback == nil || in.isSettled() {
 		return in
+	}
+	if in.row != 0 && !in.hasBeenFlushed {
+		return in // the fallback's shaders would read a row that is not there yet
 	}
 	fallback = fallback.StandIn()
 	if fallback.isSettled() && fallback.group.Fault != nil && in.material.Version() != nil {
