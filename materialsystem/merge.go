@@ -1,8 +1,10 @@
 package materialsystem
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/batch"
 	"github.com/sinter/sinter/materialsystem/material"
@@ -46,7 +48,12 @@ func (s *System) Merge(ctx context.Context, desc MergeDesc) error {
 		options := *s.reloader.Tables()
 		options.Layers = material.NewLayerSet(samples...)
 		tables, err := tablesOf(ctx, loader.Loader, samples, options)
-		if err != nil {
+		if err != nil { // seldom, so only then is each sample linked for a table of its own
+			samples = whollyInTable(ctx, loader.Loader, samples, options)
+			options.Layers = material.NewLayerSet(samples...)
+			tables, err = tablesOf(ctx, loader.Loader, samples, options)
+		}
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
 		s.pipelines.ForgetMerged()
@@ -95,6 +102,15 @@ func tablesOf(ctx context.Context, l *material.Loader, samples []*material.Mater
 		return tables[i].SetFault
 	})
 	return tables, err
+}
+
+// whollyInTable leaves out the materials with code that a table cannot serve, which would stop all the others from merging.
+func whollyInTable(ctx context.Context, l *material.Loader, samples []*material.Material, options material.TableOptions) []*material.Material {
+	options.Layers = nil
+	return slices.DeleteFunc(samples, func(m *material.Material) bool {
+		table, err := l.Table(ctx, m, options)
+		return err != nil || table.Why != ""
+	})
 }
 
 func (s *System) createMerged(ctx context.Context, samples []*material.Material, tables []*material.Table, passes []*Pass) error {

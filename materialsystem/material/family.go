@@ -69,7 +69,7 @@ func (f *family) chooseLibraries() []part {
 			continue
 		}
 		isNeeded := p.ofTemplate || slices.Contains(own, p.name)
-		clashes := f.form.checkMerges(p, f.template) != nil
+		clashes := f.form.checkResources(p, f.template) != nil
 		for name := range p.exports {
 			clashes = clashes || isCalled[name] && isTaken[name]
 		}
@@ -117,10 +117,10 @@ func (f *family) chooseLayers(shared []part) (chosen []part) {
 	seen := map[[3]hash]bool{}
 	for layer := range stacked(f.parts) {
 		locations := 0
-		fits := !seen[versionsOf(layer)]
+		fits := !seen[versionsOf(layer)] && checkLayerCode(layer, shared, f.template) == nil
 		for _, p := range layer {
 			locations += p.varyingLocations()
-			fits = fits && f.form.checkMerges(p, f.template) == nil && f.isSatisfied(p, shared)
+			fits = fits && f.form.checkResources(p, f.template) == nil && f.isSatisfied(p, shared)
 		}
 		if fits && locations <= max(spare, 0) {
 			seen[versionsOf(layer)] = true

@@ -57,9 +57,6 @@ func versionsOf[P interface{ plain() part }](layer []P) (versions [3]hash) {
 	return versions
 }
 
-// cuts reports whether a part can discard, or have the built-in templates do so.
-func (p part) cuts() bool { return p.discards || p.role == layerRole && p.exports["cutout"] }
-
 // varyingLocations counts those of a part.
 func (p part) varyingLocations() (count int) {
 	for _, g := range p.Varyings {

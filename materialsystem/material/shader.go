@@ -44,7 +44,8 @@ type shader struct {
 	// base is what it is a variant of, by overrides, or nil.
 	base      *shader
 	overrides spirv.Overrides
-	discards  bool
+	// effects is worked out on first need, which only merging brings.
+	effects func() effects
 
 	imports []string
 	exports map[string]bool
@@ -183,17 +184,6 @@ func (s *shader) overridesWith(id uint32, bits uint64) spirv.Overrides {
 	return overrides
 }
 
-// hasDiscard reports whether any of a module's code ends or demotes a fragment.
-func hasDiscard(m *spirv.Module) bool {
-	for _, in := range m.Insts(m.Section(spirv.SectionFunctions)) {
-		switch in.Op() {
-		case spirv.OpKill, spirv.OpTerminateInvocation, spirv.OpDemoteToHelperInvocation:
-			return true
-		}
-	}
-	return false
-}
-
 func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version hash) (*shader, error) {
 	s := &shader{name: name, version: version, source: m, exports: map[string]bool{}}
 	var err error
@@ -223,12 +213,12 @@ func newShader(name string, m *spirv.Module, overrides spirv.Overrides, version 
 	if s.unit, err = shaderlink.Prepare(m); err != nil {
 		return nil, err
 	}
-	s.discards = hasDiscard(m)
 	s.optionals.variants = new(sync.Map)
 	s.optionals.list, err = shaderlink.Optionals(m)
 	if err != nil {
 		return nil, err
 	}
+	s.effects = sync.OnceValue(func() effects { return effectsOf(s.unit.Module(), s.optionals.list) })
 	var linkage []byte
 	for _, symbol := range s.unit.Imports() {
 		s.imports = append(s.imports, symbol.Name)

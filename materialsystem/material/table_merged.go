@@ -11,9 +11,14 @@ import (
 func (k *tabling) linkMerged(set *LayerSet) (*program, error) {
 	form := k.form
 	form.merges = true
-	form.cuts = slices.ContainsFunc(k.parts, func(p part) bool { return p.layer() != "" && p.cuts() })
+	form.cuts = slices.ContainsFunc(k.parts, part.cuts)
 	for _, p := range k.parts {
-		if err := form.checkMerges(p, k.m.Template); err != nil {
+		if err := form.checkResources(p, k.m.Template); err != nil {
+			return nil, err
+		}
+	}
+	for layer := range stacked(k.parts) {
+		if err := checkLayerCode(layer, k.parts, k.m.Template); err != nil {
 			return nil, err
 		}
 	}
@@ -32,25 +37,6 @@ func (k *tabling) linkMerged(set *LayerSet) (*program, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-// checkMerges says what keeps a part out of merged code, if anything.
-func (f tableRows) checkMerges(p part, t *Template) error {
-	for i := range p.Resources {
-		r := &p.Resources[i]
-		switch {
-		case t.owns(r) || r.Unfit != nil || f.holds(r):
-		case (tableRows{holdsTextures: true}).holds(r):
-			return fmt.Errorf("%s has textures, and they cannot be in a shared array, which takes descriptor indexing", p.name)
-		default:
-			return fmt.Errorf("%s declares %s, and a row cannot hold a %v", p.name, r.Label(), r.Descriptor)
-		}
-	}
-	callsHook := slices.ContainsFunc(p.imports, func(name string) bool { return slices.Contains(t.Hooks, name) })
-	if p.layer() != "" && p.HasPrivates && callsHook {
-		return fmt.Errorf("%s both calls a hook and has global variables, so its occurrences could not be kept apart", p.name)
-	}
-	return nil
 }
 
 // seats returns the parts of a merged program that run each layer, by [versionsOf].
@@ -106,7 +92,7 @@ func (k *tabling) checkFits(merged *program) error {
 func (k *tabling) addMerged(merged *program) {
 	t, hooks, own := k.t, k.m.Template.Hooks, k.m.program.parts
 	t.Merged = k.codeOf(merged)
-	t.Merged.Family = fmt.Sprint(k.m.Template.Name, " ", slices.ContainsFunc(k.parts, part.cuts))
+	t.Merged.Family = k.familyOf(merged)
 	t.Words = append(t.Words, make([]uint32, merged.lookWords)...)
 	first := 0 // of the parts that are left
 	for ; first < len(own) && own[first].layer() == ""; first++ {
@@ -143,6 +129,17 @@ func (k *tabling) addMerged(merged *program) {
 			t.Words = append(append(t.Words, lists[hook]...), 0)
 		}
 	}
+}
+
+// familyOf spells what tells apart the merged programs of one set of layers, apart from the text of their files.
+func (k *tabling) familyOf(merged *program) string {
+	name := fmt.Appendf(nil, "%q %t", k.m.Template.Name, slices.ContainsFunc(k.parts, part.cuts))
+	for _, p := range merged.parts {
+		if p.role == libraryRole || len(p.overrides) > 0 {
+			name = fmt.Appendf(name, " %q %v", p.name, p.overrides)
+		}
+	}
+	return string(name)
 }
 
 // fillPart points a merged program's part at the resources of the material's.
