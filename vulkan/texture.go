@@ -295,6 +295,10 @@ func (t *Texture) Size() (width, height int) { return int(t.width), int(t.height
 // Levels returns the number of mip levels.
 func (t *Texture) Levels() int { return int(t.levels) }
 
+// MemoryBytes returns the device memory that the texture was given, with all its
+// levels and the driver's padding.
+func (t *Texture) MemoryBytes() uint64 { return t.memory.size }
+
 // With returns the texture and a VkSampler, for a descriptor. The sampler may be
 // 0 where the shader declares it apart, or declares a storage image.
 func (t *Texture) With(sampler uint64) Resource {

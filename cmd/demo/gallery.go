@@ -15,6 +15,7 @@ import (
 	"github.com/sinter/sinter/cmd/internal/mesh"
 	"github.com/sinter/sinter/cmd/internal/render"
 	"github.com/sinter/sinter/cmd/internal/spirvval"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem"
 	"github.com/sinter/sinter/materialsystem/material"
@@ -34,8 +35,8 @@ type exhibit struct {
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 func (e *exhibit) title() string {
-	file, suffix := render.SplitMaterial(e.file)
-	return strings.ReplaceAll(stem(file)+suffix, "_", " ")
+	file, _, _ := gltffile.Cut(e.file)
+	return strings.ReplaceAll(stem(file)+strings.TrimPrefix(e.file, file), "_", " ")
 }
 
 func (e *exhibit) drawable() bool {
@@ -86,7 +87,7 @@ func openGallery(ctx context.Context, renderer *render.Renderer, o *options) (g 
 	if err != nil {
 		return nil, err
 	}
-	location, suffix := render.SplitMaterial(o.Path)
+	location := o.Path
 	isBuiltIn := render.IsBuiltIn(location) && !isFolder(location)
 	if isBuiltIn {
 		location = "."
@@ -104,7 +105,6 @@ func openGallery(ctx context.Context, renderer *render.Renderer, o *options) (g 
 	if err != nil {
 		return nil, err
 	}
-	g.shown += suffix
 	if isBuiltIn {
 		g.shown = o.Path
 	}

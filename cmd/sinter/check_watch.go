@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
@@ -90,7 +91,7 @@ func (t *checkTarget) follow(watcher *watch.Watcher, base string) error {
 func isSourceFolder(path string) bool {
 	info, err := os.Stat(path)
 	pack, _ := enclosingPack(path)
-	_, noManifest := os.Stat(path + "/sinter-pack.toml")
+	_, noManifest := os.Stat(filepath.Join(path, packManifest))
 	return err == nil && info.IsDir() && pack == "" && noManifest != nil
 }
 

@@ -1,16 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"go/parser"
 	"go/token"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/sinter/sinter/gogen"
-	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/materialsystem/material"
 )
@@ -32,11 +31,9 @@ Example:
 }
 
 func (c *genCommand) Run(*console) error {
-	file := gogen.File{Package: c.Package}
+	file := gogen.File{Package: cmp.Or(c.Package, os.Getenv("GOPACKAGE"))}
 	if file.Package == "" {
-		if file.Package = os.Getenv("GOPACKAGE"); file.Package == "" {
-			return errors.New("name the Go package with --package")
-		}
+		return errors.New("name the Go package with --package")
 	}
 	var faults []error
 	seen := map[string]bool{}
@@ -45,7 +42,7 @@ func (c *genCommand) Run(*console) error {
 			continue
 		}
 		seen[filepath.Clean(path)] = true
-		if strings.EqualFold(filepath.Ext(path), ".toml") || gltffile.IsInModel(path) {
+		if namesMaterial(path) {
 			m, err := c.material(path)
 			file.Materials, faults = append(file.Materials, m), append(faults, err)
 		} else {

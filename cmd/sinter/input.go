@@ -152,6 +152,9 @@ func (f *inputFlags) packOf(path string) (dir, name string) {
 	return dir, name
 }
 
+// packManifest is the file that makes a folder a pack.
+const packManifest = "sinter-pack.toml"
+
 // enclosingPack returns the folder of the pack that path is inside, or "", and
 // the name of path in it.
 func enclosingPack(path string) (dir, name string) {
@@ -162,7 +165,7 @@ func enclosingPack(path string) (dir, name string) {
 	for dir != filepath.Dir(dir) {
 		name = filepath.Join(filepath.Base(dir), name)
 		dir = filepath.Dir(dir)
-		if _, err := os.Stat(filepath.Join(dir, "sinter-pack.toml")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, packManifest)); err == nil {
 			return dir, filepath.ToSlash(name)
 		}
 	}

@@ -64,9 +64,7 @@ func (c *previewCommand) openSubject() (*project, string, error) {
 		p, _, err := c.open(".", &c.inputFlags)
 		return p, c.File, err
 	}
-	file, suffix := render.SplitMaterial(c.File)
-	p, name, err := c.open(file, &c.inputFlags)
-	return p, name + suffix, err
+	return c.open(c.File, &c.inputFlags)
 }
 
 func (c *previewCommand) warn(to io.Writer, p *project) {

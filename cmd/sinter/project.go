@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinter/sinter/cmd/internal/spirvval"
 	"github.com/sinter/sinter/dxbc"
+	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/internal/lazy"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/spirv"
@@ -41,6 +42,10 @@ type project struct {
 // open returns the project that holds a file, a folder, a zipped pack or a file
 // in one, and the name of that in the project. The caller closes it.
 func (f *projectFlags) open(path string, input *inputFlags) (p *project, name string, err error) {
+	if model, part, isReference := gltffile.Cut(path); isReference { // the part is no path, and must not be tidied
+		p, name, err = f.open(model, input)
+		return p, name + "#" + part, err
+	}
 	for archive := filepath.Clean(path); archive != filepath.Dir(archive); archive = filepath.Dir(archive) {
 		if info, err := os.Stat(archive); err == nil && !info.IsDir() && strings.EqualFold(filepath.Ext(archive), ".zip") {
 			name, _ = filepath.Rel(archive, path) // it is above the path
@@ -61,6 +66,11 @@ func (f *projectFlags) open(path string, input *inputFlags) (p *project, name st
 	}
 	p, err = f.project(root, input)
 	return p, name, err
+}
+
+// namesMaterial tells a material's path from a shader's, for the commands that take either.
+func namesMaterial(path string) bool {
+	return strings.EqualFold(filepath.Ext(path), ".toml") || gltffile.IsInModel(path)
 }
 
 func (f *baseFlag) project(root string, input *inputFlags) (_ *project, err error) {

@@ -3,11 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/sinter/sinter/cmd/internal/report"
-	"github.com/sinter/sinter/internal/gltffile"
 	"github.com/sinter/sinter/reflect"
 )
 
@@ -31,7 +28,7 @@ func (*reflectCommand) Help() string {
 }
 
 func (c *reflectCommand) Run(con *console) error {
-	if strings.EqualFold(filepath.Ext(c.File), ".toml") || gltffile.IsInModel(c.File) {
+	if namesMaterial(c.File) {
 		if len(c.Set) > 0 || c.Entry != "" || c.Stage != "" {
 			return errors.New(c.File + ": --set, --entry and --stage are for modules, and this is a material")
 		}

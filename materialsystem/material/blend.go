@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/declare"
 	"github.com/sinter/sinter/materialsystem/internal/source"
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material/internal/blend"
 	"github.com/sinter/sinter/shaderlink"
 )
@@ -23,17 +24,9 @@ var plainNames = blend.Names{Opacity: "opacity", Mask: "mask", Scale: "maskScale
 // blendMark goes before one of plainNames to make a name that no shader can take.
 const blendMark = "@"
 
-// rootOf returns the start of a name within a layer: "mask" for "mask.wrap".
-func rootOf(name string) string {
-	if end := strings.IndexAny(name, ".["); end >= 0 {
-		return name[:end]
-	}
-	return name
-}
-
 // declares reports whether a name starts that of one of the shader's parameters.
 func (s *shader) declares(root string) bool {
-	has := func(p declare.Param) bool { return rootOf(p.Name) == root }
+	has := func(p declare.Param) bool { return values.RootOf(p.Name) == root }
 	return slices.ContainsFunc(s.Constants, has) ||
 		slices.ContainsFunc(s.Resources, func(r declare.Resource) bool { return slices.ContainsFunc(r.Params, has) })
 }
@@ -58,7 +51,7 @@ func (l *Layer) isBlended() bool { return l.Opacity != nil || l.Mask != nil }
 // addLayer adds a layer's part, and that of its mask's function.
 func (k *linking) addLayer(layer *Layer, s *shader) {
 	own := part{shader: s, role: layerRole, scope: layer.Name}
-	maps.DeleteFunc(layer.Params, func(name string, _ any) bool { return layer.superseded[name] && !s.declares(rootOf(name)) })
+	maps.DeleteFunc(layer.Params, func(name string, _ any) bool { return layer.superseded[name] && !s.declares(values.RootOf(name)) })
 	layer.superseded = nil
 	at := k.def.layerAt(layer, "mask", "")
 	if err := layer.Mask.check(); err != nil {
@@ -189,7 +182,7 @@ func (k *linking) wrapper(layer *part, helper *shader) (*shader, error) {
 }
 
 // owner returns the name of the layer that a part is or belongs to.
-func (p *part) owner() string { return rootOf(p.scope) }
+func (p *part) owner() string { return values.RootOf(p.scope) }
 
 // servesLayer reports a wrapper or a mask's function. It goes wherever the part before it does.
 func (p part) servesLayer() bool { return p.role == wrapperRole || p.role == maskRole }
@@ -241,7 +234,7 @@ func (b *programBuilder) aliasBlendParams() {
 // asWritten tells of a call as the material's author sees it. It reports false
 // for the call from a wrapper to its own layer, which the hook's call stands for.
 func (c Call) asWritten() (Call, bool) {
-	c.Layer = rootOf(c.Layer)
+	c.Layer = values.RootOf(c.Layer)
 	prefixed := c.Function
 	c.Function = strings.TrimPrefix(strings.TrimPrefix(prefixed, shaderlink.HelperPrefix), shaderlink.DefaultPrefix)
 	return c, !strings.HasPrefix(prefixed, shaderlink.WrappedPrefix)

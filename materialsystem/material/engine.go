@@ -36,7 +36,8 @@ func (b *templateBuilder) layOut() {
 	for _, set := range b.Layout.Sets {
 		for i := range set.Bindings {
 			// A layer may use the binding in a stage whose main module does not.
-			if set.Bindings[i].Stages = stages; set.Bindings[i].Type == reflect.InputAttachment {
+			set.Bindings[i].Stages = stages
+			if set.Bindings[i].Type == reflect.InputAttachment {
 				set.Bindings[i].Stages = reflect.StageFragment
 			}
 		}

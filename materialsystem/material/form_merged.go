@@ -1,6 +1,7 @@
 package material
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/tabulate"
@@ -25,12 +26,17 @@ type seating struct {
 	occurrences int
 	// entryWords is the size of the seat's entry in a row.
 	entryWords int
-	// isLeftOut keeps it from fragment stages.
+	// isLeftOut keeps a layer that can discard out of the fragment stages of the stacks that cannot.
 	isLeftOut bool
 }
 
+// anyPart is a part or a placedPart.
+type anyPart interface{ plain() part }
+
+func (p part) plain() part { return p }
+
 // stacked yields each layer among some parts, with the parts that serve it.
-func stacked[P interface{ plain() part }](parts []P) func(func([]P) bool) {
+func stacked[P anyPart](parts []P) iter.Seq[[]P] {
 	return func(yield func([]P) bool) {
 		for start := 0; start < len(parts); start++ {
 			if parts[start].plain().role != layerRole {
@@ -47,10 +53,8 @@ func stacked[P interface{ plain() part }](parts []P) func(func([]P) bool) {
 	}
 }
 
-func (p part) plain() part { return p }
-
 // versionsOf identifies the code of a layer and of the parts that serve it.
-func versionsOf[P interface{ plain() part }](layer []P) (versions [3]hash) {
+func versionsOf[P anyPart](layer []P) (versions [3]hash) {
 	for i, p := range layer {
 		versions[i] = p.plain().version
 	}
@@ -65,13 +69,16 @@ func (p part) varyingLocations() (count int) {
 	return count
 }
 
+// firstListWord is the first hook's. Before it come an empty list and the initialisers' word.
+const firstListWord = 2
+
 // listWord returns where a row says that a hook's list starts. "" is for the initialisers.
-func listWord(hooks []string, hook string) int { return 2 + slices.Index(hooks, hook) }
+func listWord(hooks []string, hook string) int { return firstListWord + slices.Index(hooks, hook) }
 
 // arrangeSeats numbers the layers, and gives each resource its word.
 func (f tableRows) arrangeSeats(b *programBuilder) {
 	isShared := map[*placement]bool{}
-	b.lookWords = 2 + len(b.template.Hooks)
+	b.lookWords = firstListWord + len(b.template.Hooks)
 	spare := f.locations - int(b.firstVarying)
 	wanted := 0
 	for _, p := range b.parts {

@@ -2,6 +2,7 @@ package material
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/sinter/sinter/materialsystem/internal/declare"
@@ -68,7 +69,7 @@ func (f tableRows) arrange(b *programBuilder) {
 }
 
 // tabled yields, once each, the placements of some parts that are in the table.
-func tabled(parts []placedPart) func(func(*placement) bool) {
+func tabled(parts []placedPart) iter.Seq[*placement] {
 	return func(yield func(*placement) bool) {
 		seen := map[*placement]bool{}
 		for i := range parts {
@@ -166,13 +167,15 @@ func (p *linkedPass) checkRows() error {
 	return nil
 }
 
-// canHandOnRow reports whether the fragment stage follows one that makes a vertex an invocation.
+// canHandOnRow reports whether the stage before the last writes one vertex in each
+// invocation, so that a single store at its start gives that vertex the row.
 func (p *linkedPass) canHandOnRow() bool {
 	last := len(p.stages) - 1
 	return last > 0 && p.stages[last-1].stage&(reflect.StageVertex|reflect.StageTessellationEvaluation) != 0
 }
 
-// mustHandOnRow reports that of the stage at an index, once the later ones are linked.
+// mustHandOnRow reports whether the stage at an index has to output the row for the
+// fragment stage, which must have been linked already.
 func (p *linkedPass) mustHandOnRow(index int) bool {
 	if index != len(p.stages)-2 || !p.canHandOnRow() {
 		return false

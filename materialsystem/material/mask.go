@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinter/sinter/materialsystem/internal/paths"
 	"github.com/sinter/sinter/materialsystem/internal/toml"
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material/internal/blend"
 )
 
@@ -149,7 +150,7 @@ func (l *Layer) extendBlend(child *Layer) {
 func (l *Layer) supersede(plain ...string) {
 	for name := range l.Params {
 		for _, root := range plain {
-			if rootOf(name) != root && rootOf(name) != blendMark+root {
+			if values.RootOf(name) != root && values.RootOf(name) != blendMark+root {
 				continue
 			}
 			if l.superseded == nil {

@@ -144,7 +144,8 @@ func (ps *Params) lookup(name string) (p *Param, rest string, err error) { retur
 // buffer that long, may name only the nearer ones.
 func (ps *Params) find(name string, isFar bool) (p *Param, rest string, err error) {
 	end := len(name)
-	for ; end > 0 && ps.byName[name[:end]] == nil; end = strings.LastIndexAny(name[:end], ".[") {
+	for end > 0 && ps.byName[name[:end]] == nil {
+		end = strings.LastIndexAny(name[:end], ".[")
 	}
 	if end <= 0 {
 		return nil, "", ps.unknown(name)
@@ -203,9 +204,7 @@ func (ps *Params) unknown(name string) error {
 			locals = append(locals, rest)
 		}
 	}
-	if end := strings.IndexAny(local, ".["); end >= 0 {
-		local = local[:end]
-	}
+	local = values.RootOf(local)
 	switch i := slices.IndexFunc(all, func(full string) bool { return strings.HasSuffix(full, "."+name) }); {
 	case len(all) == 0:
 		return fmt.Errorf("%w %q; the material has none", ErrUnknownParam, name)

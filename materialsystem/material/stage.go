@@ -78,7 +78,8 @@ func (b *programBuilder) reachable(main int) []*placedPart {
 	parts := make([]*placedPart, 0, len(queue))
 	isFragment := b.parts[main].Reflection.EntryPoints[0].Stage == reflect.StageFragment
 	for i := range b.parts {
-		if taken[i] && !(isFragment && b.parts[i].isLeftOut) {
+		isLeftOut := isFragment && b.parts[i].isLeftOut
+		if taken[i] && !isLeftOut {
 			parts = append(parts, &b.parts[i]) // main modules come first
 		}
 	}

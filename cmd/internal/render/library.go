@@ -58,22 +58,12 @@ const (
 	ModelFile
 )
 
-// SplitMaterial cuts MODEL.glb#NAME in two. Any other name is all file.
-func SplitMaterial(name string) (file, suffix string) {
-	for i, c := range name {
-		if c == '#' && gltffile.IsModel(name[:i]) {
-			return name[:i], name[i:]
-		}
-	}
-	return name, ""
-}
-
 // KindOf refuses the name of a main module, a folder or anything else that cannot be shown.
 func KindOf(name string) (Kind, error) {
-	_, suffix := SplitMaterial(name)
+	_, _, isInModel := gltffile.Cut(name)
 	extension := strings.ToLower(path.Ext(name))
 	switch {
-	case suffix != "" || extension == ".toml":
+	case isInModel || extension == ".toml":
 		return MaterialFile, nil
 	case gltffile.IsModel(name):
 		return ModelFile, nil

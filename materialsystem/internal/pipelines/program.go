@@ -36,7 +36,8 @@ type Program struct {
 	BindingsKey shared.Digest
 
 	registry *Registry
-	// first is what it draws with. later is nil, unless that is merged and is to give way to its own.
+	// first is the code that it starts drawing with. If that is merged and is to give
+	// way to the material's own, later is the material's own. Otherwise later is nil.
 	first, later *code
 }
 

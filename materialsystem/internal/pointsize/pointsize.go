@@ -51,7 +51,7 @@ func Default(m *spirv.Module, entry *reflect.EntryPoint) (*spirv.Module, error) 
 		size.variable = e.Add().Variable(spirv.StorageClassOutput, e.Add().Float(32))
 		e.Add().Decorate(size.variable, spirv.DecorationBuiltIn, uint32(spirv.BuiltInPointSize))
 	}
-	size.storeOne(e.Add(), e.Before(firstStatement(m, entry.Function)))
+	size.storeOne(e.Add(), e.Before(spv.AfterVariables(m, spv.FunctionSpan(m, entry.Function))))
 	for at, in := range m.Insts(m.All()) {
 		if in.Op() == spirv.OpEmitVertex || in.Op() == spirv.OpEmitStreamVertex {
 			size.storeOne(e.Add(), e.After(at)) // emitting leaves every output undefined
@@ -71,21 +71,6 @@ func (o output) isSetPerVertex(m *spirv.Module) bool {
 		}
 	}
 	return false
-}
-
-// firstStatement returns the offset that follows a function's local variables.
-func firstStatement(m *spirv.Module, function spirv.ID) int {
-	first := 0
-	for at, in := range m.Insts(spirv.Span{Start: m.Offset(function), End: m.All().End}) {
-		op := in.Op()
-		if op == spirv.OpFunctionEnd || op == spirv.OpLabel && first != 0 {
-			break
-		}
-		if op == spirv.OpLabel || op.IsVariable() {
-			first = at + len(in)
-		}
-	}
-	return first
 }
 
 func (o output) storeOne(b *spirv.Builder, code spv.Cursor) {

@@ -101,6 +101,19 @@ func (c *Cache[K, V]) Len() int {
 	return len(c.entries)
 }
 
+// Values returns the objects that have been made, with no claim on them.
+func (c *Cache[K, V]) Values() []V {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	values := make([]V, 0, len(c.entries))
+	for _, e := range c.entries {
+		if e.finished {
+			values = append(values, e.Value)
+		}
+	}
+	return values
+}
+
 // Retain adds a claim. The caller must hold one already.
 func (e *Entry[K, V]) Retain() {
 	e.cache.mu.Lock()

@@ -61,6 +61,12 @@ func (f *Files) NowWith(name string, data []byte) Loader {
 	return f.loader(f.live.Now(map[string][]byte{name: data}))
 }
 
+// Draft is [source.Live.Draft].
+func (f *Files) Draft(name string, text []byte) (before []byte) { return f.live.Draft(name, text) }
+
+// ReadUndrafted is [source.Live.ReadUndrafted].
+func (f *Files) ReadUndrafted(name string) ([]byte, error) { return f.live.ReadUndrafted(name) }
+
 // Textures is [material.Loader.Textures] of the files as they are.
 func (f *Files) Textures(m *material.Material, p *material.Param, value any) ([]material.BoundTexture, error) {
 	return f.Now().Textures(m, p, value)

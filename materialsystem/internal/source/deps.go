@@ -44,3 +44,8 @@ func (d *Deps) Names() []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Has reports whether a path is among the files.
+func (d *Deps) Has(name string) bool {
+	return slices.ContainsFunc(d.Files, func(f *File) bool { return f.Name == name })
+}

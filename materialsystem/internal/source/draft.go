@@ -42,8 +42,3 @@ func (l *Live) ReadUndrafted(name string) ([]byte, error) {
 	}
 	return f.Bytes()
 }
-
-// Has reports whether a path is among the files.
-func (d *Deps) Has(name string) bool {
-	return slices.ContainsFunc(d.Files, func(f *File) bool { return f.Name == name })
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sinter/sinter/internal/spell"
 	"github.com/sinter/sinter/materialsystem/internal/shared"
+	"github.com/sinter/sinter/materialsystem/internal/values"
 	"github.com/sinter/sinter/materialsystem/material"
 	"github.com/sinter/sinter/vulkan"
 )
@@ -49,14 +50,6 @@ type declaration struct {
 	param  *material.Param
 	params *material.Params
 	users  map[*Material]*material.Param
-}
-
-// rootOf returns the global that a name such as "wind.x" is part of.
-func rootOf(name string) string {
-	if end := strings.IndexAny(name, ".["); end >= 0 {
-		return name[:end]
-	}
-	return name
 }
 
 func (gs *globals) named(name string) *global {
@@ -175,7 +168,7 @@ func (s *Store) SetGlobal(name string, value any, images Images) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	gs := &s.globals
-	g := gs.byName[rootOf(name)]
+	g := gs.byName[values.RootOf(name)]
 	declared := g.newest()
 	switch {
 	case declared == nil:
@@ -191,13 +184,13 @@ func (s *Store) SetGlobal(name string, value any, images Images) error {
 
 // keepGlobal holds a value until a material declares its name.
 func (s *Store) keepGlobal(name string, value any) error {
-	if rootOf(name) == "" {
+	if values.RootOf(name) == "" {
 		return fmt.Errorf("%q is not the name of a global", name)
 	}
-	if _, bare, _ := strings.Cut(name, "."); s.globals.byName[rootOf(bare)].isAlsoCalled(name) {
+	if _, bare, _ := strings.Cut(name, "."); s.globals.byName[values.RootOf(bare)].isAlsoCalled(name) {
 		return fmt.Errorf("%s: a global is set by its bare name, %q", name, bare)
 	}
-	g := s.globals.named(rootOf(name))
+	g := s.globals.named(values.RootOf(name))
 	kept := s.unplaced(name, copyAny(value))
 	s.globals.setChoices(g, kept.over(g.choices))
 	return nil
@@ -234,7 +227,7 @@ func (s *Store) ResetGlobal(name string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	gs := &s.globals
-	g := gs.byName[rootOf(name)]
+	g := gs.byName[values.RootOf(name)]
 	if g == nil {
 		return nil
 	}
@@ -257,7 +250,7 @@ func (s *Store) GetGlobal(name string) (any, error) {
 }
 
 func (gs *globals) get(name string) (any, error) {
-	g := gs.byName[rootOf(name)]
+	g := gs.byName[values.RootOf(name)]
 	declared := g.newest()
 	if declared == nil {
 		return gs.getKept(g, name)

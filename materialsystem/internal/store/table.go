@@ -36,8 +36,8 @@ type Table struct {
 	isLive   []bool // by index
 	indexed  shared.Cache[indexKey, *textureIndex]
 	// blank is the image beside a sampler that is declared alone, and is at index 0 of the set's array.
-	blank vulkan.Resource
-	owned *vulkan.Texture
+	blank        vulkan.Resource
+	blankTexture *vulkan.Texture
 }
 
 // NewTable returns a table for a store to take over. hosts may be nil.
@@ -194,8 +194,8 @@ func (t *Table) close() {
 		t.set.Close()
 		t.buffer.Close()
 	}
-	if t.owned != nil {
-		t.owned.Close()
+	if t.blankTexture != nil {
+		t.blankTexture.Close()
 	}
 	t.Layout.Close()
 }

@@ -67,25 +67,25 @@ func (t *Table) combined(r vulkan.Resource) (vulkan.Resource, error) {
 		return r, err
 	}
 	if r.View == 0 {
-		return t.owned.With(r.Sampler), nil
+		return t.blankTexture.With(r.Sampler), nil
 	}
 	r.Sampler = t.blank.Sampler
 	return r, nil
 }
 
 func (t *Table) makeBlank() error {
-	if t.owned != nil {
+	if t.blankTexture != nil {
 		return nil
 	}
 	sampler, err := t.device.Sampler(unfiltered())
 	if err != nil {
 		return err
 	}
-	t.owned, err = t.device.NewTexture(vulkan.TextureDesc{Name: "blank", Format: vulkan.RGBA8, Width: 1, Height: 1})
+	t.blankTexture, err = t.device.NewTexture(vulkan.TextureDesc{Name: "blank", Format: vulkan.RGBA8, Width: 1, Height: 1})
 	if err != nil {
 		return err
 	}
-	t.blank = t.owned.With(sampler)
+	t.blank = t.blankTexture.With(sampler)
 	return nil
 }
 

@@ -175,3 +175,11 @@ func factorValue(linked *material.Material, factor material.Factor, choices []*c
 	}
 	return value
 }
+
+// TextureBytes returns the device memory that the store's textures take.
+func (s *Store) TextureBytes() (total uint64) {
+	for _, t := range s.textures.Values() {
+		total += t.MemoryBytes()
+	}
+	return total
+}

@@ -74,7 +74,8 @@ func (r *rewriter) loopOver(choice Choice, start int, kept keptMemories) {
 	}
 	r.closeLoop(c, l)
 
-	// With no default, what follows returns the last call's value, which it cannot see.
+	// A hook with no default ends by returning the last call's value. That is now
+	// made inside a case, which has returned it already, so zero stands in.
 	last := choice.Cases[len(choice.Cases)-1].Call
 	following := m.Offset(last) + len(m.Def(last))
 	if m.At(following).Op() == spirv.OpReturnValue {

@@ -11,6 +11,7 @@
 // in the words before look. Merged code reads those from look on:
 //
 //	0                    an empty list
+//	1                    where the list of the layers with global variables starts, to initialise those
 //	one for each hook    where its list starts, counted from look
 //	shared places        for the main modules, the libraries and the globals
 //	entries              for each layer: how often it has occurred before, and its places

@@ -44,7 +44,7 @@ func (m *MaterialFile) Text() string {
 	return string(text)
 }
 
-// wordOf is the reverse of wordIndex, for a value that is known to be valid.
+// wordOf is the reverse of [WordIndex], for a value that is known to be valid.
 func wordOf[T ~uint8](value T, words string) string { return strings.Fields(words)[value] }
 
 func (o *State) table() table {
