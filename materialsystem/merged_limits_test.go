@@ -76,3 +76,16 @@ func TestARowIsNotDrawnBeforeItIsUploaded(t *testing.T) {
 	}
 	r.shows([]*instance{in}, rgba{1, 2, 3, 1})
 }
+
+func TestAParameterThatOnlyATableReadsKeepsTheMaterialBound(t *testing.T) {
+	const extra = "layout(constant_id = 0) const bool inTable = false; // @state table\nuniform Extra {\nfloat gain; // @default 3\n};\nvoid main() {"
+	fragment := strings.NewReplacer("void main() {", extra, "* scale;", "* scale; if (inTable) result *= gain;").Replace(rowFiles()["rows.frag"])
+	inEachWay(t, func(t *testing.T, device *vulkan.Device, way materialsystem.Way) {
+		r := newRowRig(t, device, files{"rows.frag": fragment, "m.toml": stack("add")}, unjudged(way))
+		r.mergeFiles("m")
+		r.shows([]*instance{r.instance("m")}, rgba{1, 2, 3, 1})
+		if why := r.Stats().Why; !strings.Contains(why, "rows.gain") {
+			t.Errorf("why: %q", why)
+		}
+	})
+}

@@ -66,6 +66,9 @@ func (k *tabling) checkFits(merged *program) error {
 		if p.layer() == "" && k.sharedFor(merged, i) == nil {
 			return fmt.Errorf("the merged layers need %s with other constants", p.name)
 		}
+		if p.role == mainRole && usesMore(&merged.parts[i], &k.m.program.parts[i]) {
+			return fmt.Errorf("%s uses a parameter in merged code that it does not in the bound way", p.name)
+		}
 	}
 	occurred := map[int]int{}
 	words := merged.lookWords
@@ -86,6 +89,16 @@ func (k *tabling) checkFits(merged *program) error {
 		return fmt.Errorf("its layers have over %d parameters, which is the limit", tabulate.MaxLookWords)
 	}
 	return nil
+}
+
+// usesMore reports whether a merged part reads a resource for which the material's row would have no word.
+func usesMore(merged, own *placedPart) bool {
+	for i, placed := range merged.placements {
+		if placed != nil && placed.used && !own.placements[i].used {
+			return true
+		}
+	}
+	return false
 }
 
 // addMerged appends the words from which a merged program draws the material.
