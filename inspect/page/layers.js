@@ -7,7 +7,10 @@ import { pickLayer } from './picker.js';
 // rows holds the row of each control, and cards the element of each section, by name.
 const rows = new Map();
 const cards = new Map();
-const folded = new Set();
+// folded holds the user's choice for each card that they have opened or closed.
+const folded = new Map();
+// An inherited layer with more controls would push the material's own layers off the screen.
+const mostUnfoldedControls = 12;
 let shownId;
 let dragged = null;
 
@@ -39,6 +42,8 @@ function rebuild(panel, view, act) {
   }
   const layers = view.sections.filter((s) => s.shader);
   const stacked = layers.filter((s) => s.place >= 0).length;
+  const hasOwn = layers.some((s) => !s.isInherited);
+  const startsFolded = (s) => hasOwn && s.isInherited && s.controls.length > mostUnfoldedControls;
   const add = el('button', {
     id: 'add', 'data-focus': 'add',
     onclick: async () => {
@@ -48,7 +53,7 @@ function rebuild(panel, view, act) {
   }, icon('add'), 'Add layer');
   fill(panel,
     el('div.heading', {}, el('h2', {}, 'Layers'), el('small', {}, 'each covers those before it'), add),
-    layers.map((layer) => layerCard(layer, stacked, act)),
+    layers.map((layer) => layerCard(layer, stacked, startsFolded(layer), act)),
     view.sections.length > layers.length && el('div.heading', {}, el('h2', {}, 'Libraries and template')),
     view.sections.filter((s) => !s.shader).map((s) => card(s.name, [], grouped(s.controls, act))),
     view.globals.length > 0 && [
@@ -74,13 +79,13 @@ function grouped(controls, act, verbs) {
   return [...groups].map(([name, members]) => (name ? el('div', { role: 'group', 'aria-label': name }, el('h3', {}, name), members) : members));
 }
 
-function card(name, head, body, subtitle) {
-  const contents = el('div.body', { hidden: folded.has(name) }, body);
+function card(name, head, body, subtitle, startsFolded = false) {
+  const contents = el('div.body', { hidden: folded.get(name) ?? startsFolded }, body);
   const fold = el('button.fold', {
     'aria-expanded': String(!contents.hidden), 'data-focus': `${name} fold`,
     onclick: () => {
       contents.hidden = !contents.hidden;
-      folded[contents.hidden ? 'add' : 'delete'](name);
+      folded.set(name, contents.hidden);
       fold.setAttribute('aria-expanded', String(!contents.hidden));
     },
   }, icon('fold'), el('b', {}, name), el('i.mark'), el('small', {}, subtitle));
@@ -88,7 +93,7 @@ function card(name, head, body, subtitle) {
   return cards.get(name);
 }
 
-function layerCard(layer, stacked, act) {
+function layerCard(layer, stacked, startsFolded, act) {
   const { name, place } = layer;
   const isOurs = place >= 0;
   const button = (kind, title, isUsable, action) => {
@@ -108,7 +113,7 @@ function layerCard(layer, stacked, act) {
   });
   const origin = !isOurs ? 'added by the game' : layer.isInherited && 'inherited';
   const body = layer.isOn && [rowOf(layer.opacity, act), grouped(layer.controls, act)];
-  const element = card(name, [up, down, remove, power], body, [layer.shader, origin].filter(Boolean).join(' · '));
+  const element = card(name, [up, down, remove, power], body, [layer.shader, origin].filter(Boolean).join(' · '), startsFolded);
   element.classList.toggle('off', !layer.isOn);
   element.querySelector('.body').inert = !isOurs;
   element.addEventListener('keydown', (event) => {
