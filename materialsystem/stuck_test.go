@@ -116,6 +116,14 @@ func TestASaveMendsAStuckBackgroundLoad(t *testing.T) {
 	r.awaitColor("the newer save", a, green)
 }
 
+func TestASaveMendsAFailedLoadThatNoFrameHasSeen(t *testing.T) {
+	r := newRig(t, files{"a.toml": layers("a"), "a.glsl": ""}) // as in the middle of a save
+	a := r.LoadAsync("a", nil, r.pass).NewInstance()
+	check(t, r.Wait(t.Context()))
+	check(t, r.edit(files{"a.glsl": paint("0, 1, 0")}).Err)
+	r.expect(a, green)
+}
+
 func TestACancelledLoadIsNotRemembered(t *testing.T) {
 	for _, name := range []string{"a.glsl", "dots.frag"} {
 		r, c := newStuckRig(t)

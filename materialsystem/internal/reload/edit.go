@@ -53,6 +53,11 @@ func (r *Reloader) Changed(changes []material.Change, seen time.Time) {
 		t.paths[c.Path] = true
 	}
 	r.refresh()
+	for _, j := range slices.Clone(r.ready) {
+		if j.cause == load && j.build.err() != nil { // no commit has seen it fail yet
+			r.followUp(j)
+		}
+	}
 	for j := range r.faults.byJob {
 		switch {
 		case j.cause == redefinition: // its caller has moved on
