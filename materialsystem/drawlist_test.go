@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sinter/sinter/forward"
 	"github.com/sinter/sinter/internal/testkit/gputest"
 	"github.com/sinter/sinter/materialsystem"
+	"github.com/sinter/sinter/shaders/scene"
 	"github.com/sinter/sinter/vulkan"
 )
 
@@ -172,7 +174,6 @@ func TestAListBatchesAsFarAsTheWayAndTheDeviceAllow(t *testing.T) {
 
 func TestBlendedObjectsGoByDepthAndThenAsGiven(t *testing.T) {
 	r := newListRig(t, gputest.Device(t), materialsystem.Table)
-	gputest.Need(t, r.device, "multiDrawIndirect")
 	r.target = gputest.Keep(r.device.NewRenderTarget(vulkan.RenderTargetDesc{Width: width, Height: height, Colors: []vulkan.Format{vulkan.RGBA16F}}))(t)
 	r.pass = r.NewPass(materialsystem.PassDesc{Name: "color", Target: r.target.Target(), Vertex: spotLayout()})
 	veil := func(c rgba) spotObject { return r.at(0, r.instance("veil", "a.color", c)) }
@@ -409,4 +410,26 @@ func TestAListSurvivesEachFailureOfTheDevice(t *testing.T) {
 		}
 		return failure
 	}, func() { r.holds(r.target, background, sumColor) })
+}
+
+func TestTheBuiltInTemplatesReadNoPushConstantsInATable(t *testing.T) {
+	r := newListRig(t, gputest.Device(t), materialsystem.Table)
+	r.write(files{"m.toml": "template = 'sinter/unlit'\n[[layer]]\nshader = 'sinter/solid'"})
+	buffer := gputest.Keep(r.device.NewBuffer(vulkan.BufferDesc{Usage: vulkan.UniformUsage | vulkan.VertexUsage, Data: new(scene.Frame).Bytes()}))(t)
+	layout, err := r.Layout(t.Context(), "sinter/unlit")
+	check(t, err)
+	frame := gputest.Keep(layout.NewSet(0, "frame", vulkan.Write{Resource: buffer.Range(0, 0)}))(t)
+	pass := r.NewPass(materialsystem.PassDesc{Name: "forward", Target: r.target.Target(), Vertex: forward.WithInstances(forward.VertexLayout(), 1)})
+	list := gputest.Keep(materialsystem.NewDrawList[scene.Instance](r.device, materialsystem.DrawListOptions{PushIsData: true}))(t)
+	mesh := &materialsystem.Mesh{Vertices: []materialsystem.MeshBuffer{{Handle: buffer.Handle()}}, Count: 3}
+	for range 3 {
+		list.Add(materialsystem.Object[scene.Instance]{Instance: r.instance("m"), Mesh: mesh})
+	}
+	check(t, r.inPass(func(rec *vulkan.Recorder) error {
+		return list.Record(rec, pass, func(rec *vulkan.Recorder) {
+			r.draws++
+			rec.BindSet(0, frame)
+		})
+	}))
+	equal(t, "draws", r.draws, 1)
 }
