@@ -92,6 +92,7 @@ func tableOptions(device *vulkan.Device, options *Options) material.TableOptions
 	table := material.TableOptions{
 		IndexesTextures: device.CanIndexTextures(),
 		Locations:       device.Limits().MaxVaryingLocations - 1, // some devices count the position
+		ReadsTexels:     device.HelpersReadZeros(),
 		AlsoOwn:         options.Way == MergedFirst,
 	}
 	if hosts := options.HostTextures; hosts != nil {

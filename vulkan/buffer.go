@@ -21,6 +21,8 @@ const (
 	VertexUsage   BufferUsage = vk.BUFFER_USAGE_VERTEX_BUFFER_BIT
 	IndirectUsage BufferUsage = vk.BUFFER_USAGE_INDIRECT_BUFFER_BIT
 	AddressUsage  BufferUsage = vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+	// WordsUsage lets shaders read the buffer as a usamplerBuffer; see [Buffer.Words].
+	WordsUsage BufferUsage = vk.BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT
 )
 
 // BufferDesc describes a buffer.
@@ -39,6 +41,7 @@ type BufferDesc struct {
 type Buffer struct {
 	object
 	handle, size, address uint64
+	view                  uint64 // with WordsUsage
 	usage                 BufferUsage
 	memory                allocation
 	// isWaiting marks a staging buffer that is counted in staging.waiting.
@@ -81,6 +84,11 @@ func (b *Buffer) create(desc BufferDesc, alignment uint64) error {
 	if err := b.check(0, uint64(len(desc.Data))); err != nil {
 		return err
 	}
+	if b.usage&WordsUsage != 0 {
+		if err := b.createView(); err != nil {
+			return err
+		}
+	}
 	if mapped := b.Bytes(); mapped != nil {
 		clear(mapped[copy(mapped, desc.Data):])
 		return d.synchronise(b.memory, 0, b.size, true)
@@ -114,7 +122,23 @@ func (b *Buffer) allocate(request memoryRequest) (err error) {
 	return nil
 }
 
+// createView uses a format that every device has for texel buffers.
+func (b *Buffer) createView() (err error) {
+	d := b.dev
+	if words, most := b.size/4, uint64(d.limits.MaxTexelBufferElements); words > most {
+		return &LimitError{"its count of words", "maxTexelBufferElements", words, most}
+	}
+	var a vk.Arena
+	defer a.Free()
+	info := vk.BufferViewCreateInfo{Buffer: b.handle, Format: vk.FORMAT_R32_UINT, Range: vk.WHOLE_SIZE}
+	b.view, err = create(d.vk.CreateBufferView, vk.Put(&a, info))
+	return err
+}
+
 func (b *Buffer) destroy() {
+	if b.view != 0 {
+		b.dev.vk.DestroyBufferView(b.view)
+	}
 	b.dev.vk.DestroyBuffer(b.handle)
 	b.dev.memory.release(b.dev, b.memory)
 	if b.isWaiting {
@@ -135,6 +159,9 @@ func (b *Buffer) Address() uint64 { return b.address }
 func (b *Buffer) Range(offset, size uint64) Resource {
 	return Resource{Buffer: b.handle, Offset: offset, Size: cmp.Or(size, b.size-offset), buffer: b}
 }
+
+// Words returns a buffer with [WordsUsage], for a uniform texel buffer of uints.
+func (b *Buffer) Words() Resource { return Resource{View: b.view, buffer: b} }
 
 func (b *Buffer) check(offset, size uint64) error {
 	if b.closed.Load() {

@@ -243,6 +243,9 @@ func (d *Device) describe(a *vk.Arena, t reflect.DescriptorType, r Resource) (w 
 		w.PBufferInfo, err = d.describeBuffer(a, r, StorageUsage, "Storage", l.MinStorageBufferOffsetAlignment, l.MaxStorageBufferRange)
 	case reflect.UniformTexelBuffer, reflect.StorageTexelBuffer:
 		require(r.View*uint64(vk.Bool(r.texture == nil)), "a buffer view")
+		if b := r.buffer; b != nil && err == nil {
+			err = named("buffer", b.name, cmp.Or(b.usableOn(d), b.check(0, 0)))
+		}
 		w.PTexelBufferView = vk.Put(a, r.View)
 	case reflect.AccelerationStructure:
 		require(r.AccelerationStructure, "an acceleration structure")

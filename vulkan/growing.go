@@ -18,14 +18,6 @@ const (
 	walkedCapacity = 4096
 )
 
-// walksWholeArrays reports SwiftShader, which at each draw reads every element that
-// a layout allows, whatever the count that the set was allocated with.
-func (d *Device) walksWholeArrays() bool {
-	const google, swiftShader = 0x1ae0, 0xc0de
-	p := &d.properties
-	return p.VendorID == google && p.DeviceID == swiftShader
-}
-
 // missingIndexingFeature returns the first feature that growing arrays need and d lacks.
 func (d *Device) missingIndexingFeature() string {
 	for _, feature := range [...]string{

@@ -19,10 +19,7 @@ func TestTheGalleryIsTheSameInEachWay(t *testing.T) {
 				worst, at := worstPixel(got, want)
 				mean, _ := compare(got, want, want.Bounds())
 				t.Logf("%s: pixels are %.2f levels apart on average, and at most %v", way, mean, worst)
-				// Mesa 22 reads a storage buffer as zeros in helper invocations, which spoils
-				// derivatives at the edges of triangles. There the picture need only be near.
-				isNearEnough := driver == gputest.Lavapipe && mean < 2
-				if worst > tolerance && !isNearEnough {
+				if worst > tolerance {
 					t.Errorf("%s: the pixel at %v is %v levels off", way, at, worst)
 				}
 			}

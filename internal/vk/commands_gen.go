@@ -47,6 +47,7 @@ static void call_vkCmdSetViewport(uintptr_t fn, uintptr_t commandBuffer_, uint32
 static void call_vkCmdTraceRaysKHR(uintptr_t fn, uintptr_t commandBuffer_, char * pRaygenShaderBindingTable_, char * pMissShaderBindingTable_, char * pHitShaderBindingTable_, char * pCallableShaderBindingTable_, uint32_t width_, uint32_t height_, uint32_t depth_) { ((void (*)(uintptr_t commandBuffer_, char * pRaygenShaderBindingTable_, char * pMissShaderBindingTable_, char * pHitShaderBindingTable_, char * pCallableShaderBindingTable_, uint32_t width_, uint32_t height_, uint32_t depth_))fn)(commandBuffer_, pRaygenShaderBindingTable_, pMissShaderBindingTable_, pHitShaderBindingTable_, pCallableShaderBindingTable_, width_, height_, depth_); }
 static int32_t call_vkCreateAccelerationStructureKHR(uintptr_t fn, uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pAccelerationStructure_) { return ((int32_t (*)(uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pAccelerationStructure_))fn)(device_, pCreateInfo_, pAllocator_, pAccelerationStructure_); }
 static int32_t call_vkCreateBuffer(uintptr_t fn, uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pBuffer_) { return ((int32_t (*)(uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pBuffer_))fn)(device_, pCreateInfo_, pAllocator_, pBuffer_); }
+static int32_t call_vkCreateBufferView(uintptr_t fn, uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pView_) { return ((int32_t (*)(uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pView_))fn)(device_, pCreateInfo_, pAllocator_, pView_); }
 static int32_t call_vkCreateCommandPool(uintptr_t fn, uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pCommandPool_) { return ((int32_t (*)(uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pCommandPool_))fn)(device_, pCreateInfo_, pAllocator_, pCommandPool_); }
 static int32_t call_vkCreateComputePipelines(uintptr_t fn, uintptr_t device_, uint64_t pipelineCache_, uint32_t createInfoCount_, void * pCreateInfos_, uintptr_t pAllocator_, char * pPipelines_) { return ((int32_t (*)(uintptr_t device_, uint64_t pipelineCache_, uint32_t createInfoCount_, void * pCreateInfos_, uintptr_t pAllocator_, char * pPipelines_))fn)(device_, pipelineCache_, createInfoCount_, pCreateInfos_, pAllocator_, pPipelines_); }
 static int32_t call_vkCreateDebugUtilsMessengerEXT(uintptr_t fn, uintptr_t instance_, void * pCreateInfo_, uintptr_t pAllocator_, char * pMessenger_) { return ((int32_t (*)(uintptr_t instance_, void * pCreateInfo_, uintptr_t pAllocator_, char * pMessenger_))fn)(instance_, pCreateInfo_, pAllocator_, pMessenger_); }
@@ -70,6 +71,7 @@ static int32_t call_vkCreateShaderModule(uintptr_t fn, uintptr_t device_, void *
 static int32_t call_vkCreateSwapchainKHR(uintptr_t fn, uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pSwapchain_) { return ((int32_t (*)(uintptr_t device_, void * pCreateInfo_, uintptr_t pAllocator_, char * pSwapchain_))fn)(device_, pCreateInfo_, pAllocator_, pSwapchain_); }
 static void call_vkDestroyAccelerationStructureKHR(uintptr_t fn, uintptr_t device_, uint64_t accelerationStructure_, uintptr_t pAllocator_) { ((void (*)(uintptr_t device_, uint64_t accelerationStructure_, uintptr_t pAllocator_))fn)(device_, accelerationStructure_, pAllocator_); }
 static void call_vkDestroyBuffer(uintptr_t fn, uintptr_t device_, uint64_t buffer_, uintptr_t pAllocator_) { ((void (*)(uintptr_t device_, uint64_t buffer_, uintptr_t pAllocator_))fn)(device_, buffer_, pAllocator_); }
+static void call_vkDestroyBufferView(uintptr_t fn, uintptr_t device_, uint64_t bufferView_, uintptr_t pAllocator_) { ((void (*)(uintptr_t device_, uint64_t bufferView_, uintptr_t pAllocator_))fn)(device_, bufferView_, pAllocator_); }
 static void call_vkDestroyCommandPool(uintptr_t fn, uintptr_t device_, uint64_t commandPool_, uintptr_t pAllocator_) { ((void (*)(uintptr_t device_, uint64_t commandPool_, uintptr_t pAllocator_))fn)(device_, commandPool_, pAllocator_); }
 static void call_vkDestroyDebugUtilsMessengerEXT(uintptr_t fn, uintptr_t instance_, uint64_t messenger_, uintptr_t pAllocator_) { ((void (*)(uintptr_t instance_, uint64_t messenger_, uintptr_t pAllocator_))fn)(instance_, messenger_, pAllocator_); }
 static void call_vkDestroyDescriptorPool(uintptr_t fn, uintptr_t device_, uint64_t descriptorPool_, uintptr_t pAllocator_) { ((void (*)(uintptr_t device_, uint64_t descriptorPool_, uintptr_t pAllocator_))fn)(device_, descriptorPool_, pAllocator_); }
@@ -177,6 +179,7 @@ type table struct {
 	vkCmdTraceRaysKHR                          uintptr
 	vkCreateAccelerationStructureKHR           uintptr
 	vkCreateBuffer                             uintptr
+	vkCreateBufferView                         uintptr
 	vkCreateCommandPool                        uintptr
 	vkCreateComputePipelines                   uintptr
 	vkCreateDebugUtilsMessengerEXT             uintptr
@@ -200,6 +203,7 @@ type table struct {
 	vkCreateSwapchainKHR                       uintptr
 	vkDestroyAccelerationStructureKHR          uintptr
 	vkDestroyBuffer                            uintptr
+	vkDestroyBufferView                        uintptr
 	vkDestroyCommandPool                       uintptr
 	vkDestroyDebugUtilsMessengerEXT            uintptr
 	vkDestroyDescriptorPool                    uintptr
@@ -334,6 +338,7 @@ func (c *table) loadDevice(find func(...string) uintptr) {
 	c.vkCmdTraceRaysKHR = find("vkCmdTraceRaysKHR")
 	c.vkCreateAccelerationStructureKHR = find("vkCreateAccelerationStructureKHR")
 	c.vkCreateBuffer = find("vkCreateBuffer")
+	c.vkCreateBufferView = find("vkCreateBufferView")
 	c.vkCreateCommandPool = find("vkCreateCommandPool")
 	c.vkCreateComputePipelines = find("vkCreateComputePipelines")
 	c.vkCreateDescriptorPool = find("vkCreateDescriptorPool")
@@ -353,6 +358,7 @@ func (c *table) loadDevice(find func(...string) uintptr) {
 	c.vkCreateSwapchainKHR = find("vkCreateSwapchainKHR")
 	c.vkDestroyAccelerationStructureKHR = find("vkDestroyAccelerationStructureKHR")
 	c.vkDestroyBuffer = find("vkDestroyBuffer")
+	c.vkDestroyBufferView = find("vkDestroyBufferView")
 	c.vkDestroyCommandPool = find("vkDestroyCommandPool")
 	c.vkDestroyDescriptorPool = find("vkDestroyDescriptorPool")
 	c.vkDestroyDescriptorSetLayout = find("vkDestroyDescriptorSetLayout")
@@ -610,6 +616,17 @@ func (c *Commands) CreateBuffer(pCreateInfo *BufferCreateInfo, pBuffer *uint64) 
 	return r.err("vkCreateBuffer")
 }
 
+func (c *Commands) CreateBufferView(pCreateInfo *BufferViewCreateInfo, pView *uint64) error {
+	if err := c.inject("vkCreateBufferView"); err != nil {
+		return err
+	}
+	r := Result(C.call_vkCreateBufferView(C.uintptr_t(c.vkCreateBufferView), C.uintptr_t(c.Device), unsafe.Pointer(pCreateInfo), 0, (*C.char)(unsafe.Pointer(pView))))
+	if r == 0 {
+		c.count("VkBufferView", 1)
+	}
+	return r.err("vkCreateBufferView")
+}
+
 func (c *Commands) CreateCommandPool(pCreateInfo *CommandPoolCreateInfo, pCommandPool *uint64) error {
 	if err := c.inject("vkCreateCommandPool"); err != nil {
 		return err
@@ -852,6 +869,13 @@ func (c *Commands) DestroyBuffer(buffer uint64) {
 	C.call_vkDestroyBuffer(C.uintptr_t(c.vkDestroyBuffer), C.uintptr_t(c.Device), C.uint64_t(buffer), 0)
 	if buffer != 0 {
 		c.count("VkBuffer", -1)
+	}
+}
+
+func (c *Commands) DestroyBufferView(bufferView uint64) {
+	C.call_vkDestroyBufferView(C.uintptr_t(c.vkDestroyBufferView), C.uintptr_t(c.Device), C.uint64_t(bufferView), 0)
+	if bufferView != 0 {
+		c.count("VkBufferView", -1)
 	}
 }
 

@@ -31,6 +31,7 @@ const (
 	BUFFER_USAGE_TRANSFER_DST_BIT                                            = 1 << 1
 	BUFFER_USAGE_TRANSFER_SRC_BIT                                            = 1 << 0
 	BUFFER_USAGE_UNIFORM_BUFFER_BIT                                          = 1 << 4
+	BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT                                    = 1 << 2
 	BUFFER_USAGE_VERTEX_BUFFER_BIT                                           = 1 << 7
 	BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR                   = 1 << 2
 	COLOR_SPACE_SRGB_NONLINEAR_KHR                                           = 0
@@ -81,6 +82,7 @@ const (
 	FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT                           = 1 << 12
 	FORMAT_FEATURE_STORAGE_IMAGE_BIT                                         = 1 << 1
 	FORMAT_FEATURE_VERTEX_BUFFER_BIT                                         = 1 << 6
+	FORMAT_R32_UINT                                                          = 98
 	GEOMETRY_TYPE_INSTANCES_KHR                                              = 2
 	GEOMETRY_TYPE_TRIANGLES_KHR                                              = 0
 	IMAGE_ASPECT_COLOR_BIT                                                   = 1 << 0
@@ -350,6 +352,18 @@ type BufferMemoryRequirementsInfo2 struct {
 }
 
 func (s *BufferMemoryRequirementsInfo2) tag() { s.SType = 1000146000 }
+
+type BufferViewCreateInfo struct {
+	SType  uint32
+	PNext  unsafe.Pointer
+	Flags  uint32
+	Buffer uint64
+	Format uint32
+	Offset uint64
+	Range  uint64
+}
+
+func (s *BufferViewCreateInfo) tag() { s.SType = 13 }
 
 type ClearColorValue [4]uint32 // a union
 

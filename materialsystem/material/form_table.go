@@ -20,6 +20,7 @@ type tableRows struct {
 	// holdsTextures says that textures are in a shared array, which is the host's if hosts is not nil.
 	holdsTextures bool
 	hosts         *shaderlink.Slot
+	readsTexels   bool
 	// merges says that the layers are alternatives, of which a row lists its own.
 	merges bool
 	// cuts lets layers that discard into merged fragment stages.
@@ -29,7 +30,7 @@ type tableRows struct {
 }
 
 func (f tableRows) name() string {
-	return fmt.Sprint("table ", f.holdsTextures, f.hosts, f.merges, f.cuts, f.locations)
+	return fmt.Sprint("table ", f.holdsTextures, f.hosts, f.readsTexels, f.merges, f.cuts, f.locations)
 }
 
 // holds reports whether a resource of a material's goes into the table, and not into a set of its own.
@@ -110,7 +111,7 @@ func (p *placement) linkedBinding() uint32 {
 
 func (f tableRows) sets(own reflect.SetLayout) []reflect.SetLayout {
 	const stages = reflect.StageCallable<<1 - 1
-	bindings := []reflect.Binding{{Binding: tabulate.BufferBinding, Type: reflect.StorageBuffer, Stages: stages, Count: 1}}
+	bindings := []reflect.Binding{{Binding: tabulate.BufferBinding, Type: tabulate.BufferType(f.readsTexels), Stages: stages, Count: 1}}
 	if f.holdsTextures && f.hosts == nil {
 		bindings = append(bindings, reflect.Binding{Binding: tabulate.TexturesBinding, Type: reflect.CombinedImageSampler, Stages: stages, Unbounded: true})
 	}
@@ -132,7 +133,7 @@ func (tableRows) move(layout *shaderlink.Layout, resource shaderlink.Global, pla
 
 func (f tableRows) finish(b *programBuilder, result *shaderlink.Result, parts []*placedPart) (*spirv.Module, tabulate.Uses, error) {
 	plan := tabulate.Plan{
-		Set: b.params.Set, Places: map[uint32]tabulate.Place{},
+		Set: b.params.Set, Places: map[uint32]tabulate.Place{}, ReadsTexels: f.readsTexels,
 		Textures: shaderlink.Slot{Set: b.params.Set, Binding: tabulate.TexturesBinding},
 		Row:      result.Kept[0], RowLocation: b.template.endLocation, HandsOnRow: b.handsOnRow,
 	}

@@ -18,6 +18,8 @@ type TableOptions struct {
 	// HostTextures, if it is not nil, is where the host keeps that.
 	IndexesTextures bool
 	HostTextures    *shaderlink.Slot
+	// ReadsTexels has the table bound as a uniform texel buffer, in place of a storage buffer.
+	ReadsTexels bool
 	// Locations is how many the device has between the vertex and the fragment stage.
 	Locations int
 	// Layers, if it is not nil, asks for merged code, and AlsoOwn for the material's own as well.
@@ -112,7 +114,7 @@ func (l *Loader) Table(ctx context.Context, m *Material, options TableOptions) (
 
 // tableFormFor also says why textures stay in each material's set, if they do.
 func tableFormFor(t *Template, options TableOptions) (form tableRows, why string) {
-	form = tableRows{holdsTextures: options.IndexesTextures, hosts: options.HostTextures, locations: options.Locations}
+	form = tableRows{holdsTextures: options.IndexesTextures, hosts: options.HostTextures, readsTexels: options.ReadsTexels, locations: options.Locations}
 	hosts := options.HostTextures
 	if hosts == nil || !form.holdsTextures {
 		return form, ""

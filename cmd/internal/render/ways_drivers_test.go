@@ -11,7 +11,7 @@ import (
 
 func TestManyRandomStacksLookAlikeInEachWay(t *testing.T) {
 	kinds := slices.Concat(plainKinds, []layerKind{
-		{"sinter/pbr", "params = { roughness = %.2f, baseColorMap = 'textures/bricks_color.png' }\nmask = 'textures/tread_wear.png'"},
+		bricksKind,
 		{"sinter/rust", "params = { amount = %.2f }"},
 		{"sinter/snow", "params = { amount = %.2f }\nmask = 'textures/tread_wear.png'"},
 		{"sinter/wetness", "opacity = %.2f"},
@@ -19,7 +19,6 @@ func TestManyRandomStacksLookAlikeInEachWay(t *testing.T) {
 		{"sinter/sheen", "params = { roughness = %.2f }"},
 		{"sinter/dissolve", "params = { amount = %.2f }"},
 	})
-	// These take derivatives of parameters, which the older lavapipe gets wrong: see bricksKind.
 	for _, driver := range []gputest.Driver{gputest.NewLavapipe, gputest.SwiftShader} {
 		t.Run(string(driver), func(t *testing.T) {
 			driver.Run(t, func() { randomStacks(t, 2, 8, kinds).expectAlike() })

@@ -127,10 +127,7 @@ var (
 		{"sinter/rim", "params = { strength = %.2f }\nmask = { shader = 'slope.glsl' }"},
 		{"sinter/wind", "params = { strength = %.2f }"},
 	}
-	// Its images have one level. Mesa 22's lavapipe reads a storage buffer as zeros in helper
-	// invocations, so in a table it picks other levels at the edges of triangles.
-	bricksKind = layerKind{"sinter/pbr", "params = { roughness = %.2f, baseColorMap = { file = 'textures/bricks_color.png', mipmaps = false } }\n" +
-		"mask = { file = 'textures/tread_wear.png', mipmaps = false }"}
+	bricksKind = layerKind{"sinter/pbr", "params = { roughness = %.2f, baseColorMap = 'textures/bricks_color.png' }\nmask = 'textures/tread_wear.png'"}
 )
 
 // randomStacks returns an exhibition in which each stack has one of its layers twice. The first ends with lastKinds.

@@ -45,7 +45,7 @@ func NewTable(device *vulkan.Device, hosts HostTextures) (*Table, error) {
 	t := &Table{device: device, heap: newHeap(), hosts: hosts, hasArray: hosts == nil && device.CanIndexTextures()}
 	t.page = page{form: t, mirror: &t.heap}
 	stages := stagesOf(device)
-	bindings := []vulkan.Binding{{Binding: tabulate.BufferBinding, Type: reflect.StorageBuffer, Stages: stages}}
+	bindings := []vulkan.Binding{{Binding: tabulate.BufferBinding, Type: tabulate.BufferType(device.HelpersReadZeros()), Stages: stages}}
 	if t.hasArray {
 		bindings = append(bindings, vulkan.Binding{Binding: tabulate.TexturesBinding, Type: reflect.CombinedImageSampler, Stages: stages, Growing: true})
 		t.indices.take() // the blank's
@@ -152,7 +152,11 @@ func (t *Table) fit(capacity int) error {
 	if most := t.device.Limits().MaxStorageRange; size > most {
 		return &vulkan.LimitError{User: "the table of materials", Limit: "maxStorageBufferRange", Need: size, Have: most}
 	}
-	buffer, err := t.device.NewBuffer(vulkan.BufferDesc{Name: "material table", Size: size, Usage: vulkan.StorageUsage})
+	desc := vulkan.BufferDesc{Name: "material table", Size: size, Usage: vulkan.StorageUsage}
+	if t.device.HelpersReadZeros() {
+		desc.Usage = vulkan.WordsUsage
+	}
+	buffer, err := t.device.NewBuffer(desc)
 	if err != nil {
 		return err
 	}
@@ -170,6 +174,9 @@ func (t *Table) fit(capacity int) error {
 
 func (t *Table) replaceSet(buffer *vulkan.Buffer, capacity int) (err error) {
 	write := vulkan.Write{Binding: tabulate.BufferBinding, Resource: buffer.Range(0, 0)}
+	if t.device.HelpersReadZeros() {
+		write.Resource = buffer.Words()
+	}
 	var set *vulkan.DescriptorSet
 	if t.hasArray {
 		set, err = t.newSetWithArray(write, max(capacity, minTextures))

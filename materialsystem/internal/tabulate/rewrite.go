@@ -15,6 +15,8 @@ type Plan struct {
 	// Set is the table's. Places holds, by binding, the variables that the module has there.
 	Set    uint32
 	Places map[uint32]Place
+	// ReadsTexels says that the table is a uniform texel buffer, and not a storage buffer.
+	ReadsTexels bool
 	// Textures is where the array of textures is.
 	Textures shaderlink.Slot
 

@@ -61,16 +61,7 @@ func (r *rewriter) rowVariable(class spirv.StorageClass) spirv.ID {
 
 // openRow declares the table, and looks a row up in its directory.
 func (r *rewriter) openRow(c spv.Cursor, row spirv.ID) {
-	if r.Module.Version() < spirv.Version1_3 {
-		r.b.Extension("SPV_KHR_storage_buffer_storage_class")
-	}
-	const wordBytes = 4
-	block := r.b.Struct(r.b.Array(r.uint, 0, wordBytes))
-	r.b.Name(block, "SinterTable")
-	r.b.Decorate(block, spirv.DecorationBlock)
-	r.b.MemberDecorate(block, 0, spirv.DecorationOffset, 0)
-	r.b.MemberDecorate(block, 0, spirv.DecorationNonWritable)
-	r.table = r.variable(spirv.StorageClassStorageBuffer, block, 0, "sinterTable")
+	r.table = r.declareTable()
 	r.bind(r.table, shaderlink.Slot{Set: r.Set, Binding: BufferBinding})
 	r.values = r.variable(spirv.StorageClassPrivate, r.uint, 0, "sinterValues")
 	r.look = r.variable(spirv.StorageClassPrivate, r.uint, 0, "sinterLook")
@@ -80,12 +71,6 @@ func (r *rewriter) openRow(c spv.Cursor, row spirv.ID) {
 	start := r.sum(c, directory, c.Value(spirv.OpIMul, r.uint, row, r.b.ConstUint(RowWords)))
 	c.Do(spirv.OpStore, r.values, r.word(c, start))
 	c.Do(spirv.OpStore, r.look, r.word(c, r.plus(c, start, 1)))
-}
-
-// word loads one from the table.
-func (r *rewriter) word(c spv.Cursor, offset spirv.ID) spirv.ID {
-	pointer := r.b.Pointer(spirv.StorageClassStorageBuffer, r.uint)
-	return r.load(c, c.Value(spirv.OpAccessChain, pointer, r.table, r.b.ConstUint(0), offset))
 }
 
 func (r *rewriter) load(c spv.Cursor, pointer spirv.ID) spirv.ID {
