@@ -3,6 +3,7 @@ package forward
 import (
 	"math"
 
+	"github.com/sinter/sinter/internal/srgb"
 	"github.com/sinter/sinter/shaders/scene"
 )
 
@@ -14,6 +15,17 @@ const (
 	// brightestShown stands for white, which the curve reaches only at infinity.
 	brightestShown = 0.96
 )
+
+// clearColor returns the background, encoded as the frame's shaders encode their colours.
+func (s *Scene) clearColor() [4]float32 {
+	color := s.Background
+	if s.Frame.EncodeSRGB != 0 {
+		for i := range 3 {
+			color[i] = float32(srgb.Encode(float64(color[i])))
+		}
+	}
+	return color
+}
 
 // backgroundLight returns the light that the frame's exposure and tone mapping
 // turn into the background, so that clear glass shows that as it is beside it.

@@ -180,7 +180,7 @@ func (r *Renderer) Record(commands *vulkan.Recorder, target *vulkan.RenderTarget
 	if p.readsColor || p.readsDepth {
 		return r.recordWithScene(commands, target, s)
 	}
-	commands.BeginPass(target, s.Background)
+	commands.BeginPass(target, s.clearColor())
 	return r.finishPass(commands, toPicture, p.picture)
 }
 

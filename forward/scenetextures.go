@@ -166,7 +166,7 @@ func (r *Renderer) recordWithScene(commands *vulkan.Recorder, target *vulkan.Ren
 	if err != nil {
 		return err
 	}
-	commands.BeginPass(target, s.Background)
+	commands.BeginPass(target, s.clearColor())
 	return r.finishPass(commands, toPicture, p.picture)
 }
 

@@ -14,6 +14,14 @@ func Linear(c float64) float64 {
 	return math.Pow((c+0.055)/1.055, 2.4)
 }
 
+// Encode is the inverse of [Linear].
+func Encode(light float64) float64 {
+	if light <= 0.0031308 {
+		return light * 12.92
+	}
+	return 1.055*math.Pow(light, 1/2.4) - 0.055
+}
+
 // Tables convert whole images. They are read-only.
 type Tables struct {
 	// Linear is indexed by an sRGB byte.

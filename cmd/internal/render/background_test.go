@@ -25,3 +25,12 @@ func TestClearGlassShowsTheBackgroundAsItIs(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEncodedFrameEncodesItsBackground(t *testing.T) {
+	r := newRig(t, vulkan.RGBA8, setting("discard;"))
+	s := r.wall("m.toml")
+
+	s.Frame.EncodeSRGB = 1
+	s.Background = [4]float32{0.5, 0.2, 0.002, 1}
+	r.draw(s).expectAt(0, 0, mgl64.Vec3{187.5, 123.6, 6.6}, 0.6)
+}
