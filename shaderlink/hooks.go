@@ -108,6 +108,9 @@ func (l *linker) areHelpers(hook ref, functions []ref) bool {
 		telling = hookParams
 	}
 	for _, f := range functions {
+		if !u.isFunction(f.slot) {
+			return false // a variable has the hook's name
+		}
 		params := l.paramTypes(f)
 		// A header brings overloads that the layer has no use for.
 		isSpare := l.symbol(f).linkage == linkOnce && (len(params) != len(hookParams) || l.returnsValue(f) != l.returnsValue(hook))
