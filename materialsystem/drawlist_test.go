@@ -246,7 +246,11 @@ func TestAKeptListFollowsItsMaterials(t *testing.T) {
 				r.list.Add(r.at(3, late.NewInstance()))
 				return r.record(rec)
 			}))
-			r.holds(r.target, doubleColor, blue, background, white)
+			standIn := white
+			if way != materialsystem.Bound {
+				standIn = background // its row is not on the device yet
+			}
+			r.holds(r.target, doubleColor, blue, background, standIn)
 			r.shows(doubleColor, blue, doubleColor, white)
 			r.report(files{"late.toml": stack("add")})
 			r.shows(doubleColor, blue, doubleColor, sumColor)
