@@ -209,6 +209,7 @@ var unlikeOnSwiftShader = map[string]string{
 	"sinter/environment.glsl.spv":  cubeSeams,
 	"sinter/brdf.glsl.spv":         cubeSeams,
 	"sinter/sheen.glsl.spv":        cubeSeams,
+	"sinter/wind.glsl.spv":         "its normal comes from differences of sines, which are less precise on SwiftShader than closeFloats allows",
 	"sinter/water.glsl.spv":        "the waves' sum of sines is less precise on SwiftShader than closeFloats allows",
 }
 

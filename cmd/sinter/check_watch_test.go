@@ -61,7 +61,11 @@ func TestCheckWatchFollowsSaves(t *testing.T) {
 	await("ok: 2 materials")
 	save("new/deep/c.toml", material)
 	await("new/deep/c.toml:3:")
-	must(os.RemoveAll(filepath.Join(folder, "new")))
+	removed := "new"
+	if runtime.GOOS == "windows" {
+		removed = "new/deep/c.toml" // Wine keeps a deleted folder while it is watched, and does not tell the watcher
+	}
+	must(os.RemoveAll(filepath.Join(folder, removed)))
 	await("ok: 2 materials")
 	must(os.Remove(filepath.Join(folder, "b.toml")))
 	await("ok: 1 material")
