@@ -54,7 +54,7 @@ func (b *bench) Materials() error {
 	const one, gallery = "examples/hello/materials/rusty_steel.toml", "assets/gallery"
 	return errors.Join(
 		b.compare(row{"check", "command", "1 material"}, process(sinter, "check", one), baseline),
-		b.compare(row{"check", "command", "15 materials"}, process(sinter, "check", gallery), baseline),
+		b.compare(row{"check", "command", "the gallery"}, process(sinter, "check", gallery), baseline),
 		b.compare(row{"preview", "command", "1 material"}, process(sinter, "preview", "-o", out+".png", one), baseline),
 	)
 }

@@ -8,7 +8,7 @@ import "path/filepath"
 // unlit material, which leaves the device, the stage and the frame; and without
 // Mesa's shader cache, as on its very first start.
 func (b *bench) Demo() error {
-	r := row{"demo, start to first frame", "process", "15 materials"}
+	r := row{"demo, start to first frame", "process", "the gallery"}
 	if !b.wants(r) {
 		return nil
 	}

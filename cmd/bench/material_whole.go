@@ -19,6 +19,9 @@ var (
 	definedName  = regexp.MustCompile(`(?m)^(?:const )?\w+ +(\w+)(?:\(.*\{$| *[=;])`)
 	hookLine     = regexp.MustCompile(`(?m)^(\w+) +(\w+)\((.*)\);`)
 	varyingLine  = regexp.MustCompile(`(?m)^(\w+) +(\w+); *// @varying.*$`)
+	constantID   = regexp.MustCompile(`layout\(constant_id = \d+\) `)
+	optionalIn   = regexp.MustCompile(`(?m)^layout.* in (\w+) +(\w+); *// @default ([-\d ]*\d).*$`)
+	optionalOut  = regexp.MustCompile(`(?m)^layout.* out (\w+ +\w+;) *// @semantic.*$`)
 	lastWords    = regexp.MustCompile(`[\w ]+ (\w+)`)
 	anyName      = regexp.MustCompile(`\.?\b[A-Za-z_]\w*`)
 )
@@ -89,6 +92,7 @@ func (p *paster) expand(name string, inPlace bool) string {
 		p.err = err
 	}
 	source = varyingLine.ReplaceAll(source, []byte(p.varying))
+	source = withoutOptionals(source)
 	return includeLine.ReplaceAllStringFunc(versionOrTip.ReplaceAllString(string(source), ""), func(line string) string {
 		text := p.expand(includeLine.FindStringSubmatch(line)[1], true)
 		if inPlace {
@@ -99,9 +103,20 @@ func (p *paster) expand(name string, inPlace bool) string {
 	})
 }
 
+// withoutOptionals writes a source for a mesh that has none of the optional inputs.
+func withoutOptionals(source []byte) []byte {
+	source = optionalOut.ReplaceAll(source, []byte("$1"))
+	return optionalIn.ReplaceAllFunc(source, func(line []byte) []byte {
+		match := optionalIn.FindSubmatch(line)
+		values := strings.Join(strings.Fields(string(match[3])), ", ")
+		return fmt.Appendf(nil, "const %s %s = %[1]s(%[3]s);", match[1], match[2], values)
+	})
+}
+
 // layer pastes a layer with its name before all that is its own.
 func (p *paster) layer(m *material.Material, call material.Call) {
-	source, own := p.expand(call.Provider, false), []string{"Params"}
+	source := constantID.ReplaceAllString(p.expand(call.Provider, false), "") // two layers' numbers would collide
+	own := []string{"Params"}
 	for _, match := range definedName.FindAllStringSubmatch(source, -1) {
 		own = append(own, match[1])
 	}

@@ -32,12 +32,13 @@ func (b *bench) RADV() error {
 	if err != nil {
 		return err
 	}
-	folder, err := b.compileGalleryWhole()
+	folder, leftOut, err := b.compileGalleryWhole()
 	if err != nil {
 		return err
 	}
-	linked := &radvRuns{command: []string{program}}
-	whole := &radvRuns{command: []string{program, "-modules", folder}}
+	except := "-except=" + strings.Join(leftOut, ",")
+	linked := &radvRuns{command: []string{program, except}}
+	whole := &radvRuns{command: []string{program, except, "-modules", folder}}
 	err = b.compare(timeRow, selfTimed(linked.run), peer{"compiled whole", selfTimed(whole.run), within(1.05)})
 	if err == nil && !b.wants(timeRow) { // the other rows need a run too
 		_, linkedErr := linked.run()
@@ -121,22 +122,27 @@ func (r *radvRuns) describe(name string) string {
 	return text
 }
 
-// compileGalleryWhole returns a folder for the -modules flag of ./cmd/bench/radv.
-func (b *bench) compileGalleryWhole() (string, error) {
+// compileGalleryWhole returns a folder for the -modules flag of ./cmd/bench/radv. It leaves
+// out the materials with masks, which pasting cannot blend.
+func (b *bench) compileGalleryWhole() (folder string, leftOut []string, err error) {
 	compiler, compilerErr := loadShaderc()
 	gallery, galleryErr := fs.Sub(assets.FS, "gallery")
 	if err := errors.Join(compilerErr, galleryErr); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	files, err := material.Find(gallery, ".")
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	loader := material.NewLoader(gallery, material.Options{})
 	for _, file := range files {
 		m, err := loader.Load(context.Background(), file)
 		if err != nil {
-			return "", err
+			return "", nil, err
+		}
+		if slices.ContainsFunc(m.Definition().Layers, func(l material.Layer) bool { return l.Mask != nil || l.Opacity != nil }) {
+			leftOut = append(leftOut, file)
+			continue
 		}
 		places := placer{}
 		for _, pass := range m.Passes {
@@ -144,22 +150,22 @@ func (b *bench) compileGalleryWhole() (string, error) {
 				name := fmt.Sprintf("whole/%s/%s.%v.spv", file, pass.Name, stage.Stage)
 				whole, err := pasted(material.Overlay(shaders.FS, gallery), m, stage)
 				if err != nil {
-					return "", err
+					return "", nil, err
 				}
 				code, err := compiler.compile(places.place(whole.source), whole.kind)
 				if err == nil {
 					code, err = withStateOf(m, code)
 				}
 				if err != nil {
-					return "", fmt.Errorf("%s: %w", name, err)
+					return "", nil, fmt.Errorf("%s: %w", name, err)
 				}
 				if _, err := b.writeFile(name, code); err != nil {
-					return "", err
+					return "", nil, err
 				}
 			}
 		}
 	}
-	return filepath.Join(b.scratch, "whole"), nil
+	return filepath.Join(b.scratch, "whole"), leftOut, nil
 }
 
 // placer numbers a material's resources and varyings, so that its stages agree on them.

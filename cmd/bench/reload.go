@@ -165,7 +165,7 @@ func (b *bench) galleryFrame(s *stand) (frame time.Duration, err error) {
 		if w.library, err = w.renderer.Open(assets.FS, materialsystem.Options{}); err != nil {
 			return err
 		}
-		if err := w.show(names); err != nil {
+		if err := errors.Join(w.show(names), w.draw()); err != nil { // the first frame compiles
 			return err
 		}
 		times, err := b.medians(call(w.draw))

@@ -115,6 +115,9 @@ func (b *bench) addStackRows(size string, hasTargets bool, merged, bound stackTi
 	}
 	add("from loading to the first frame", merged.firstFrame, bound.firstFrame, goal)
 	add("a library's edit, save to pixel", merged.edit, bound.edit, goal)
+	// lavapipe also draws on the processor, which a GPU would not leave it to do.
+	add("to the first frame, less any frame's time", merged.firstFrame-merged.frame, bound.firstFrame-bound.frame, goal)
+	add("save to pixel, less any frame's time", merged.edit-merged.frame, bound.edit-bound.frame, goal)
 	add("a new stack, from loading to its frame", merged.newStack, bound.newStack, target{})
 	b.results = append(b.results, result{
 		row: row{"merged: a new stack", "Go", size}, target: "no pipeline", missed: merged.created != 0,

@@ -34,10 +34,11 @@ import (
 
 func main() {
 	modules := flag.String("modules", "", "take each stage from `DIR`/MATERIAL.toml/PASS.STAGE.spv, in place of the linked one")
+	except := flag.String("except", "", "leave out these `FILES`, with commas between")
 	var way materialsystem.Way
 	flag.TextVar(&way, "draw", materialsystem.Bound, "bound, table or merged")
 	flag.Parse()
-	if err := run(flag.Arg(0), *modules, way); err != nil {
+	if err := run(flag.Arg(0), *modules, strings.Split(*except, ","), way); err != nil {
 		fmt.Fprintln(os.Stderr, "radv:", err)
 		os.Exit(1)
 	}
@@ -53,8 +54,8 @@ type pipeline struct {
 	stats       []shaderStats
 }
 
-func run(folder, modules string, way materialsystem.Way) error {
-	pipelines, err := load(folder, modules, way)
+func run(folder, modules string, except []string, way materialsystem.Way) error {
+	pipelines, err := load(folder, modules, except, way)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func run(folder, modules string, way materialsystem.Way) error {
 	return w.Flush()
 }
 
-func load(folder, modules string, way materialsystem.Way) ([]*pipeline, error) {
+func load(folder, modules string, except []string, way materialsystem.Way) ([]*pipeline, error) {
 	fsys, err := fs.Sub(assets.FS, "gallery")
 	var options material.Options
 	if folder != "" {
@@ -104,6 +105,7 @@ func load(folder, modules string, way materialsystem.Way) ([]*pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(except, file) })
 	loader := material.NewLoader(fsys, options)
 	materials := make([]*material.Material, len(files))
 	for i, file := range files {

@@ -92,6 +92,9 @@ func Wrap(r Request) (*spirv.Module, error) {
 			return nil, err
 		}
 	}
+	if w.types.err != nil {
+		return nil, w.types.err
+	}
 	return w.b.Build(r.Layer.Module().Name())
 }
 

@@ -12,7 +12,13 @@ type typeCopier struct {
 	copies     map[original]spirv.ID
 	structs    map[string]spirv.ID // by all that tells them apart
 	directions map[memberName]bool
+	// depth counts the copies under way. In a damaged module a type may be made of itself, which sets err.
+	depth int
+	err   error
 }
+
+// maxCopyDepth leaves room for chains of buffer references, which [spirv.MaxNesting] does not count.
+const maxCopyDepth = 4 * spirv.MaxNesting
 
 type original struct {
 	module *module
@@ -32,10 +38,19 @@ func newTypeCopier(b *spirv.Builder, callers []*module) *typeCopier {
 // of returns the wrapper's copy of a type, or of a constant in one.
 func (c *typeCopier) of(m *module, id spirv.ID) spirv.ID {
 	copied, ok := c.copies[original{m, id}]
-	if !ok {
-		copied = c.copy(m, id)
-		c.copies[original{m, id}] = copied
+	if ok {
+		return copied
 	}
+	if c.err == nil && c.depth == maxCopyDepth {
+		c.err = fmt.Errorf("%s: the type %%%d is made of itself, or nests over %d deep", m.Name(), id, maxCopyDepth)
+	}
+	if c.err != nil {
+		return c.b.Float(32) // any type will do until the error is seen
+	}
+	c.depth++
+	copied = c.copy(m, id)
+	c.depth--
+	c.copies[original{m, id}] = copied
 	return copied
 }
 
