@@ -22,6 +22,9 @@ var (
 	constantID   = regexp.MustCompile(`layout\(constant_id = \d+\) `)
 	optionalIn   = regexp.MustCompile(`(?m)^layout.* in (\w+) +(\w+); *// @default ([-\d ]*\d).*$`)
 	optionalOut  = regexp.MustCompile(`(?m)^layout.* out (\w+ +\w+;) *// @semantic.*$`)
+	structText   = regexp.MustCompile(`(?ms)^struct (\w+) \{.*?^\};`)
+	memberLine   = regexp.MustCompile(`(?m)^ +(\w+) +(\w+);.*@default ([-\d. ]*\d)`)
+	localLine    = regexp.MustCompile(`(?m)^ +(\w+) (\w+);`)
 	lastWords    = regexp.MustCompile(`[\w ]+ (\w+)`)
 	anyName      = regexp.MustCompile(`\.?\b[A-Za-z_]\w*`)
 )
@@ -36,7 +39,7 @@ type wholeShader struct {
 // stage calls into, with includes resolved and comments removed, so that the
 // compiler's share is as small as it can be.
 func pasted(fsys fs.FS, m *material.Material, s *material.Stage) (wholeShader, error) {
-	p := paster{fsys: fsys, seen: map[string]bool{}, varying: "in $1 ${2}_varying;\n$1 $2 = ${2}_varying;"}
+	p := paster{fsys: fsys, seen: map[string]bool{}, defaults: map[string][]string{}, varying: "in $1 ${2}_varying;\n$1 $2 = ${2}_varying;"}
 	kind := fragmentShader
 	if s.Stage == reflect.StageVertex {
 		kind = vertexShader
@@ -69,7 +72,7 @@ func pasted(fsys fs.FS, m *material.Material, s *material.Stage) (wholeShader, e
 		}
 		p.text.WriteString("}\n")
 	}
-	return wholeShader{p.text.String(), kind}, p.err
+	return wholeShader{p.withDefaults(p.text.String()), kind}, p.err
 }
 
 type paster struct {
@@ -78,7 +81,9 @@ type paster struct {
 	text strings.Builder
 	err  error
 
-	varying string // what replaces a varyingLine in this stage
+	// defaults holds, by struct, an assignment for each member that has a @default.
+	defaults map[string][]string
+	varying  string // what replaces a varyingLine in this stage
 }
 
 // expand returns a file that has not been pasted yet. Its includes go in place, or else before it.
@@ -93,6 +98,7 @@ func (p *paster) expand(name string, inPlace bool) string {
 	}
 	source = varyingLine.ReplaceAll(source, []byte(p.varying))
 	source = withoutOptionals(source)
+	p.noteDefaults(string(source))
 	return includeLine.ReplaceAllStringFunc(versionOrTip.ReplaceAllString(string(source), ""), func(line string) string {
 		text := p.expand(includeLine.FindStringSubmatch(line)[1], true)
 		if inPlace {
@@ -108,8 +114,33 @@ func withoutOptionals(source []byte) []byte {
 	source = optionalOut.ReplaceAll(source, []byte("$1"))
 	return optionalIn.ReplaceAllFunc(source, func(line []byte) []byte {
 		match := optionalIn.FindSubmatch(line)
-		values := strings.Join(strings.Fields(string(match[3])), ", ")
-		return fmt.Appendf(nil, "const %s %s = %[1]s(%[3]s);", match[1], match[2], values)
+		return fmt.Appendf(nil, "const %s %s = %s;", match[1], match[2], constructor(string(match[1]), string(match[3])))
+	})
+}
+
+func constructor(typ, numbers string) string {
+	return typ + "(" + strings.Join(strings.Fields(numbers), ", ") + ")"
+}
+
+func (p *paster) noteDefaults(source string) {
+	for _, structure := range structText.FindAllStringSubmatch(source, -1) {
+		var assignments []string
+		for _, member := range memberLine.FindAllStringSubmatch(structure[0], -1) {
+			assignments = append(assignments, member[2]+" = "+constructor(member[1], member[3]))
+		}
+		p.defaults[structure[1]] = assignments
+	}
+}
+
+// withDefaults starts each local struct at its members' defaults, as the linker does.
+// Left undefined, they would let the driver drop the code that reads them.
+func (p *paster) withDefaults(source string) string {
+	return localLine.ReplaceAllStringFunc(source, func(line string) string {
+		match := localLine.FindStringSubmatch(line)
+		for _, assignment := range p.defaults[match[1]] {
+			line += " " + match[2] + "." + assignment + ";"
+		}
+		return line
 	})
 }
 
