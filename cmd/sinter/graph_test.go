@@ -38,6 +38,9 @@ const dataGraph = `
 
 func TestDataGraphsAreRefusedForWhatTheyAre(t *testing.T) {
 	data, err := oracle.Run(t, []byte(dataGraph), oracle.Path(t, "spirv-as"), "--target-env", "spv1.6", "-o", "-", "-")
+	if err != nil && strings.Contains(err.Error(), "Invalid capability 'GraphARM'") {
+		oracle.Missing(t, "a SPIRV-Tools that knows data graphs, such as conda-forge's,")
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
