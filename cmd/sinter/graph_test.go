@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/internal/testkit/oracle"
+	"github.com/sinter/sinter/spirv"
 )
 
 const dataGraph = `
@@ -37,13 +38,7 @@ const dataGraph = `
 	OpGraphEndARM`
 
 func TestDataGraphsAreRefusedForWhatTheyAre(t *testing.T) {
-	data, err := oracle.Run(t, []byte(dataGraph), oracle.Path(t, "spirv-as"), "--target-env", "spv1.6", "-o", "-", "-")
-	if err != nil && strings.Contains(err.Error(), "Invalid capability 'GraphARM'") {
-		oracle.Missing(t, "a SPIRV-Tools that knows data graphs, such as conda-forge's,")
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := oracle.AssembleBytes(t, spirv.Version1_6, dataGraph)
 	if _, err := oracle.Run(t, data, oracle.Path(t, "spirv-val"), "-"); err != nil {
 		t.Fatal(err)
 	}

@@ -101,8 +101,21 @@ func validate(t testing.TB, m *spirv.Module, env string, flags []string) {
 // Assemble turns SPIR-V assembly into a module of a version.
 func Assemble(t testing.TB, name string, version spirv.Version, text string) *spirv.Module {
 	t.Helper()
+	return parse(t, name, AssembleBytes(t, version, text), nil)
+}
+
+// AssembleBytes is [Assemble] for a module that may not parse.
+func AssembleBytes(t testing.TB, version spirv.Version, text string) []byte {
+	t.Helper()
 	data, err := Run(t, []byte(text), Path(t, "spirv-as"), "--target-env", "spv"+version.String(), "-o", "-", "-")
-	return parse(t, name, data, err)
+	if err != nil && strings.Contains(err.Error(), "Invalid capability") {
+		t.Log(err)
+		Missing(t, "a newer SPIRV-Tools, such as conda-forge's,")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
 }
 
 // Disassemble returns m as assembly text.
