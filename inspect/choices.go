@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -57,13 +56,9 @@ func (in *Inspector) imageChoices(ctx context.Context, _ request) ([]choice, err
 
 // layerChoices lists the shaders that define one of a material's hooks: the game's, and then the built-in ones.
 func (in *Inspector) layerChoices(ctx context.Context, r request) ([]choice, error) {
-	m, err := in.material(r)
+	_, linked, err := in.loadedMaterial(r)
 	if err != nil {
 		return nil, err
-	}
-	linked := m.Next()
-	if linked == nil {
-		return nil, fmt.Errorf("%s has not loaded", m.Name())
 	}
 	hooks := linked.Template.Hooks
 	defines := definitionOf(hooks)

@@ -31,13 +31,9 @@ func (in *Inspector) edit(ctx context.Context, r request) (*view, error) {
 	if err := json.Unmarshal(r.body, &a); err != nil {
 		return nil, fmt.Errorf("the request is not an action: %w", err)
 	}
-	m, err := in.material(r)
+	m, linked, err := in.loadedMaterial(r)
 	if err != nil {
 		return nil, err
-	}
-	linked := m.Next()
-	if linked == nil {
-		return nil, fmt.Errorf("%s has not loaded", m.Name())
 	}
 	d := in.documentOf(m, linked)
 	d.mu.Lock()

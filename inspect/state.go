@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/materialsystem"
+	"github.com/sinter/sinter/materialsystem/material"
 )
 
 // hello is what a page asks for once in each run of the game.
@@ -107,6 +108,19 @@ func (in *Inspector) material(r request) (*materialsystem.Material, error) {
 		return nil, fmt.Errorf("the material is %w; the game may have closed it", errNotFound)
 	}
 	return all[i], nil
+}
+
+// loadedMaterial is material for a request that needs its newest version too.
+func (in *Inspector) loadedMaterial(r request) (*materialsystem.Material, *material.Material, error) {
+	m, err := in.material(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	linked := m.Next()
+	if linked == nil {
+		return nil, nil, fmt.Errorf("%s has not loaded", m.Name())
+	}
+	return m, linked, nil
 }
 
 // row is a material in the list.
